@@ -1,0 +1,1 @@
+"""What the hardware is: devices, counter blocks and the metric catalogue."""

@@ -1,0 +1,24 @@
+"""The two ways of telling a user that something is wrong."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class InputError(Exception):
+    """Bad input or usage. The message names the cause and the way out."""
+
+
+class Notice(NamedTuple):
+    """A warning about a profile that still opens."""
+
+    code: str
+    message: str
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """Return " Did you mean X?" for the nearest choice, or nothing."""
+    import difflib
+
+    by_lower = {choice.lower(): choice for choice in choices}
+    nearest = difflib.get_close_matches(word.lower(), by_lower, n=1)
+    return f" Did you mean {by_lower[nearest[0]]}?" if nearest else ""

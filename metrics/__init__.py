@@ -1,0 +1,1 @@
+"""The engine: readers, the dispatch table, evaluation, triage, comparison and planning."""

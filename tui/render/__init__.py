@@ -1,0 +1,1 @@
+"""Rich renderers, shared by the printed report and the explorer."""
