@@ -1,0 +1,147 @@
+"""Joining the passes of one run: each replays the application and measures other counters."""
+
+from collections.abc import Sequence
+
+import msgspec
+import polars as pl
+
+from wavescope.arch.errors import Notice
+from wavescope.metrics.table import DIMENSIONS, LAUNCH, Counters
+
+
+class Pass(msgspec.Struct, frozen=True):
+    # How warnings name it: usually its file's name.
+    label: str
+    dispatches: pl.DataFrame
+    counters: Counters
+    # False for a side file, which adds counters but neither dispatches nor durations.
+    timed: bool = True
+    # True if its file is known to stop early.
+    cut: bool = False
+
+
+class Loaded:
+    """Counters that are already in memory, as Float64 columns."""
+
+    def __init__(self, frame: pl.DataFrame) -> None:
+        self._frame = frame
+        self.names: Sequence[str] = frame.columns
+
+    def fetch(self, names: Sequence[str]) -> pl.DataFrame:
+        return pl.DataFrame([self._frame.get_column(name) for name in names])
+
+
+class _Joined:
+    """Counters of several passes. Each comes with its row for every dispatch, or None if rows agree."""
+
+    def __init__(self, parts: Sequence[tuple[Counters, pl.Series | None]]) -> None:
+        self._parts = [(counters, set(counters.names), rows) for counters, rows in parts]
+        self.names: Sequence[str] = list(dict.fromkeys(n for counters, _ in parts for n in counters.names))
+
+    def fetch(self, names: Sequence[str]) -> pl.DataFrame:
+        found: dict[str, pl.Series] = {}
+        missing = list(dict.fromkeys(names))
+        for counters, held, rows in self._parts:
+            if asked := [name for name in missing if name in held]:
+                frame = _aligned(counters.fetch(asked), rows)
+                for name, series in zip(asked, frame.get_columns(), strict=True):
+                    found[name] = found[name].fill_null(series) if name in found else series
+                missing = [name for name in missing if name not in found or found[name].has_nulls()]
+        return pl.DataFrame([found[name] for name in names])
+
+
+def _aligned(frame: pl.DataFrame, rows: pl.Series | None) -> pl.DataFrame:
+    return frame if rows is None else frame.select(pl.all().gather(rows))
+
+
+def join(passes: Sequence[Pass]) -> tuple[pl.DataFrame, Counters, list[Notice]]:
+    """One table of dispatches with the counters of all passes. At least one pass must be timed."""
+    passes = [_in_launch_order(each) for each in passes]
+    lead = _leader([each for each in passes if each.timed])
+    matches = [(each, None if each is lead else _match(lead.dispatches, each.dispatches)) for each in passes]
+    others = [_aligned(each.dispatches, rows) for each, rows in matches if each.timed and each is not lead]
+    dispatches = _merged(lead.dispatches, others) if others else lead.dispatches
+    counters = _Joined([(each.counters, rows) for each, rows in matches]) if passes[1:] else lead.counters
+    return dispatches, counters, _unmatched(lead, matches)
+
+
+def _in_launch_order(each: Pass) -> Pass:
+    """Undo any sorting of the rows. Ids that repeat belong to several processes and give no order."""
+    ids = each.dispatches["id"]
+    if ids.is_sorted() or ids.n_unique() < len(ids):
+        return each
+    rows = ids.arg_sort()
+    counters = _Joined([(each.counters, rows)])
+    return msgspec.structs.replace(each, dispatches=each.dispatches[rows], counters=counters)
+
+
+def _leader(passes: list[Pass]) -> Pass:
+    """The first pass, unless it stops early: then one with the most common sequence of launches."""
+    first = passes[0]
+    longer = [each for each in passes if each.dispatches.height > first.dispatches.height]
+    if not longer:
+        return first
+
+    def standing(each: Pass) -> tuple[bool, int]:
+        return not each.cut, sum(_agree(each.dispatches, other.dispatches, ["name"]) for other in passes)
+
+    return max([first, *longer], key=standing)
+
+
+def _agree(lead: pl.DataFrame, other: pl.DataFrame, key: list[str]) -> bool:
+    return all(lead[name].equals(other[name]) for name in key)
+
+
+def _match(lead: pl.DataFrame, other: pl.DataFrame) -> pl.Series | None:
+    """For each leading dispatch, its row in the other pass or null. None if they agree row for row."""
+    key = ["name"]
+    if all(frame["grid_size"].null_count() < frame.height for frame in (lead, other)):
+        key.append("grid_size")
+    # Files of one run may number the same GPUs differently; such ids say nothing.
+    if lead["gpu"].n_unique() > 1:
+        ours, theirs = set(lead["gpu"].unique()), set(other["gpu"].unique())
+        if theirs <= ours:
+            key.append("gpu")
+    if _agree(lead, other, key):
+        return None
+    occurrence = pl.int_range(pl.len()).over(key).alias("occurrence")
+    return lead.select(*key, occurrence).join(
+        other.select(*key, occurrence).with_row_index("row"),
+        on=[*key, "occurrence"],
+        how="left",
+        nulls_equal=True,
+        maintain_order="left",
+    )["row"]
+
+
+def _merged(lead: pl.DataFrame, others: list[pl.DataFrame]) -> pl.DataFrame:
+    """The median duration, and from the other passes whatever the leading one does not record."""
+    frames = [lead, *others]
+    durations = pl.DataFrame({str(index): frame["ns"] for index, frame in enumerate(frames)})
+    gaps = [name for name in ("gpu", *LAUNCH, *DIMENSIONS) if lead[name].has_nulls()]
+    return lead.with_columns(
+        durations.select(ns=pl.concat_list(pl.all()).list.median()).to_series(),
+        *(pl.coalesce([frame[name] for frame in frames]).alias(name) for name in gaps),
+    )
+
+
+def _unmatched(lead: Pass, matches: list[tuple[Pass, pl.Series | None]]) -> list[Notice]:
+    """One notice for each way in which passes differ from the leading one."""
+    labels: dict[tuple[int, int], list[str]] = {}
+    for each, rows in matches:
+        if rows is not None:
+            counts = rows.null_count(), each.dispatches.height - rows.count()
+            if any(counts):
+                labels.setdefault(counts, []).append(each.label)
+    notices = []
+    for (absent, extra), files in labels.items():
+        facts = []
+        if absent:
+            total = lead.dispatches.height
+            facts.append(f"no match for {absent:,} of the {total:,} dispatches, which lack those counters")
+        if extra:
+            facts.append(f"{extra:,} more dispatch{'es' * (extra > 1)} than match {lead.label}, left out")
+        where = ", ".join(files[:3]) + (f" and {len(files) - 3} more" if files[3:] else "")
+        message = f"Passes launched different kernels. {where}: {'; '.join(facts)}."
+        notices.append(Notice("unmatched-dispatches", message))
+    return notices

@@ -1,0 +1,71 @@
+"""Opening a profile's files, compressed or not, within the limits."""
+
+import csv
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from wavescope.arch.errors import InputError
+from wavescope.metrics.readers import limits
+
+_SMALL_BYTES = 64 * 2**20
+
+
+def stem(path: Path) -> str:
+    """The file's name without its extension and without .gz."""
+    return (path.with_suffix("") if path.suffix.lower() == ".gz" else path).stem
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[BinaryIO]:
+    """The file's bytes, decompressed. Faults met while reading become an InputError."""
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
+            yield cast(BinaryIO, stream)
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(
+            f"{path} is cut short or damaged ({error}). Copy it again, or record it again."
+        ) from None
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {path}: {error.strerror or error}. Check the path and its permissions."
+        ) from None
+    except csv.Error as error:
+        raise InputError(f"{path} is not a readable table ({error}). Look for an unclosed quote.") from None
+
+
+def most_bytes(path: Path) -> int:
+    """The size past which this file's content is refused."""
+    size = path.stat().st_size
+    return max(size, min(limits.DECOMPRESSED_BYTES, max(_SMALL_BYTES, size * limits.COMPRESSION_RATIO)))
+
+
+def check_size(path: Path, size: int, most: int) -> None:
+    if size > most:
+        raise InputError(
+            f"{path} unpacks to more than {most // 2**20:,} MiB, the limit for a file of its size. "
+            "If it is a profile, unpack it with gunzip first."
+        )
+
+
+def lines(path: Path, stream: BinaryIO) -> Iterator[str]:
+    """The stream's lines, each with its line ending."""
+    size, most = 0, most_bytes(path)
+    text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace", newline="")
+    while line := text.readline(limits.LINE_BYTES):
+        if "\0" in line:
+            raise InputError(
+                f"{path} holds NUL bytes: it is binary, damaged or UTF-16. Save it as UTF-8 CSV."
+            )
+        if len(line) == limits.LINE_BYTES:
+            raise InputError(
+                f"{path} has a line longer than the limit of {limits.LINE_BYTES // 2**20} MiB. "
+                "Check that it is a profiler's CSV file."
+            )
+        size += len(line)
+        check_size(path, size, most)
+        yield line

@@ -1,0 +1,94 @@
+"""The wide layout: a row per dispatch and a column per counter, with level counters in side files."""
+
+import re
+from collections.abc import Container, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from wavescope.arch.errors import InputError, Notice
+from wavescope.metrics.readers import columns, delimited, passes, streams, sysinfo
+from wavescope.metrics.readers.delimited import Column, Table
+from wavescope.metrics.table import Run, Source, Wanted
+
+# The hardware's one accumulator. It holds the level counter that the file is named after.
+_ACCUMULATOR = "SQ_ACCUM_PREV_HIRES"
+_LEVEL = re.compile(r"(?:PMC_PERF_)?(SQC?_\w*LEVEL\w*?)(?:_ACCUM)?")
+_MATCHING_FIELDS = ("id", "gpu", "name", "grid_size")
+
+
+class _LazyCounters:
+    """A wide file's counters. Those not read yet cost one scan per fetch, and are then kept."""
+
+    def __init__(self, table: Table, held: dict[str, Column], first_scan: pl.DataFrame) -> None:
+        self._table, self._held, self._height = table, held, first_scan.height
+        self._read = first_scan.to_dict()
+        self.names: Sequence[str] = list(held)
+
+    def fetch(self, names: Sequence[str]) -> pl.DataFrame:
+        if unread := {name: self._held[name] for name in names if name not in self._read}:
+            frame = delimited.read(self._table, unread).frame
+            if frame.height != self._height:
+                raise InputError(f"{self._table.path} has changed since it was opened. Open it again.")
+            self._read.update(frame.to_dict())
+        return pl.DataFrame([self._read[name] for name in names])
+
+
+def level_counter(path: Path) -> str | None:
+    """The level counter that this file is named after, if any."""
+    match = _LEVEL.fullmatch(streams.stem(path).upper())
+    return match[1] if match else None
+
+
+def read_pass(
+    table: Table, wanted: Wanted, *, side: bool = False, known: Container[str] = ()
+) -> tuple[passes.Pass, list[Notice]]:
+    """Read one wide file. A side file is not timed. Counters in `known` are passed over."""
+    level = level_counter(table.path)
+    held = {}
+    for name, column in columns.counters(table).items():
+        if name == _ACCUMULATOR and level:
+            held[f"{level}_ACCUM"] = column
+        elif name not in known and not name.startswith(_ACCUMULATOR):
+            held[name] = column
+    fields = columns.fields(table, _MATCHING_FIELDS if side else columns.DISPATCH_FIELDS)
+    held = {name: column for name, column in held.items() if name not in fields}
+    # A side file is read whole, so that any damage shows now and costs only its counters.
+    soon = held if side else {name: column for name, column in held.items() if wanted(name)}
+    frame, damage = delimited.read(table, fields | soon)
+    if frame.is_empty():
+        raise no_dispatches(table.path)
+    dispatches, notices = columns.dispatches(frame[list(fields)], table.path)
+    counters = _LazyCounters(table, held, frame)
+    return passes.Pass(table.path.name, dispatches, counters, not side, bool(damage)), damage + notices
+
+
+def no_dispatches(path: Path) -> InputError:
+    return InputError(
+        f"{path} has a header but no dispatches: the run captured nothing. Check that the application "
+        "launches kernels and that the profiler's kernel or dispatch filter matches one, then profile again."
+    )
+
+
+def source(table: Table, side_files: Sequence[Path], system_file: Path | None) -> Source:
+    def read(wanted: Wanted) -> Run:
+        main, notices = read_pass(table, wanted)
+        parts, known = [main], set(main.counters.names)
+        for path in side_files:
+            try:
+                side_table = columns.sniff(path)
+                if side_table is None:
+                    raise InputError(f"{path} holds no table of dispatches.")
+                side, more = read_pass(side_table, wanted, side=True, known=known)
+            except InputError as error:
+                notices.append(Notice("damaged-file", f"The counters of {path.name} are left out. {error}"))
+            else:
+                parts.append(side)
+                notices += more
+        dispatches, counters, unmatched = passes.join(parts)
+        system, damage = sysinfo.read(system_file)
+        return Run(dispatches, counters, system, notices + unmatched + damage)
+
+    early = any(name.lower() == "kernelname" for name in table.names)
+    files = (table.path, *side_files, *([system_file] if system_file else []))
+    return Source("omniperf-1" if early else "wide", files, read)
