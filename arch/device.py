@@ -174,6 +174,13 @@ class _Layers:
 
     def complete(self, arch: str, name: str) -> None:
         model = models.table().models[name]
+        if guessed := [
+            COLUMN_OF_FACT[fact] for fact in model.unverified if not self.number(COLUMN_OF_FACT[fact])
+        ]:
+            self.assumed.append(
+                f"The figures used for {name}'s {', '.join(guessed)} are unconfirmed. "
+                "Check them against rocminfo, and override with --specs-correction."
+            )
         xcds = self._settle_xcds(model)
         self.fill("cu_per_gpu", model.cus_in(xcds))
         self.fill("se_per_gpu", max(1, model.ses * xcds // model.xcds))
@@ -190,8 +197,8 @@ class _Layers:
         cus, expected = self.number("cu_per_gpu"), model.cus_in(xcds)
         if cus * 2 <= expected and "cu_per_gpu" not in self.flags and "num_xcd" not in self.flags:
             self.assumed.append(
-                f"The profile records {cus:g} CUs where {name} with {xcds} XCDs has {expected}; using {cus:g}. "
-                "If the GPU was partitioned, set compute_partition with --specs-correction."
+                f"The profile records {cus:g} CUs, but {name} with {xcds} XCDs has {expected}. Using "
+                f"{cus:g}; if the GPU was partitioned, set compute_partition with --specs-correction."
             )
 
     def complete_design(self, arch: str) -> None:

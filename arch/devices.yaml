@@ -12,7 +12,7 @@ designs:
 #   chip_ids    PCI device ids, with those of virtual functions
 #   sclk, mclk  highest shader and memory clock, in MHz
 #   partitions  XCDs in each compute partition mode
-#   unverified  figures that no profile or data sheet has confirmed
+#   unverified  device facts that no profile or data sheet has confirmed
 models:
   MI100:
     {arch: gfx908, chip_ids: [0x738C], cus: 120, ses: 8, sclk: 1502, mclk: 1200, memory_channels: 32}
@@ -42,10 +42,10 @@ models:
     ses: 16
     sclk: 1420
     partitions: {SPX: 4, DPX: 2, CPX: 1}
-    unverified: [cus, ses, sclk]
+    unverified: [cus, ses, ghz]
   MI325X: {<<: *mi300x, chip_ids: [0x74A5, 0x74B9], mclk: 1500}
   MI350X: &mi350x {<<: *mi300x, arch: gfx950, chip_ids: [0x75A0, 0x75B0], cus: 256, sclk: 2200, mclk: 1900}
-  MI355X: {<<: *mi350x, chip_ids: [0x75A3, 0x75B3], sclk: 2400, mclk: 2000, unverified: [cus, ses, mclk]}
+  MI355X: {<<: *mi350x, chip_ids: [0x75A3, 0x75B3], sclk: 2400, mclk: 2000, unverified: [cus, ses, memory_ghz]}
 
 # Names that profilers give to a whole series. They settle the architecture, not the model.
 series: {MI200: gfx90a, MI300: gfx942}

@@ -54,7 +54,7 @@ def read_name(name: str) -> tuple[str | None, str | None]:
     """The architecture and the model in a name such as "AMD Instinct MI300X", as far as it tells."""
     if arch := re.search(r"gfx[0-9a-f]+", name.lower()):
         return arch[0], None
-    found = re.search(r"MI[ _-]?(\d{3})(?:[ -]?([A-Z])(?![A-Z0-9]))?", name.upper())
+    found = re.search(r"MI[ _-]?(\d{3})(?:[ -]?([A-Z]))?(?![A-Z0-9])", name.upper())
     word = f"MI{found[1]}{found[2] or ''}" if found else ""
     word = table().aliases.get(word, word)
     if word in table().models:

@@ -21,6 +21,7 @@ _TENSILE = re.compile(r"((?:Custom_)?Cijk_A[a-z]+_B[a-z]+_[A-Z0-9]+)_(?:\w*?_)?(
 _OPENMP = re.compile(r"__omp_offloading_[0-9a-f]+_[0-9a-f]+_(.+)_l(\d+)(?:_\w+)?")
 _INDUCTOR = re.compile(r"triton_([a-z]{3})_fused_(\w+?)_(\d+)(?:_\d+d\w*)?")
 _KOKKOS = re.compile(r"\bParallel(For|Reduce|Scan)\w*<(?:(?:\w+::)*CombinedFunctorReducer<)?")
+_LAUNCHER = re.compile(r"(?i)for_?(?:all|each)|parallel|launch|wrap|lambda|^_*(?:\w{1,4}_?)?kernel\w{0,3}$")
 _CK_TILE = re.compile(r"ck_tile::(\w+Kernel)\b")
 _TORCH_GENERIC = re.compile(r"elementwise|^reduce_kernel$|^multi_tensor_apply_kernel$")
 _TORCH_PLUMBING = re.compile(
@@ -48,6 +49,22 @@ _TORCH_TYPES = {
 }
 _TORCH_TYPE = re.compile(rf"\b({'|'.join(_TORCH_TYPES)})(?!\w)")
 _PRIMITIVE = re.compile(r"::wrapped_(\w+?)_config\b|::__(\w+)::\w*(?:functor|_f)\b")
+
+# What to show of the words that tell PyTorch's variants of one operation apart.
+SHORT_TOKENS = {
+    "vectorized_elementwise_kernel": "vectorized",
+    "unrolled_elementwise_kernel": "unrolled",
+    "elementwise_kernel_manual_unroll": "manual_unroll",
+    "elementwise_kernel": "elementwise",
+    "gpu_kernel_impl_nocast": "nocast",
+    "gpu_kernel_impl": "impl",
+    "AUnaryFunctor": "AUnary",
+    "BUnaryFunctor": "BUnary",
+    "BinaryFunctor": "Binary",
+    "CUDAFunctor_add": "Binary",
+    "CUDAFunctorOnSelf_add": "OnSelf",
+    "CUDAFunctorOnOther_add": "OnOther",
+}
 
 
 def compact(text: str) -> str:
@@ -85,7 +102,9 @@ def conventional_label(parts: Signature) -> str | None:
         return short.removeprefix("kernel_")
     if len(short) < 40 and _LAMBDA.search(parts.arguments):
         body = next((each for each in split_arguments(parts.arguments) if _LAMBDA.search(each)), "")
-        return f"{_callable(body)} ({short})" if body else None
+        if _LAUNCHER.search(short):
+            return f"{_callable(body)} ({short})"
+        return f"{short} {_callable(body)}"
     return None
 
 
@@ -120,18 +139,22 @@ def _torch(kernel: str, arguments: str) -> str | None:
         if word in _TORCH_TYPES or word in ("complex", "signed") or _TORCH_PLUMBING.match(word):
             continue
         operation = _TORCH_AFFIX.sub("", word[:80]) or word
-        # A dispatch macro leaves the element type only in the innermost lambda's parameters.
-        typed = (
-            re.search(r"lambda\d*'?\((?!\))([^()]*)", arguments)
-            if arguments[found.end() :][:1] == "("
-            else None
-        )
-        dtype = _TORCH_TYPE.search(typed[1] if typed else arguments[found.end() :]) or _TORCH_TYPE.search(
-            arguments
-        )
+        dtype = _torch_type(arguments[: found.start()], arguments[found.end() :])
         prefix = {"reduce_kernel": "reduce ", "multi_tensor_apply_kernel": "foreach "}.get(kernel, "")
-        return f"{prefix}{operation}<{_TORCH_TYPES[dtype[1]]}>" if dtype else prefix + operation
+        return f"{prefix}{operation}<{dtype}>" if dtype else prefix + operation
     return None
+
+
+def _torch_type(before: str, after: str) -> str | None:
+    """The tensors' element type, given the text on either side of the operation's name."""
+    if opaque := re.match(r"<(?:\w+::)*OpaqueType<(\d+)", after):
+        return f"{opaque[1]}B"
+    # The wrapper has the tensors' type; the functor inside it has the wider type of the arithmetic.
+    found = re.search(r"(?:aryFunctor|ReduceOp)<([^,]*)", before)
+    # A dispatch macro leaves the type only in the parameters of its lambda.
+    found = found or re.match(r"<([^,]*)", after) or re.search(r"lambda\d*'?\(([^(),]+)", after)
+    dtype = _TORCH_TYPE.search(found[1]) if found else None
+    return _TORCH_TYPES[dtype[1]] if dtype else None
 
 
 def _primitive(function: str, arguments: str) -> str:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
-from wavescope.metrics.conventions import compact, conventional_label
+from wavescope.metrics.conventions import SHORT_TOKENS, compact, conventional_label
 from wavescope.metrics.symbols import KD_SUFFIX, base_name, demangle, printable, signature, split_arguments
 
 __all__ = ["KD_SUFFIX", "base_name", "demangle", "labels", "printable"]
@@ -16,7 +16,8 @@ LIMIT = 60
 MOST_TOKENS = 4
 LONGEST_ARGUMENTS = 400  # beyond this, template arguments are not worth compacting
 
-_CPP_TOKEN = re.compile(r"#?\w+\**")
+# A qualified name is one token, so that twins stay aligned when their namespaces differ in depth.
+_CPP_TOKEN = re.compile(r"#?\w+(?:::\w+)*\**")
 _PLAIN_TOKEN = re.compile(r"[^\W_]+")
 
 
@@ -39,7 +40,7 @@ def labels(names: Sequence[str]) -> list[str]:
     drafts = [_shorten(printable(draft), LIMIT) for draft in drafts]
     for twins in _collisions(drafts):
         for index, tokens in zip(twins, _differences([full[index] for index in twins]), strict=True):
-            if suffix := _shorten(" ".join(tokens), VISIBLE):
+            if suffix := _shorten(" ".join(SHORT_TOKENS.get(token, token) for token in tokens), VISIBLE):
                 drafts[index] = f"{_shorten(drafts[index], min(AIM, LIMIT - len(suffix) - 1))} {suffix}"
     return _numbered(drafts, names)
 
@@ -71,9 +72,6 @@ def _with_arguments(function: str, instances: list[list[str]]) -> list[str]:
 def _differences(names: list[str]) -> list[list[str]]:
     """For each name, the first tokens that set it apart from the others."""
     tokens = [_tokens(name) for name in names]
-    if len(set(map(tuple, tokens))) < len(set(names)):
-        # Some differ only in what compacting removes, such as a namespace.
-        tokens = [own + _CPP_TOKEN.findall(name) for own, name in zip(tokens, names, strict=True)]
     chosen: list[list[str]] = [[] for _ in names]
     groups = [list(range(len(names)))]
     for _ in range(MOST_TOKENS):
@@ -82,17 +80,27 @@ def _differences(names: list[str]) -> list[list[str]]:
             columns = zip_longest(*(tokens[index] for index in group), fillvalue="")
             column = next((column for column in columns if len(set(column)) > 1), None)
             if column is not None:
-                for index, token in zip(group, column, strict=True):
+                for index, token in zip(group, _unqualified(column), strict=True):
                     chosen[index] += [token] if token else []
                 unsettled += [[group[place] for place in places] for places in _collisions(column)]
         groups = unsettled
     return chosen
 
 
+def _unqualified(tokens: Sequence[str]) -> list[str]:
+    """Of each qualified name, the innermost part that still tells them all apart."""
+    paths = [token.split("::")[::-1] for token in tokens]
+    distinct = len(set(tokens))
+    for parts in zip_longest(*paths, fillvalue=""):
+        if len(set(parts)) == distinct:
+            return list(parts)
+    return ["::".join(path[1::-1]) for path in paths]
+
+
 def _tokens(name: str) -> list[str]:
     if "(" not in name and "<" not in name:
         return _PLAIN_TOKEN.findall(name)
-    return _CPP_TOKEN.findall(compact(name.replace("(anonymous namespace)::", "").removeprefix("void ")))
+    return _CPP_TOKEN.findall(name.replace("(anonymous namespace)::", "").removeprefix("void "))
 
 
 def _collisions(texts: Iterable[str]) -> list[list[int]]:
