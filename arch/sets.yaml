@@ -1,0 +1,29 @@
+# The groups of metrics that rocprof-compute's --set collects in one pass. An entry is table/key.
+
+compute_thruput_util:
+  title: Compute utilization
+  about: How busy the CUs' pipelines were.
+  metrics:
+    gfx908: [11.2/salu.utilization, 11.2/valu.utilization]
+    gfx90a: [11.2/valu.utilization, 11.2/vmem.utilization, 11.2/branch.utilization, 11.2/valu.active_threads]
+    gfx942: [11.2/salu.utilization, 11.2/valu.utilization, 11.2/vmem.utilization, 11.2/branch.utilization]
+
+compute_thruput_flops:
+  title: Matrix throughput
+  about: The matrix cores' rate on each input type.
+  metrics:
+    gfx908: [2.1/mfma.bf16_flops, 2.1/mfma.f16_flops, 2.1/mfma.f32_flops, 2.1/mfma.f64_flops,
+      2.1/mfma.i8_iops]
+    gfx942: [2.1/mfma.f8_flops, 2.1/mfma.bf16_flops, 2.1/mfma.f16_flops, 2.1/mfma.f32_flops,
+      2.1/mfma.f64_flops, 2.1/mfma.i8_iops]
+
+mem_thruput:
+  title: Memory throughput
+  about: LDS bandwidth and conflicts, and how busy the L1 and L2 were.
+  metrics: [2.1/lds.bandwidth, 2.1/lds.conflicts_per_access, 16.1/l1.utilization, 17.1/l2.utilization]
+
+launch_stats:
+  title: Launch statistics
+  about: The size of each dispatch and the registers and memory that it reserved.
+  metrics: [7.1/launch.grid_size, 7.1/launch.workgroup_size, 7.1/wave.count, 7.1/launch.vgprs,
+    7.1/launch.agprs, 7.1/launch.sgprs, 7.1/launch.lds, 7.1/launch.scratch]
