@@ -18,7 +18,7 @@ _IDENTIFIER = re.compile(r"\b[A-Za-z_]\w*+(?!::)")
 _SHORT_TYPES = {"unsigned int": "uint", "unsigned long": "ulong", "unsigned char": "uchar", "__hip_": ""}
 
 _TENSILE = re.compile(r"((?:Custom_)?Cijk_A[a-z]+_B[a-z]+_[A-Z0-9]+)_(?:\w*?_)?(MT\d+x\d+x\d+)")
-_OPENMP = re.compile(r"__omp_offloading_[0-9a-f]+_[0-9a-f]+_(.+)_l(\d+)(?:_\w+)?")
+_OPENMP = re.compile(r"__omp_offloading_[0-9a-f]+_[0-9a-f]+_(.+)_l(\d+)(?:_[a-z_]*\d*)?")
 _INDUCTOR = re.compile(r"triton_([a-z]{3})_fused_(\w+?)_(\d+)(?:_\d+d\w*)?")
 _KOKKOS = re.compile(r"\bParallel(For|Reduce|Scan)\w*<(?:(?:\w+::)*CombinedFunctorReducer<)?")
 _LAUNCHER = re.compile(r"(?i)for_?(?:all|each)|parallel|launch|wrap|lambda|^_*(?:\w{1,4}_?)?kernel\w{0,3}$")
