@@ -229,7 +229,8 @@ metrics:
 
   vmem.latency:
     name: VMEM latency
-    formula: {gfx90a: SQ_INST_LEVEL_VMEM_ACCUM / SQ_INSTS_VMEM}
+    formula:
+      gfx90a: first(SQ_INST_LEVEL_VMEM_ACCUM / SQ_INSTS_VMEM, VmemLatency)
     unit: cycles
     better: lower
     idle: no vector memory instructions

@@ -94,7 +94,7 @@ metrics:
 
   icache.fetch_latency:
     name: Instruction fetch latency
-    formula: SQ_IFETCH_LEVEL_ACCUM / SQ_IFETCH
+    formula: first(SQ_IFETCH_LEVEL_ACCUM / SQ_IFETCH, InstrFetchLatency)
     unit: cycles
     better: lower
     idle: no instruction fetches

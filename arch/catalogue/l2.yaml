@@ -12,12 +12,12 @@ quantities:
   # FETCH_SIZE is no substitute on gfx950, where it takes 128-byte reads for 64-byte ones.
   fabric_read_bytes:
     gfx908: first(32 * TCC_EA0_RDREQ_32B_sum + 64 * (TCC_EA0_RDREQ_sum - TCC_EA0_RDREQ_32B_sum), 1024
-      * FETCH_SIZE)
+      * FETCH_SIZE, 1024 * FetchSize)
     gfx942: first(32 * TCC_EA0_RDREQ_32B_sum + 128 * fabric_128b_reads + 64 * (TCC_EA0_RDREQ_sum
-      - TCC_EA0_RDREQ_32B_sum - fabric_128b_reads), 1024 * FETCH_SIZE)
+      - TCC_EA0_RDREQ_32B_sum - fabric_128b_reads), 1024 * FETCH_SIZE, 1024 * FetchSize)
     gfx950: 32 * TCC_EA0_RDREQ_32B_sum + 64 * TCC_EA0_RDREQ_64B_sum + 128 * fabric_128b_reads
   fabric_write_bytes: first(64 * TCC_EA0_WRREQ_64B_sum + 32 * (TCC_EA0_WRREQ_sum - TCC_EA0_WRREQ_64B_sum),
-    1024 * WRITE_SIZE)
+    1024 * WRITE_SIZE, 1024 * WriteSize)
   remote_reads: rest(TCC_EA0_RDREQ_sum, TCC_EA0_RDREQ_DRAM_sum)
   remote_writes: rest(TCC_EA0_WRREQ_sum, TCC_EA0_WRREQ_DRAM_sum)
   fabric_read_stall_cycles:

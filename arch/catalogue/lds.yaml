@@ -124,7 +124,7 @@ metrics:
 
   lds.latency:
     name: LDS latency
-    formula: SQ_INST_LEVEL_LDS_ACCUM / SQ_INSTS_LDS
+    formula: first(SQ_INST_LEVEL_LDS_ACCUM / SQ_INSTS_LDS, LdsLatency)
     unit: cycles
     better: lower
     idle: no LDS instructions

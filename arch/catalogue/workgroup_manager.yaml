@@ -16,7 +16,7 @@ quantities:
 metrics:
   device.utilization:
     name: GPU utilization
-    formula: first(100 * GRBM_GUI_ACTIVE / GRBM_COUNT, GPU_UTIL)
+    formula: first(100 * GRBM_GUI_ACTIVE / GRBM_COUNT, GPU_UTIL, GPUBusy)
     unit: "%"
     peak: 100
     better: higher
