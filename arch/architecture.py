@@ -14,6 +14,7 @@ T = TypeVar("T")
 class Architecture(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     title: str
     extends: str | None = None
+    variant: bool = False
     facts: dict[str, float] = {}
     spelling: dict[str, str] = {}
 

@@ -1,6 +1,7 @@
 # An architecture extends another and states only what differs. The catalogue follows the same chain.
 #   facts     constants of the design, which formulas may name
 #   spelling  how this chip spells the catalogue's counter prefixes
+#   variant   has exactly the tables of the architecture that it extends
 
 gfx908:
   title: CDNA 1
@@ -24,8 +25,8 @@ gfx942:
   extends: gfx90a
   spelling: {TCC_EA0_: TCC_EA0_}
 
-gfx940: {title: CDNA 3 (early MI300A), extends: gfx942}
-gfx941: {title: CDNA 3 (early MI300X), extends: gfx942}
+gfx940: {title: CDNA 3 (early MI300A), extends: gfx942, variant: true}
+gfx941: {title: CDNA 3 (early MI300X), extends: gfx942, variant: true}
 
 gfx950:
   title: CDNA 4

@@ -42,6 +42,7 @@ class _Table(msgspec.Struct, forbid_unknown_fields=True):
     later_blocks: dict[str, str]
     prefixes: dict[str, str]
     irregular: dict[str, str]
+    often_zero: list[str]
 
 
 @cache
@@ -91,3 +92,8 @@ def event_of(counter: str, arch: str | None = None) -> str:
     for ours, theirs in (architectures()[arch].spelling if arch in architectures() else {}).items():
         event = event.replace(ours, theirs)
     return event
+
+
+def often_zero(counter: str) -> bool:
+    """Whether a busy run may leave this counter at 0 without a fault."""
+    return re.search("|".join(_table().often_zero), counter) is not None

@@ -79,3 +79,12 @@ prefixes: {SQC: SQ, SP: SQ, TX: TCP}
 
 # Reductions that are not named after their event, in the catalogue's spelling.
 irregular: {TA_BUSY: TA_TA_BUSY, TCC_WRREQ_STALL: TCC_EA0_WRREQ_STALL}
+
+# Counters that a busy kernel may well leave at 0. A zero elsewhere, over a whole run, suggests that the chip
+# does not count the event. Each entry is a pattern for a part of the name.
+often_zero: [
+  '\[', ATOMIC, STALL, CONFLICT, SPILL, _FAIL, FULL, _LIM_, _IDLE, MISS, _HIT, _32B, _64B, _128B, BUBBLE,
+  '_(UC|NC|CC|RW|NT)_', UNCACHED, STREAM, PROBE, EVICT, WRITEBACK, _WB, _INV, _GMI, _IO_, _GDS, LDS, MFMA,
+  BUFFER, FLAT, _WR, WRITE, STORE, 'SQ_INSTS_(VALU_|BRANCH|SENDMSG|VSKIPPED|EXP|SMEM)', SQ_WAVES_,
+  'SQ_(ACTIVE|WAIT)_INST_(MISC|EXP)', SQC_, 'SQ_.*SMEM', '^(CPC|CPF|SPI|TD)_', UTCL, VOLATILE, COALESC, TAGRAM,
+  '_RD', READ, FETCH, Fetch, Write, Mfma, Stall, Hit, Lds, Flat, Gds]

@@ -1,0 +1,138 @@
+"""The formula language: Python's expression syntax, parsed and checked but never run."""
+
+import ast
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+
+from wavescope.arch.errors import InputError, suggest
+
+MAX_LENGTH = 4000
+MAX_DEPTH = 100
+
+# The least and the most arguments that each function takes.
+FUNCTIONS = {
+    "min": (2, 16),
+    "max": (2, 16),
+    "largest": (2, 16),
+    "first": (2, 16),
+    "rest": (2, 2),
+    "round_up": (2, 2),
+    "abs": (1, 1),
+    "ceil": (1, 1),
+    "floor": (1, 1),
+    "channel_sum": (1, 1),
+    "channel_mean": (1, 1),
+    "channel_max": (1, 1),
+}
+CHANNEL = "ch"
+RAW_PREFIX = "counter."
+# What every dispatch has besides its counters.
+DISPATCH_COLUMNS = {
+    "ns": "durations",
+    "grid_size": "grid sizes",
+    "workgroup_size": "workgroup sizes",
+    "lds_bytes": "LDS sizes",
+    "scratch_bytes": "scratch sizes",
+    "vgprs": "VGPR counts",
+    "agprs": "AGPR counts",
+    "sgprs": "SGPR counts",
+}
+NORMALIZATIONS = {
+    "per_kernel": "1",
+    "per_wave": "SQ_WAVES",
+    "per_cycle": "GRBM_GUI_ACTIVE / xcds",
+    "per_second": "ns / 1e9",
+}
+
+
+@lru_cache(maxsize=4096)
+def parse(text: str) -> ast.expr:
+    """Return the checked syntax tree. Dotted keys become plain names."""
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"the formula has {len(text)} characters; the limit is {MAX_LENGTH}")
+    try:
+        tree = ast.parse(" ".join(text.split()), mode="eval").body
+    except SyntaxError as error:
+        raise InputError(f"the formula {text[:80]!r} is not valid: {error.msg}") from None
+    except (ValueError, RecursionError, MemoryError):
+        raise InputError(f"the formula {text[:80]!r} is not valid or is nested too deeply") from None
+    return _checked(tree, 0)
+
+
+def _checked(node: ast.expr, depth: int) -> ast.expr:
+    if depth > MAX_DEPTH:
+        raise InputError(f"the formula is nested more than {MAX_DEPTH} deep: name some of its parts")
+    depth += 1
+    match node:
+        case ast.Name():
+            pass
+        case ast.BinOp(op=ast.Add() | ast.Sub() | ast.Mult() | ast.Div()):
+            node.left, node.right = _checked(node.left, depth), _checked(node.right, depth)
+        case ast.Constant(value=int() | float() as number) if abs(number) < 1e300 and not math.isnan(number):
+            pass
+        case ast.Attribute(value=ast.Name(id=prefix)):
+            return ast.Name(f"{prefix}.{node.attr}")
+        case ast.Subscript(slice=ast.Name(id="ch") | ast.Constant(value=int())):
+            node.value = _checked(node.value, depth)
+            if not isinstance(node.value, ast.Name):
+                raise InputError(f"only a name can take a channel, not {ast.unparse(node.value)[:60]}")
+        case ast.Call(func=ast.Name(id=name), keywords=[]):
+            if name not in FUNCTIONS:
+                raise InputError(f"formulas have no function {name}.{suggest(name, FUNCTIONS)}")
+            least, most = FUNCTIONS[name]
+            if not least <= len(node.args) <= most:
+                count = least if least == most else f"{least} to {most}"
+                raise InputError(f"{name}() takes {count} argument(s), not {len(node.args)}")
+            node.args = [_checked(argument, depth) for argument in node.args]
+        case ast.UnaryOp(op=ast.USub() | ast.Not()):
+            node.operand = _checked(node.operand, depth)
+        case ast.BoolOp():
+            node.values = [_checked(value, depth) for value in node.values]
+        case ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE() | ast.Eq() | ast.NotEq()]):
+            node.left, node.comparators = _checked(node.left, depth), [_checked(node.comparators[0], depth)]
+        case ast.IfExp():
+            node.test, node.body = _checked(node.test, depth), _checked(node.body, depth)
+            node.orelse = _checked(node.orelse, depth)
+        case _:
+            raise InputError(
+                "formulas hold only numbers, names, + - * /, single comparisons, and, or, not, if-else "
+                "and calls of the built-in functions"
+            )
+    return node
+
+
+def operands(node: ast.expr) -> list[ast.expr]:
+    match node:
+        case ast.BinOp():
+            return [node.left, node.right]
+        case ast.Call():
+            return node.args
+        case ast.UnaryOp():
+            return [node.operand]
+        case ast.BoolOp():
+            return node.values
+        case ast.Compare():
+            return [node.left, *node.comparators]
+        case ast.IfExp():
+            return [node.test, node.body, node.orelse]
+    return []
+
+
+def names(node: ast.expr, fallbacks: bool = True) -> Iterator[str]:
+    """The names that a formula uses, channels included (`TCC_HIT[ch]`), in reading order."""
+    match node:
+        case ast.Name():
+            yield node.id
+        case ast.Subscript():
+            yield ast.unparse(node)
+        case ast.Call(func=ast.Name(id="first")) if not fallbacks:
+            yield from names(node.args[0], fallbacks)
+        case _:
+            for operand in operands(node):
+                yield from names(operand, fallbacks)
+
+
+def is_counter(name: str) -> bool:
+    """Counters start with a capital; quantities, facts and metric keys do not."""
+    return name[0].isupper() or name.startswith(RAW_PREFIX)

@@ -1,0 +1,257 @@
+"""Compiles formulas to polars expressions over the columns that one profile has."""
+
+import ast
+import math
+import operator
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import reduce
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from wavescope.arch import formula
+from wavescope.arch.catalogue import Catalogue, Metric
+from wavescope.arch.errors import InputError, suggest
+
+# Operations in a formula once its quantities are written out. A few lines of YAML could ask for billions.
+MAX_SIZE = 20_000
+MAX_CHAIN = 20
+NULL = pl.lit(None, pl.Float64)
+PER_CHANNEL = re.compile(r"(.+)\[(\d+)\]")
+
+OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.And: operator.and_,
+    ast.Or: operator.or_,
+}
+
+
+class Gap(NamedTuple):
+    """Something that a formula needs and the profile lacks."""
+
+    kind: str  # counter, column, fact or chip
+    name: str
+
+
+class Term(NamedTuple):
+    """A compiled formula. Every value is a Float64; true is 1, and unknown is null."""
+
+    value: float | pl.Expr = NULL
+    columns: frozenset[str] = frozenset()
+    gaps: tuple[Gap, ...] = ()
+    divisors: tuple[tuple[ast.expr, pl.Expr], ...] = ()
+    clamps: tuple[tuple[pl.Expr, pl.Expr], ...] = ()  # each rest()'s total and part
+    size: int = 1
+
+    @property
+    def expr(self) -> pl.Expr:
+        return pl.lit(self.value, pl.Float64) if isinstance(self.value, float) else self.value
+
+    @property
+    def constant(self) -> float | None:
+        return self.value if isinstance(self.value, float) else None
+
+
+def _combined(parts: Sequence[Term], value: Callable[[], float | pl.Expr]) -> Term:
+    """Build the value only if every part is there."""
+    columns, gaps, divisors, clamps, size = parts[0][1:]
+    for part in parts[1:]:
+        columns, gaps, size = columns | part.columns, gaps + part.gaps, size + part.size
+        divisors, clamps = divisors + part.divisors, clamps + part.clamps
+    if size > MAX_SIZE:
+        raise InputError(f"the formula has more than {MAX_SIZE} operations once its names are written out")
+    if gaps:
+        return Term(gaps=tuple(dict.fromkeys(gaps)))
+    result = value()
+    overflowed = isinstance(result, float) and not math.isfinite(result)
+    return Term(NULL if overflowed else result, columns, (), divisors, clamps, size + 1)
+
+
+class Compiler:
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        facts: Mapping[str, float],
+        columns: Collection[str],
+        normalization: str = "per_kernel",
+    ) -> None:
+        self.catalogue, self.facts, self.columns = catalogue, facts, frozenset(columns)
+        self._norm = formula.NORMALIZATIONS[normalization]
+        self._terms: dict[tuple[str, int | None], Term] = {}
+        self._open: list[str] = []
+        self.channels: dict[str, list[int]] = {}
+        for match in filter(None, map(PER_CHANNEL.fullmatch, self.columns)):
+            self.channels.setdefault(match[1], []).append(int(match[2]))
+
+    def metric(self, metric: Metric) -> Term:
+        if metric.key.startswith(formula.RAW_PREFIX):
+            return self.name(metric.key)
+        if metric.formula is None:
+            return Term(gaps=(Gap("chip", metric.key),))
+        return self.text(metric.formula, metric.channel)
+
+    def text(self, text: str, channel: int | None = None) -> Term:
+        if (text, channel) not in self._terms:
+            self._terms[text, channel] = self.node(formula.parse(text), channel)
+        return self._terms[text, channel]
+
+    def name(self, name: str, channel: int | None = None) -> Term:
+        channel = None if formula.is_counter(name) else channel
+        if (name, channel) not in self._terms:
+            if name in self._open or len(self._open) > MAX_CHAIN:
+                raise InputError(f"{name} is defined in terms of itself, or through over {MAX_CHAIN} names")
+            self._open.append(name)
+            try:
+                self._terms[name, channel] = self._look_up(name, channel)
+            finally:
+                self._open.pop()
+        return self._terms[name, channel]
+
+    def _look_up(self, name: str, channel: int | None) -> Term:
+        if name in self.columns:
+            return Term(pl.col(name), frozenset([name]))
+        if formula.is_counter(name):
+            return self._counter(name.removeprefix(formula.RAW_PREFIX))
+        if name == "norm":
+            return self.text(self._norm)
+        if self.catalogue.defines(name):
+            text = self.catalogue.definition(name)
+            return Term(gaps=(Gap("chip", name),)) if text is None else self.text(text, channel)
+        if name in self.facts:
+            return Term(float(self.facts[name]))
+        if name in formula.DISPATCH_COLUMNS:
+            return Term(gaps=(Gap("column", name),))
+        from wavescope.arch.lint import built_in_names
+
+        if name in built_in_names():
+            return Term(gaps=(Gap("fact", name),))
+        choices = [*built_in_names(), *self.catalogue.quantities, *self.catalogue.metrics, *self.columns]
+        raise InputError(f"unknown name {name}.{suggest(name, choices)}")
+
+    def _counter(self, name: str) -> Term:
+        """A counter has several spellings, and a total is also the sum of all of its channels."""
+        spellings = dict.fromkeys([name, name.replace("_EA0_", "_EA_"), name.replace("_EA_", "_EA0_")])
+        events = [spelling.removesuffix("_sum") for spelling in spellings]
+        for column in (*spellings, *events, *(f"{event}_sum" for event in events)):
+            if column in self.columns:
+                return Term(pl.col(column), frozenset([column]))
+        for event in events:
+            if sorted(self.channels.get(event, [])) == list(
+                range(int(self.facts.get("l2_channels", 0)) or 1)
+            ):
+                columns = [f"{event}[{channel}]" for channel in self.channels[event]]
+                return Term(pl.sum_horizontal(columns, ignore_nulls=False), frozenset(columns))
+        return Term(gaps=(Gap("counter", name),))
+
+    def node(self, node: ast.expr, channel: int | None = None) -> Term:
+        match node:
+            case ast.Name():
+                return self.name(node.id, channel)
+            case ast.Constant(value=int() | float() as number):
+                return Term(float(number))
+            case ast.Subscript(value=ast.Name(id=name)):
+                index = node.slice.value if isinstance(node.slice, ast.Constant) else channel
+                if not isinstance(index, int):
+                    raise InputError(f"{name}[ch] needs channel_sum(), channel_max() or a per-channel table")
+                return self.name(f"{name}[{index}]") if formula.is_counter(name) else self.name(name, index)
+            case ast.Call(func=ast.Name(id="first")):
+                return self.node(self.chosen(node, channel), channel)
+            case ast.Call(func=ast.Name(id=function)) if function.startswith("channel_"):
+                return self._over_channels(function, node.args[0])
+        parts = [self.node(operand, channel) for operand in formula.operands(node)]
+        match node:
+            case ast.BinOp(op=ast.Div()):
+                return _divided(*parts, node.right)  # type: ignore[call-arg, arg-type]
+            case ast.BinOp():
+                return _combined(parts, lambda: OPERATORS[type(node.op)](parts[0].value, parts[1].value))
+            case ast.Call(func=ast.Name(id=function)):
+                return _called(function, parts)
+        return _combined(parts, lambda: _logic(node, parts))
+
+    def chosen(self, call: ast.Call, channel: int | None = None) -> ast.expr:
+        """The first alternative that the profile can supply; else the preferred one."""
+        return next((option for option in call.args if not self.node(option, channel).gaps), call.args[0])
+
+    def _over_channels(self, function: str, operand: ast.expr) -> Term:
+        present = sorted({channel for channels in self.channels.values() for channel in channels})
+        parts = [part for part in (self.node(operand, channel) for channel in present) if not part.gaps]
+        if not parts:
+            gaps = self.node(operand, 0).gaps
+            return Term(gaps=tuple(Gap(gap.kind, gap.name.replace("[0]", "[ch]")) for gap in gaps))
+        exprs = [part.expr for part in parts]
+        if function == "channel_max":
+            return _combined(parts, lambda: pl.max_horizontal(exprs))
+        count = len(exprs) if function == "channel_mean" else 1
+        return _combined(parts, lambda: pl.sum_horizontal(exprs, ignore_nulls=False) / count)
+
+
+def _divided(top: Term, bottom: Term, source: ast.expr) -> Term:
+    def quotient() -> float | pl.Expr:
+        if isinstance(bottom.value, float):
+            return NULL if bottom.value == 0 else top.value if bottom.value == 1 else top.value / bottom.value
+        return top.value / pl.when(bottom.value != 0).then(bottom.value)
+
+    # The guard repeats the divisor, which counts towards the size.
+    term = _combined([top, bottom._replace(size=2 * bottom.size)], quotient)
+    if term.gaps or bottom.constant:
+        return term
+    return term._replace(divisors=(*term.divisors, (source, bottom.expr)))
+
+
+def _called(function: str, parts: list[Term]) -> Term:
+    if function == "largest":
+        known = [part for part in parts if not part.gaps] or parts
+        return _combined(known, lambda: pl.max_horizontal(part.expr for part in known))
+    first, last = parts[0].expr, parts[-1].expr
+    if function in ("min", "max"):
+        # Unlike min_horizontal, an unknown operand makes the result unknown.
+        exprs = [part.expr for part in parts]
+        extreme = pl.min_horizontal if function == "min" else pl.max_horizontal
+        return _combined(parts * 2, lambda: extreme(exprs) + 0 * pl.sum_horizontal(exprs, ignore_nulls=False))
+    if function == "round_up":
+        return _combined([*parts, parts[1]], lambda: ((first / last).ceil() * last).fill_nan(None))
+    if function == "rest":
+        term = _combined(parts, lambda: (first - last).clip(lower_bound=0))
+        return term if term.gaps else term._replace(clamps=(*term.clamps, (first, last)))
+    return _combined(parts, {"abs": first.abs, "ceil": first.ceil, "floor": first.floor}[function])
+
+
+def _logic(node: ast.expr, parts: list[Term]) -> pl.Expr:
+    exprs = [part.expr for part in parts]
+    truth: pl.Expr
+    match node:
+        case ast.UnaryOp(op=ast.USub()):
+            return 0 - exprs[0]
+        case ast.IfExp():
+            return pl.when(exprs[0] != 0).then(exprs[1]).when(exprs[0] == 0).then(exprs[2])
+        case ast.Compare():
+            truth = OPERATORS[type(node.ops[0])](*exprs)
+        case ast.BoolOp():
+            truth = reduce(OPERATORS[type(node.op)], (expr != 0 for expr in exprs))
+        case _:
+            truth = exprs[0] == 0
+    return truth.cast(pl.Float64)
+
+
+def describe(gaps: Sequence[Gap], arch: str | None) -> str:
+    """The reason that a user reads."""
+    by_kind = {kind: [gap.name for gap in gaps if gap.kind == kind] for kind, _ in gaps}
+    if "chip" in by_kind:
+        return f"{arch or 'this chip'} has no counter for it"
+    reasons = []
+    if counters := by_kind.get("counter"):
+        more = f" and {len(counters) - 3} more" if len(counters) > 4 else ""
+        reasons.append(f"needs {', '.join(counters[:3] if more else counters)}{more}, not collected")
+    reasons += [f"the profile has no {formula.DISPATCH_COLUMNS[name]}" for name in by_kind.get("column", [])]
+    if facts := by_kind.get("fact"):
+        reasons.append(f"needs the device's {', '.join(facts)}: name it with --device")
+    return "; ".join(reasons)

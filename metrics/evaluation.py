@@ -1,0 +1,249 @@
+"""Evaluates metrics over a selection, reading only the columns that they need."""
+
+import ast
+import threading
+from collections import OrderedDict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import msgspec
+import polars as pl
+
+from wavescope.arch.catalogue import Metric
+from wavescope.arch.errors import Notice
+from wavescope.arch.formula import DISPATCH_COLUMNS
+from wavescope.metrics.compiler import Compiler, Term, describe
+from wavescope.metrics.profile import Profile, finite
+from wavescope.metrics.selection import Selection
+
+# Counters of different passes never agree exactly. From this error on, the user is told.
+TOLERANCE = 0.01
+REMEMBERED_SELECTIONS = 128
+DISAGREE = "its counters contradict each other (they come from different runs); a difference was clamped at 0"
+ABOVE_PEAK = "above its peak: its counters come from different runs, or the device is wrong"
+
+
+class Result(msgspec.Struct, frozen=True):
+    metric: Metric
+    unit: str
+    value: float | None  # the formula applied to each counter's mean
+    peak: float | None
+    unavailable: str | None  # why the value is None
+    notes: tuple[str, ...] = ()  # reasons to doubt the value
+    # Of the per-dispatch results; filled in by `Evaluator.statistics`.
+    mean: float | None = None
+    min: float | None = None
+    max: float | None = None
+
+    @property
+    def pct_of_peak(self) -> float | None:
+        return 100 * self.value / self.peak if self.value is not None and self.peak else None
+
+
+class Evaluator:
+    """Remembers its results. One serves one normalization."""
+
+    def __init__(self, profile: Profile, normalization: str = "per_kernel") -> None:
+        self.profile, self.normalization = profile, normalization
+        self.compiler = Compiler(profile.catalogue, profile.device.facts(), profile.columns, normalization)
+        self._results: OrderedDict[tuple[Selection, bool], dict[str, Result]] = OrderedDict()
+        self._lock = threading.RLock()
+        self._silent: dict[str, bool] = {}
+
+    def term(self, metric: Metric) -> Term:
+        with self._lock:
+            return self.compiler.metric(metric)
+
+    def collected(self, metric: Metric) -> bool:
+        return not self.term(metric).gaps
+
+    def unit(self, metric: Metric) -> str:
+        return metric.unit.replace("per norm", self.normalization.replace("_", " "))
+
+    @cached_property
+    def channels(self) -> range:
+        """Older MI300 files have one column per channel of an XCD, each summed over the XCDs."""
+        in_file = 1 + max((max(channels) for channels in self.compiler.channels.values()), default=-1)
+        device = self.profile.device
+        total = device.l2_channels or 0
+        return range(in_file if in_file * (device.xcds or 1) == total else max(in_file, total))
+
+    def values(self, metrics: Iterable[Metric], selection: Selection) -> list[Result]:
+        """The headline values alone, which need no pass over the dispatches."""
+        return self._remembered(list(metrics), selection, spread=False)
+
+    def statistics(self, metrics: Iterable[Metric], selection: Selection) -> list[Result]:
+        return self._remembered(list(metrics), selection, spread=True)
+
+    def _remembered(self, metrics: list[Metric], selection: Selection, spread: bool) -> list[Result]:
+        with self._lock:
+            known = self._results[selection, spread] = self._results.pop((selection, spread), {})
+            if len(self._results) > REMEMBERED_SELECTIONS:
+                self._results.popitem(last=False)
+        if new := list({metric.key: metric for metric in metrics if metric.key not in known}.values()):
+            results = self._with_spread(new, selection) if spread else self._headlines(new, selection)
+            known.update((result.metric.key, result) for result in results)
+        return [known[metric.key] for metric in metrics]
+
+    def _headlines(self, metrics: list[Metric], selection: Selection) -> list[Result]:
+        terms = {metric.key: self.term(metric) for metric in metrics}
+        columns = columns_of(terms.values())
+        means = self.profile.means(selection, columns)
+        if means.is_empty():
+            means = means.clear(1)
+        inputs, values = means.row(0, named=True), _first_row(evaluated(means, terms))
+        checks = {
+            f"{key}/{n}": expr
+            for key, term in terms.items()
+            if values.get(key) is None
+            for n, (_, expr) in enumerate(term.divisors)
+        }
+        checks |= {
+            f"{key}-{n}": part > total * (1 + TOLERANCE)
+            for key, term in terms.items()
+            for n, (total, part) in enumerate(term.clamps)
+        }
+        checked = _first_row(means.select(**checks))
+        silent = self.silent_counters(columns)
+        return [self._result(m, terms[m.key], values.get(m.key), inputs, checked, silent) for m in metrics]
+
+    def _result(
+        self,
+        metric: Metric,
+        term: Term,
+        value: float | None,
+        inputs: dict[str, float | None],
+        checked: dict[str, float | None],
+        silent: set[str],
+    ) -> Result:
+        with self._lock:
+            peak = self.compiler.text(metric.peak).constant if metric.peak else None
+        value, reason, notes = finite(value), None, []
+        if term.gaps:
+            reason = describe(term.gaps, self.profile.device.arch)
+        elif value is None:
+            empty = sorted(name for name in term.columns if inputs[name] is None)
+            zeros = (
+                node for n, (node, _) in enumerate(term.divisors) if checked.get(f"{metric.key}/{n}") == 0
+            )
+            reason = _why_empty(empty) if empty else self._why_zero(metric, next(zeros, None))
+        if any(checked[f"{metric.key}-{n}"] for n in range(len(term.clamps))):
+            notes.append(DISAGREE)
+        if value and peak and value > peak * (1 + TOLERANCE) and not metric.may_exceed:
+            notes.append(ABOVE_PEAK)
+        if dead := sorted(silent & term.columns):
+            notes.append(f"{', '.join(dead[:3])}: 0 in every dispatch, so the chip may not count it")
+        return Result(metric, self.unit(metric), value, peak, reason, tuple(notes))
+
+    def _why_zero(self, metric: Metric, divisor: ast.expr | None) -> str:
+        if divisor is None:
+            return "its formula has no value here"
+        text = ast.unparse(divisor)
+        if text == "norm":
+            return f"no {self.normalization.removeprefix('per_')}s were counted"
+        return metric.idle or f"{text} is 0"
+
+    def silent_counters(self, columns: Sequence[str]) -> set[str]:
+        """Counters that are 0 throughout the run, though any busy kernel should move them."""
+        from wavescope.arch.counters import often_zero
+
+        if new := [name for name in columns if name not in self._silent]:
+            totals = self.profile.totals(new)
+            sums, counts = _first_row(totals.sums.sum()), _first_row(totals.counts.sum())
+            for name in new:
+                zero = sums[name] == 0 and bool(counts[name]) and name not in DISPATCH_COLUMNS
+                self._silent[name] = zero and not often_zero(name)
+        return {name for name in columns if self._silent[name]}
+
+    def _with_spread(self, metrics: list[Metric], selection: Selection) -> list[Result]:
+        results = self.values(metrics, selection)
+        terms = {r.metric.key: self.term(r.metric) for r in results if r.value is not None}
+        varying = {key: term for key, term in terms.items() if term.columns}
+        spread = self._spread(varying, selection) if varying else {}
+        return [
+            msgspec.structs.replace(result, mean=mean, min=low, max=high)
+            for result in results
+            for mean, low, high in [spread.get(result.metric.key, (result.value,) * 3)]
+        ]
+
+    def _spread(self, terms: dict[str, Term], selection: Selection) -> dict[str, tuple[float | None, ...]]:
+        parts = []
+        for _, values in self.profile.batches(selection, columns_of(terms.values())):
+            frame = evaluated(values, terms)
+            parts.append((frame.sum(), frame.count(), frame.min(), frame.max()))
+        sums, counts, lows, highs = parts[0]
+        if len(parts) > 1:
+            sums, counts, lows, highs = (pl.concat(frames) for frames in zip(*parts, strict=True))
+            sums, counts, lows, highs = sums.sum(), counts.sum(), lows.min(), highs.max()
+        columns = zip(sums.columns, sums.row(0), counts.row(0), lows.row(0), highs.row(0), strict=True)
+        return {
+            # Rounding must not put the mean of equal values outside of them.
+            key: (finite(min(max(total / count, low), high)) if count else None, finite(low), finite(high))
+            for key, total, count, low, high in columns
+        }
+
+    def by_group(self, metrics: Iterable[Metric], selection: Selection, by: Sequence[str]) -> pl.DataFrame:
+        """The headline values of every kernel, rank or GPU, in one query: a column per key."""
+        terms = {metric.key: self.term(metric) for metric in metrics}
+        means = self.profile.means(selection, columns_of(terms.values()), by)
+        return means.select(*by, **{key: term.expr for key, term in terms.items()})
+
+    def per_dispatch(self, metrics: Iterable[Metric], selection: Selection) -> pl.DataFrame:
+        """The selected rows of the dispatch table, with a column per key."""
+        terms = {metric.key: self.term(metric) for metric in metrics}
+        exprs = {key: term.expr for key, term in terms.items()}
+        frames = [
+            table.drop("row").hstack(values.with_columns(**exprs).select(list(exprs)))
+            for table, values in self.profile.batches(selection, columns_of(terms.values()))
+        ]
+        return (
+            pl.concat(frames) if frames else self.profile.dispatches(selection).with_columns(**exprs).clear()
+        )
+
+
+def columns_of(terms: Iterable[Term]) -> list[str]:
+    return sorted(frozenset().union(*(term.columns for term in terms)))
+
+
+def evaluated(frame: pl.DataFrame, terms: dict[str, Term]) -> pl.DataFrame:
+    """A column for each term that has all of its inputs."""
+    return frame.select(**{key: term.expr for key, term in terms.items() if not term.gaps})
+
+
+def _first_row(frame: pl.DataFrame) -> dict[str, float | None]:
+    return frame.row(0, named=True) if frame.width else {}
+
+
+def _why_empty(columns: Sequence[str]) -> str:
+    if counters := [name for name in columns if name not in DISPATCH_COLUMNS]:
+        return f"needs {', '.join(counters[:4])}, which has no values for these dispatches"
+    return f"these dispatches have no {DISPATCH_COLUMNS[columns[0]]}"
+
+
+def doubts(results: Iterable[Result]) -> list[Notice]:
+    """The results' notes, gathered into warnings."""
+    clashing: dict[str, None] = {}
+    silent: dict[str, None] = {}
+    for result in results:
+        for note in result.notes:
+            if note in (DISAGREE, ABOVE_PEAK):
+                clashing[result.metric.name] = None
+            else:
+                silent[note.partition(":")[0]] = None
+    notices = []
+    if clashing:
+        message = (
+            f"Counters disagree in {_some(clashing)}. They come from different runs of the program: "
+            "negative differences are shown as 0, and shares are not capped."
+        )
+        notices.append(Notice("inconsistent-counters", message))
+    if silent:
+        counters = dict.fromkeys(name for names in silent for name in names.split(", "))
+        message = f"{_some(counters)}: 0 in every dispatch of a busy run, so the chip may not count it."
+        notices.append(Notice("silent-counters", message))
+    return notices
+
+
+def _some(names: Iterable[str]) -> str:
+    listed = list(names)
+    return ", ".join(listed[:3]) + (f" and {len(listed) - 3} more" if len(listed) > 3 else "")

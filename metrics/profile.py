@@ -1,0 +1,248 @@
+"""An open profile: its device, its kernels, and its columns for any selection."""
+
+import math
+import threading
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from pathlib import Path
+
+import msgspec
+import polars as pl
+
+from wavescope.arch.catalogue import Catalogue
+from wavescope.arch.device import Device
+from wavescope.arch.errors import InputError, Notice, suggest
+from wavescope.arch.formula import DISPATCH_COLUMNS
+from wavescope.metrics import names
+from wavescope.metrics.selection import Selection, parse_ranges, pick_numbers
+from wavescope.metrics.shard import Shard, Totals
+from wavescope.metrics.table import LAUNCH
+
+# Dispatch rows are handed out in batches of about this many values, which bounds the working memory.
+BATCH_VALUES = 4_000_000
+KEYS = ("rank", "gpu", "kernel")
+EVERYTHING = Selection()
+
+
+class Kernel(msgspec.Struct, frozen=True):
+    rank: int  # by total time over the whole profile, from 0
+    name: str
+    label: str
+    dispatches: int
+    total_ns: float | None
+    pct: float | None
+    mean_ns: float | None
+    std_ns: float | None
+    min_ns: float | None
+    max_ns: float | None
+
+
+class Profile:
+    def __init__(
+        self,
+        path: Path,
+        layout: str,
+        shards: Sequence[Shard],
+        device: Device,
+        catalogue: Catalogue,
+        notices: Sequence[Notice],
+    ) -> None:
+        self.path, self.format, self.shards = path, layout, shards
+        self.device, self.catalogue, self.notices = device, catalogue, list(notices)
+        self.system = shards[0].outline.system
+        self.columns = list(dict.fromkeys(name for shard in shards for name in shard.outline.columns))
+        self.counters = [name for name in self.columns if name not in DISPATCH_COLUMNS]
+        self._offsets = [0, *accumulate(shard.outline.groups.height for shard in shards)]
+        self._sums: dict[str, pl.Series] = {}
+        self._counts: dict[str, pl.Series] = {}
+        # Readers and the totals remember what they have fetched, and the explorer asks from several threads.
+        self._lock = threading.RLock()
+
+        groups = pl.concat(s.outline.groups.with_columns(rank=pl.lit(s.rank, pl.Int64)) for s in shards)
+        demangled = {name: names.demangle(name) for name in groups["name"].unique()}
+        groups = groups.with_columns(pl.col("name").replace_strict(demangled))
+        hottest_first = (
+            groups.group_by("name", maintain_order=True)
+            .agg(pl.sum("total_ns", "dispatches"))
+            .sort("total_ns", "dispatches", descending=True, maintain_order=True)["name"]
+        )
+        self._names = hottest_first.to_list()
+        self._labels = names.labels(self._names)
+        kernel = pl.col("name").cast(pl.Enum(hottest_first)).to_physical().cast(pl.Int64)
+        self.groups = groups.with_columns(kernel=kernel).drop("name")
+        self.kernels = self.kernels_in(EVERYTHING)
+        self.dispatch_count = sum(kernel.dispatches for kernel in self.kernels)
+        self.gpus: list[int] = self.groups["gpu"].drop_nulls().unique().sort().to_list()
+        self.ranks = sorted(shard.rank for shard in shards if shard.rank is not None)
+
+    def timings(self, selection: Selection, by: Sequence[str]) -> pl.DataFrame:
+        """Per group: dispatches, and the total, mean, deviation and extremes of their durations."""
+        if selection.splits_groups:
+            ns = pl.col("ns")
+            groups = self.dispatches(selection).with_columns(
+                dispatches=1, timed=ns.is_not_null(), total_ns=ns, squares=ns * ns, min_ns=ns, max_ns=ns
+            )
+        else:
+            groups = self.groups.filter(selection.group_filter())
+        timed, total = pl.col("timed"), pl.col("total_ns")
+        variance = ((pl.col("squares") - total * total / timed) / (timed - 1)).clip(lower_bound=0)
+        return (
+            groups.group_by(by)
+            .agg(pl.sum("dispatches", "timed", "total_ns", "squares"), pl.min("min_ns"), pl.max("max_ns"))
+            .sort(by)
+            .with_columns(total_ns=pl.when(timed > 0).then(total))
+            .select(
+                *by,
+                "dispatches",
+                "total_ns",
+                pct=100 * total / total.sum(),
+                mean_ns=total / timed,
+                std_ns=pl.when(timed > 1).then(variance.sqrt()),
+                min_ns="min_ns",
+                max_ns="max_ns",
+            )
+        )
+
+    def kernels_in(self, selection: Selection) -> list[Kernel]:
+        """The kernels that ran within the selection, with their times there."""
+        rows = self.timings(selection, ["kernel"]).iter_rows()
+        return [Kernel(rank, self._names[rank], self._labels[rank], *times) for rank, *times in rows]
+
+    def shapes(self, selection: Selection) -> pl.DataFrame:
+        """Each kernel's launch shapes, the one with the most time first."""
+        if selection.splits_groups:
+            shapes = self.dispatches(selection).with_columns(dispatches=1, total_ns="ns")
+        else:
+            shapes = pl.concat(
+                shard.outline.shapes.with_columns(pl.col("group") + offset)
+                for shard, offset in zip(self.shards, self._offsets, strict=False)
+            )
+            shapes = shapes.hstack(self.groups.select(KEYS)[shapes["group"]]).filter(selection.group_filter())
+        return (
+            shapes.group_by("kernel", *LAUNCH, maintain_order=True)
+            .agg(pl.sum("dispatches", "total_ns"))
+            .sort("kernel", "total_ns", "dispatches", descending=[False, True, True], maintain_order=True)
+        )
+
+    def _matches(self, selection: Selection) -> Iterator[tuple[Shard, pl.DataFrame]]:
+        """Each rank's selected dispatches, with their `row` in it."""
+        keys = self.groups.select(*KEYS, selected=selection.group_filter())
+        for shard, offset in zip(self.shards, self._offsets, strict=False):
+            own = keys.slice(offset, shard.outline.groups.height)
+            if own["selected"].any():
+                with self._lock:
+                    table = shard.dispatches()
+                table = table.with_row_index("row").filter(own["selected"].gather(table["group"]))
+                if selection.splits_groups:
+                    table = table.filter(selection.dispatch_filter())
+                yield shard, table.hstack(own.select("rank", "kernel")[table["group"]]).drop("group")
+
+    def dispatches(self, selection: Selection) -> pl.DataFrame:
+        """The selected rows of the dispatch table, with their rank and kernel."""
+        tables = [table for _, table in self._matches(selection)]
+        return pl.concat(tables or [next(self._matches(EVERYTHING))[1].clear()]).drop("row")
+
+    def batches(
+        self, selection: Selection, columns: Sequence[str]
+    ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+        """The selected dispatches and their values of the columns, a bounded batch at a time."""
+        limit = max(BATCH_VALUES // max(len(columns), 1), 1000)
+        tables: list[pl.DataFrame] = []
+        values: list[pl.DataFrame] = []
+        for shard, table in self._matches(selection):
+            with self._lock:
+                fetched = shard.fetch(columns or ["ns"])
+            whole = table.height == fetched.height
+            for start in range(0, table.height, limit):
+                tables.append(table.slice(start, limit))
+                values.append(fetched.slice(start, limit) if whole else fetched[tables[-1]["row"]])
+                if sum(map(len, tables)) >= limit:
+                    yield pl.concat(tables), pl.concat(values, rechunk=len(values) > 1)
+                    tables, values = [], []
+        if tables:
+            yield pl.concat(tables), pl.concat(values, rechunk=len(values) > 1)
+
+    def totals(self, columns: Sequence[str]) -> Totals:
+        """Row for row with `groups`."""
+        with self._lock:
+            if new := [name for name in columns if name not in self._sums]:
+                parts = [shard.totals(new) for shard in self.shards]
+                self._sums.update(pl.concat((part.sums for part in parts), rechunk=True).to_dict())
+                self._counts.update(pl.concat((part.counts for part in parts), rechunk=True).to_dict())
+        return Totals(
+            *(pl.DataFrame([kept[name] for name in columns]) for kept in (self._sums, self._counts))
+        )
+
+    def means(self, selection: Selection, columns: Sequence[str], by: Sequence[str] = ()) -> pl.DataFrame:
+        """Each column's mean over the dispatches that measured it: one row, or one per group."""
+        columns = columns or ["ns"]
+        if selection.splits_groups:
+            parts = [Totals.of(v, table.select(KEYS)) for table, v in self.batches(selection, columns)]
+            if not parts:
+                return pl.DataFrame(schema={**dict.fromkeys(by, pl.Int64), **dict.fromkeys(columns, float)})
+            sums, counts = (pl.concat(frames) for frames in zip(*parts, strict=True))
+            keys, sums, counts = sums.select(KEYS), sums.drop(KEYS), counts.drop(KEYS)
+        else:
+            selected = self.groups.select(selection.group_filter()).to_series()
+            keys, sums, counts = self.groups.select(KEYS), *self.totals(columns)
+            if not selected.all():
+                rows = selected.arg_true()
+                keys, sums, counts = keys[rows], sums[rows], counts[rows]
+        if not by:
+            return _quotients(*((sums.sum(), counts.sum()) if keys.height != 1 else (sums, counts)))
+        keys = keys.select(by)
+        if keys.n_unique() < keys.height:
+            sums, counts = (keys.hstack(frame).group_by(by).sum().sort(by) for frame in (sums, counts))
+            keys, sums, counts = sums.select(by), sums.drop(by), counts.drop(by)
+        return keys.hstack(_quotients(sums, counts)).sort(by)
+
+    def count(self, selection: Selection) -> int:
+        return int(self.timings(selection, ["kernel"])["dispatches"].sum())
+
+    def find_kernels(self, word: str) -> list[int]:
+        """A rank by total time, or a part of a name or label in any letter case."""
+        if word.isascii() and word.isdigit() and len(word) < 10:
+            if int(word) >= len(self.kernels):
+                raise InputError(f"There is no kernel {word}: ranks go from 0 to {len(self.kernels) - 1}.")
+            return [int(word)]
+        part = word.casefold()
+        found = [k.rank for k in self.kernels if part in k.name.casefold() or part in k.label.casefold()]
+        if not found:
+            hint = suggest(word, self._labels) or " List them with `wavescope report PATH --list-stats`."
+            raise InputError(f"No kernel's name contains {word!r}.{hint}")
+        return found
+
+    def select(
+        self,
+        kernels: Sequence[str] = (),
+        dispatches: Sequence[str] = (),
+        gpus: Sequence[str] = (),
+        ranks: Sequence[str] = (),
+    ) -> Selection:
+        """A selection from the words that a user typed. It is never empty."""
+        selection = Selection(
+            kernels=tuple(sorted({rank for word in kernels for rank in self.find_kernels(word)})),
+            dispatches=parse_ranges(dispatches, "dispatch id"),
+            gpus=pick_numbers(gpus, self.gpus, "GPU"),
+            ranks=pick_numbers(ranks, self.ranks or [0], "rank") if self.ranks or ranks else (),
+        )
+        if not self.ranks:
+            selection = msgspec.structs.replace(selection, ranks=())
+        for ends in selection.dispatches:
+            if not self.count(one := Selection(dispatches=(ends,))):
+                ids = self.dispatches(EVERYTHING)["id"].unique().sort().to_list()
+                listed = ", ".join(map(str, ids if len(ids) <= 8 else [*ids[:4], "...", ids[-1]]))
+                raise InputError(f"The profile has no {one.describe()}. Its ids are {listed}.")
+        if selection != EVERYTHING and not self.count(selection):
+            raise InputError(
+                "No dispatch matches all of the kernel, dispatch, GPU and rank filters: drop one."
+            )
+        return selection
+
+
+def _quotients(sums: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:
+    return (sums / counts.cast(pl.Float64)).fill_nan(None)
+
+
+def finite(number: float | None) -> float | None:
+    return number if number is not None and math.isfinite(number) else None

@@ -1,0 +1,86 @@
+"""A report's content, and its JSON form."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from wavescope.arch.catalogue import Row, Table
+from wavescope.arch.errors import Notice
+from wavescope.metrics.evaluation import Evaluator, Result, doubts
+from wavescope.metrics.profile import Kernel, Profile
+from wavescope.metrics.selection import Selection
+
+SCHEMA_VERSION = 1
+DEVICE_FIELDS = ("model", "arch", "cus", "xcds", "l2_channels", "ghz", "hbm_peak")
+
+
+class Report(msgspec.Struct, frozen=True):
+    evaluator: Evaluator
+    selection: Selection
+    tables: Sequence[Table]
+    results: dict[str, Result]
+
+    @classmethod
+    def build(cls, evaluator: Evaluator, selection: Selection, tables: Sequence[Table]) -> "Report":
+        results = evaluator.statistics((row.metric for table in tables for row in table.rows), selection)
+        return cls(evaluator, selection, tables, {result.metric.key: result for result in results})
+
+    @property
+    def profile(self) -> Profile:
+        return self.evaluator.profile
+
+    def notices(self) -> list[Notice]:
+        return [*self.profile.notices, *doubts(self.results.values())]
+
+    def metric_records(self) -> list[dict[str, Any]]:
+        return [
+            metric_record(row, self.results[row.metric.key]) for table in self.tables for row in table.rows
+        ]
+
+    def document(self) -> dict[str, Any]:
+        profile, selection = self.profile, self.selection
+        selected = profile.kernels_in(selection)
+        return {
+            "schema": SCHEMA_VERSION,
+            "profile": profile_record(profile),
+            "device": {field: getattr(profile.device, field) for field in DEVICE_FIELDS},
+            "kernels": [kernel_record(kernel) for kernel in profile.kernels],
+            "selection": {
+                "kernels": [kernel.rank for kernel in selected],
+                "dispatches": sum(kernel.dispatches for kernel in selected),
+                "normalization": self.evaluator.normalization,
+            },
+            "metrics": self.metric_records(),
+            "warnings": [notice._asdict() for notice in self.notices()],
+        }
+
+
+def profile_record(profile: Profile) -> dict[str, Any]:
+    return {
+        "path": str(profile.path),
+        "format": profile.format,
+        "dispatches": profile.dispatch_count,
+        "ranks": len(profile.ranks) or 1,
+    }
+
+
+def kernel_record(kernel: Kernel) -> dict[str, Any]:
+    return msgspec.structs.asdict(kernel)
+
+
+def metric_record(row: Row, result: Result) -> dict[str, Any]:
+    return {
+        "key": row.metric.key,
+        "id": row.id,
+        "name": row.metric.name,
+        "unit": result.unit,
+        "value": result.value,
+        "mean": result.mean,
+        "min": result.min,
+        "max": result.max,
+        "peak": result.peak,
+        "pct_of_peak": result.pct_of_peak,
+        "unavailable": result.unavailable,
+        "notes": result.notes,
+    }

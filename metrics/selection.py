@@ -1,0 +1,89 @@
+"""Which dispatches a question is about."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import msgspec
+import polars as pl
+
+from wavescope.arch.errors import InputError
+
+LARGEST_ID = 2**62
+_RANGE = re.compile(r"(\d{1,18})(?:[-:](\d{1,18}))?|(>=|<=|>|<)(\d{1,18})")
+
+
+class Selection(msgspec.Struct, frozen=True):
+    """An empty field selects everything."""
+
+    kernels: tuple[int, ...] = ()  # ranks by total time
+    dispatches: tuple[tuple[int, int], ...] = ()  # ranges of ids, ends included
+    gpus: tuple[int, ...] = ()
+    ranks: tuple[int, ...] = ()
+    shape: tuple[tuple[str, int | None], ...] = ()  # launch columns and their values
+
+    def of_kernels(self, *kernels: int) -> "Selection":
+        return msgspec.structs.replace(self, kernels=kernels)
+
+    @property
+    def splits_groups(self) -> bool:
+        """Whether it takes only some of a kernel's dispatches on a GPU, so that summaries cannot serve."""
+        return bool(self.dispatches or self.shape)
+
+    def group_filter(self) -> pl.Expr:
+        fields = {"kernel": self.kernels, "gpu": self.gpus, "rank": self.ranks}
+        tests = [pl.col(name).is_in(values).fill_null(False) for name, values in fields.items() if values]
+        return pl.all_horizontal(pl.col("kernel").is_not_null(), *tests)
+
+    def dispatch_filter(self) -> pl.Expr:
+        in_range = [pl.col("id").is_between(low, high) for low, high in self.dispatches] or [pl.lit(True)]
+        same_shape = (pl.col(name).eq_missing(value) for name, value in self.shape)
+        return pl.all_horizontal(pl.any_horizontal(in_range), *same_shape)
+
+    def describe(self) -> str:
+        """Everything but the kernels, in a few words."""
+        parts = {
+            "dispatch": [_range_text(*ends) for ends in self.dispatches],
+            "rank": list(map(str, self.ranks)),
+            "GPU": list(map(str, self.gpus)),
+        }
+        words = [f"{what} {_few(values)}" for what, values in parts.items() if values]
+        return ", ".join([*words, *(["one launch shape"] if self.shape else [])])
+
+
+def _few(values: Sequence[str]) -> str:
+    return ",".join(values) if len(values) <= 4 else f"{values[0]},{values[1]}...{values[-1]}"
+
+
+def _range_text(low: int, high: int) -> str:
+    return str(low) if low == high else f">={low}" if high == LARGEST_ID else f"{low}-{high}"
+
+
+def parse_ranges(words: Iterable[str], what: str) -> tuple[tuple[int, int], ...]:
+    """Read `7`, `3-9`, `> 5` and lists of them."""
+    text = re.sub(r"\s*([-:])\s*|([<>]=?)\s*", lambda match: match[1] or match[2], " ".join(words))
+    ranges = []
+    for word in text.replace(",", " ").split():
+        match = _RANGE.fullmatch(word)
+        if not match or (match[2] and int(match[2]) < int(match[1])):
+            raise InputError(
+                f"{word!r} is not a {what}. Write a number, a rising range such as 3-9, or '> 5'."
+            )
+        if match[3]:
+            limit = int(match[4])
+            ends = {">": (limit + 1, LARGEST_ID), ">=": (limit, LARGEST_ID), "<": (0, limit - 1)}
+            ranges.append(ends.get(match[3], (0, limit)))
+        else:
+            ranges.append((int(match[1]), int(match[2] or match[1])))
+    return tuple(ranges)
+
+
+def pick_numbers(words: Iterable[str], present: Sequence[int], what: str) -> tuple[int, ...]:
+    """The GPUs or ranks that the words name. Each word must match one."""
+    picked: set[int] = set()
+    for low, high in parse_ranges((re.sub(r"(?i)agent|gpu", "", word) for word in words), what):
+        matching = [number for number in present if low <= number <= high]
+        if not matching:
+            has = f"It has {what} {_few(list(map(str, present)))}." if present else f"It records no {what}s."
+            raise InputError(f"The profile has no {what} {_range_text(low, high)}. {has}")
+        picked.update(matching)
+    return tuple(sorted(picked))

@@ -1,0 +1,3 @@
+from wavescope.tui.cli import main
+
+main()

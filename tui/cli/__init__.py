@@ -1,0 +1,35 @@
+"""The command line. Polars and Textual are imported only by the command that needs them."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from wavescope.arch.errors import InputError
+from wavescope.tui.cli.parser import parse
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command and return its exit status."""
+    try:
+        options = parse(arguments)
+        status: int = import_module(f"wavescope.tui.cli.{options.module}").run(options)
+        sys.stdout.flush()
+        return status
+    except InputError as error:
+        from wavescope.metrics.names import printable
+
+        print("wavescope:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
+        return 2
+    except BrokenPipeError:
+        return 0
+    except KeyboardInterrupt:
+        return 130
+
+
+def main() -> None:
+    os.environ.setdefault("POLARS_MAX_THREADS", str(min(4, os.cpu_count() or 1)))
+    status = run(sys.argv[1:])
+    sys.stderr.flush()
+    # A normal exit would wait for a worker that is still inside polars, and tear down modules for nothing.
+    os._exit(status)

@@ -1,0 +1,38 @@
+"""Turns the shared flags into an open profile and a selection."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from wavescope.arch.catalogue import Table
+from wavescope.arch.errors import InputError
+from wavescope.metrics.contents import pick_tables
+from wavescope.metrics.evaluation import Evaluator
+from wavescope.metrics.opening import Options
+from wavescope.metrics.profile import Profile
+from wavescope.metrics.selection import Selection
+
+
+def profile_path(options: Namespace) -> Path | None:
+    """None stands for the demo."""
+    if options.demo and options.path:
+        raise InputError("Give a PATH or --demo, not both.")
+    return None if options.demo else options.path or Path()
+
+
+def open_options(options: Namespace) -> Options:
+    return Options(options.device, options.specs_correction, not options.no_cache)
+
+
+def selection(profile: Profile, options: Namespace) -> Selection:
+    return profile.select(options.kernel, options.dispatch, options.gpu_id, options.rank)
+
+
+def tables(evaluator: Evaluator, options: Namespace) -> list[Table]:
+    profile = evaluator.profile
+    return pick_tables(
+        profile.catalogue, profile.counters, evaluator.channels, options.block, options.set, options.all
+    )
+
+
+def asks_for_tables(options: Namespace) -> bool:
+    return bool(options.block or options.set or options.all)

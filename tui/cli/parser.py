@@ -1,0 +1,142 @@
+"""Every command and flag."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from wavescope.arch.errors import InputError, suggest
+from wavescope.arch.formula import NORMALIZATIONS
+
+Parser = argparse.ArgumentParser
+
+
+class _Parser(Parser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See `{self.prog} --help`.")
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: Parser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print("wavescope", version("wavescope"))
+        parser.exit()
+
+
+def whole_number(least: int, most: int) -> Any:
+    def number(text: str) -> int:
+        if not (text.isascii() and text.isdigit() and len(text) < 20 and least <= int(text) <= most):
+            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {least} to {most}")
+        return int(text)
+
+    return number
+
+
+def _several(parser: Any, *flags: str, metavar: str, help: str, **more: Any) -> None:
+    parser.add_argument(*flags, nargs="+", action="extend", default=[], metavar=metavar, help=help, **more)
+
+
+def _format(parser: Parser, *formats: str) -> None:
+    parser.add_argument("--format", type=str.lower, choices=formats, default=formats[0], help="output format")
+
+
+def _device(parser: Any) -> None:
+    parser.add_argument("--device", metavar="MODEL", help="the GPU, such as mi300x or gfx90a")
+    parser.add_argument("--specs-correction", metavar="NAME:VALUE,...", help="override facts of the device")
+
+
+def _metric_choice(parser: Any) -> None:
+    _several(parser, "-b", "--block", metavar="ID", help="blocks, tables or metrics, by id (2.1) or key")
+    _several(parser, "--set", metavar="NAME", help="metric sets; see `wavescope metrics --sets`")
+    parser.add_argument("--all", action="store_true", help="every table, the per-channel ones included")
+
+
+def _analysis(parser: Parser) -> None:
+    """The flags of every command that opens a profile."""
+    group = parser.add_argument_group("selection")
+    _several(group, "-k", "--kernel", metavar="KERNEL", help="ranks by total time from 0, or parts of names")
+    _several(group, "-d", "--dispatch", metavar="ID", help="dispatch ids as in the file: 7, 3-9, '> 5'")
+    _several(group, "--gpu-id", metavar="ID", help="GPUs as in the file")
+    _several(group, "--rank", metavar="N", help="MPI ranks")
+    _metric_choice(group)
+    group = parser.add_argument_group("numbers")
+    group.add_argument(
+        "-n",
+        "--normal-unit",
+        type=str.lower,
+        choices=NORMALIZATIONS,
+        default="per_kernel",
+        help="what counts are per",
+    )
+    group.add_argument(
+        "-t", "--time-unit", choices=("s", "ms", "us", "ns"), help="a fixed unit for times in text"
+    )
+    group.add_argument("--decimal", type=whole_number(0, 15), metavar="N", help="decimals in text")
+    group.add_argument("--max-stat-num", type=whole_number(1, 10**9), metavar="N", help="kernels to list")
+    group = parser.add_argument_group("input")
+    _device(group)
+    group.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
+
+
+def _profile(parser: Parser) -> None:
+    parser.add_argument(
+        "path", nargs="?", type=Path, metavar="PATH", help="a profile's folder or file (default: .)"
+    )
+    parser.add_argument("--demo", action="store_true", help="use a synthetic MI300X profile")
+    _analysis(parser)
+    parser.add_argument("--list-stats", action="store_true", help="the kernel table alone")
+    _format(parser, "text", "json")
+
+
+def _metrics(parser: Parser) -> None:
+    parser.add_argument("query", nargs="*", metavar="QUERY", help="words, an id, a key or a counter")
+    parser.add_argument("--sets", action="store_true", help="list the metric sets")
+    parser.add_argument("--blocks", action="store_true", help="list the counter blocks and their registers")
+    _device(parser)
+    _format(parser, "text", "json")
+
+
+# name: (module, summary, flags)
+COMMANDS = {
+    "report": ("report", "print what the explorer shows", _profile),
+    "metrics": ("catalogue", "list and explain metrics", _metrics),
+}
+
+
+def build(command: str | None) -> Parser:
+    """One command's parser; for None, the explorer's, whose help lists the others."""
+    if command is None:
+        listed = "".join(f"\n  {name:<11}{summary}" for name, (_, summary, _) in COMMANDS.items())
+        parser = _Parser(
+            prog="wavescope",
+            usage="wavescope [PATH] [options]\n       wavescope COMMAND ...",
+            description=f"Explore an AMD GPU profile in the terminal.\n\ncommands (each has --help):{listed}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
+        _profile(parser)
+        parser.set_defaults(module="explore")
+        return parser
+    module, summary, add_flags = COMMANDS[command]
+    parser = _Parser(
+        prog=f"wavescope {command}", description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
+    )
+    add_flags(parser)
+    parser.set_defaults(module=module)
+    return parser
+
+
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    command = arguments[0] if arguments and arguments[0] in COMMANDS else None
+    parser = build(command)
+    options, unknown = parser.parse_known_args(arguments[bool(command) :])
+    if unknown:
+        flag = unknown[0].partition("=")[0]
+        flags = [name for action in parser._actions for name in action.option_strings]
+        hint = (
+            suggest(flag, flags) if flag.startswith("-") else suggest(arguments[0], COMMANDS) * (not command)
+        )
+        raise InputError(f"Unexpected {flag!r}.{hint} See `{parser.prog} --help`.")
+    return options

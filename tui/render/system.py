@@ -1,0 +1,69 @@
+"""What a profile says about itself: its title line, its warnings and its machine."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from wavescope.arch.errors import Notice
+from wavescope.metrics.names import printable
+from wavescope.metrics.profile import Profile
+from wavescope.tui.render import numbers
+from wavescope.tui.render.layout import ALERT, FAINT, STRONG, wrap
+
+
+def profile_name(profile: Profile) -> str:
+    """The folder's name, and its parent's where it is only a GPU model or a number."""
+    if profile.format == "synthetic":
+        return "demo (synthetic)"
+    path = profile.path.resolve()
+    generic = path.name.isdigit() or path.name.upper().startswith(("MI", "GFX")) and len(path.name) <= 10
+    return printable(f"{path.parent.name}/{path.name}" if generic else path.name)
+
+
+def title_parts(profile: Profile) -> list[str]:
+    device = " ".join(filter(None, [profile.device.model, profile.device.arch])) or "unknown device"
+    parts = [profile_name(profile), printable(device), numbers.counted(len(profile.kernels), "kernel")]
+    parts.append(numbers.counted(profile.dispatch_count, "dispatch"))
+    several = {"rank": len(profile.ranks), "GPU": len(profile.gpus)}
+    return [*parts, *(numbers.counted(n, noun) for noun, n in several.items() if n > 1)]
+
+
+def notice_lines(notices: Sequence[Notice], width: int) -> list[Text]:
+    lines = []
+    for notice in notices:
+        rows = wrap(f"{notice.code}: {notice.message}", width, indent="! ")
+        rows[0].stylize(ALERT, 0, len(notice.code) + 3)
+        lines += rows
+    return lines
+
+
+def system_lines(profile: Profile, width: int) -> list[Text]:
+    device = profile.device
+    partition = " / ".join(filter(None, [device.compute_partition, device.memory_partition]))
+    sections: dict[str, dict[str, object]] = {
+        "Profile": {
+            "path": profile.path,
+            "layout": profile.format,
+            "dispatches": profile.dispatch_count,
+            "counters": len(profile.counters),
+            "GPU ids": ", ".join(map(str, profile.gpus)),
+            "ranks": len(profile.ranks) or None,
+        },
+        "Device, as used in formulas": {
+            "model": device.model or "unknown",
+            "architecture": device.arch or "unknown",
+            "partition": partition,
+            **{name: f"{value:g}" for name, value in device.facts().items()},
+        },
+        "As recorded by the profiler": dict(profile.system),
+    }
+    lines: list[Text] = []
+    for title, facts in sections.items():
+        shown = {printable(name): str(value) for name, value in facts.items() if value not in (None, "")}
+        lines += [Text(title, STRONG)] if shown else []
+        for name, value in shown.items():
+            rows = wrap(value, width, indent=f"  {name[:22]:<23}") or [Text()]
+            rows[0].stylize(FAINT, 0, 25)
+            lines += rows
+        lines += [Text()] if shown else []
+    return lines[:-1]
