@@ -9,11 +9,19 @@ from wavescope.arch.errors import InputError
 from wavescope.tui.cli.parser import parse
 
 
+def _command(arguments: Sequence[str]) -> int:
+    try:
+        options = parse(arguments)
+    except SystemExit:  # how argparse ends --help and --version
+        return 0
+    status: int = import_module(f"wavescope.tui.cli.{options.module}").run(options)
+    return status
+
+
 def run(arguments: Sequence[str]) -> int:
     """Run one command and return its exit status."""
     try:
-        options = parse(arguments)
-        status: int = import_module(f"wavescope.tui.cli.{options.module}").run(options)
+        status = _command(arguments)
         sys.stdout.flush()
         return status
     except InputError as error:
