@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 import polars as pl
 
-from wavescope.arch.counters import composites
+from wavescope.arch.counters import block_of, composites
 from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.names import KD_SUFFIX
 from wavescope.metrics.readers import delimited, limits, numbers
@@ -45,12 +45,15 @@ _BOOKKEEPING = {
     *("dispatchns", "completens", "durationns", "node", "graphexecid", "graphnodeid"),
 }
 _SEPARATORS = str.maketrans("", "", "_- ")
-_COUNTER = re.compile(r"[A-Za-z]\w*(\[\d+\])?", re.ASCII)
+_COUNTER = re.compile(r"[A-Za-z][\w ]*(\[\d+\])?", re.ASCII)
+_PLAIN = re.compile(numbers.PLAIN)
 _REDUCTIONS = ("_SUM", "_AVR", "_MIN", "_MAX")
 # The one family whose members end in a number that says something: the size of the read.
 _NUMBERED_FAMILY = "SQC_DCACHE_REQ_READ"
 # A duration must span this many steps of a rounded timestamp to mean anything.
 _LEAST_STEPS = 20
+# A start of 0 before a later end than this is a timestamp never taken, not a clock's origin.
+_LONGEST_FROM_ZERO_NS = 60 * 10**9
 UNNAMED = "(unnamed kernel)"
 
 
@@ -90,10 +93,10 @@ def fields(table: Table, wanted: Iterable[str] = DISPATCH_FIELDS) -> dict[str, C
     """Those of the wanted fields that the table has, ready for `delimited.read`."""
     found: dict[str, int] = {}
     for position, name in enumerate(table.names):
-        if name[-1:] != "]" and (field := _BY_SPELLING.get(_spelling(name))):
-            # A spreadsheet's own "Index" column yields to the profiler's ids.
-            if field not in found or _spelling(table.names[found[field]]) == "index":
-                found[field] = position
+        field = name[-1:] != "]" and _BY_SPELLING.get(_spelling(name))
+        # A spreadsheet's own "Index" column yields to the profiler's ids.
+        if field and (field not in found or _spelling(table.names[found[field]]) == "index"):
+            found[field] = position
     return {field: Column(found[field], _FIELDS[field][0]) for field in wanted if field in found}
 
 
@@ -104,6 +107,7 @@ def _composites() -> dict[str, str]:
 
 def counter_name(name: str) -> str:
     """The counter's name in the profiler's own letter case."""
+    name = name.replace(" ", "_")
     upper = name.upper()
     if upper in _composites():
         return _composites()[upper]
@@ -119,21 +123,25 @@ def counters(table: Table) -> dict[str, Column]:
         if not _COUNTER.fullmatch(written):
             continue
         if written[-1] == "]":
-            found.setdefault(written.upper(), Column(position, "float"))
+            found.setdefault(written.upper().replace(" ", "_"), Column(position, "float"))
             continue
         name = counter_name(written)
         base, _, number = name.rpartition("_")
         copy = number.isdigit() and base != _NUMBERED_FAMILY
         if _spelling(base if copy else name) in _BOOKKEEPING or (copy and counter_name(base) in found):
             continue
-        if "_" in name or name.upper() in _composites() or _holds_number(table, position):
+        # A name that no hardware knows is a user's own counter only if it is one word above a number.
+        own = " " not in written and _holds_number(table, position, or_nothing="_" in name)
+        if own or name.upper() in _composites() or block_of(name):
             found.setdefault(name, Column(position, "float"))
     return found
 
 
-def _holds_number(table: Table, position: int) -> bool:
-    """Tells a counter that a user defined from a column of notes."""
-    return any(re.match(numbers.PLAIN, cell.strip()) for cell in table.first_row[position : position + 1])
+def _holds_number(table: Table, position: int, or_nothing: bool) -> bool:
+    cell = "".join(table.first_row[position : position + 1]).strip()
+    if _PLAIN.match(cell) or _PLAIN.match(numbers.plain_text(cell)):
+        return True
+    return or_nothing and bool(re.match(numbers.NOTHING, cell))
 
 
 def dispatches(frame: pl.DataFrame, path: Path) -> tuple[pl.DataFrame, list[Notice]]:
@@ -204,15 +212,16 @@ def _durations(start: pl.Series, end: pl.Series, path: Path) -> tuple[pl.Series,
         coarse = ns.abs() < _LEAST_STEPS * step
         if step > 1 and coarse.any():
             message = (
-                f"The timestamps in {path.name} are rounded to {step:,.0f} ns (such as {start.filter(coarse)[0]}), "
-                f"as a spreadsheet does on saving, so {coarse.sum():,} of {len(ns):,} durations are unknown. "
-                "Use the profiler's own file."
+                f"The timestamps in {path.name} are rounded to {step:,.0f} ns "
+                f"(such as {start.filter(coarse)[0]}), as a spreadsheet does on saving, "
+                f"so {coarse.sum():,} of {len(ns):,} durations are unknown. Use the profiler's own file."
             )
             notices.append(Notice("rounded-timestamps", message))
             ns = ns.set(coarse, None)
     elif start.dtype.is_float():
         ns = end - start
-    unusable = (ns <= 0) | ~ns.is_finite()
+    never_started = (start.cast(pl.Float64) == 0) & (ns > _LONGEST_FROM_ZERO_NS)
+    unusable = (ns <= 0) | ~ns.is_finite() | never_started
     return (ns.set(unusable, None) if unusable.any() else ns), notices
 
 

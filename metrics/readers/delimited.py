@@ -23,6 +23,9 @@ Kind = Literal["text", "digits", "int", "float"]
 
 _SEPARATORS = ",\t;|"
 _LINE_NUMBER = re.compile(r"^ *\d+[:|]?([ \t]+|$)")
+# How a row starts that is a comment or a spreadsheet's totals. An error such as #REF! is neither.
+_REMARK = r"(?i)^\s*(#|((grand )?totals?|sum|average|mean):?\s*$)"
+_CELL_ERROR = r"#([A-Z/0]+[!?]|N/A)$"
 _BLOCK_BYTES = 24 * 2**20
 _BATCH_CELLS = 500_000
 _ROWS_FOR_DECIMAL_MARK = 20
@@ -93,7 +96,7 @@ def _read_regular(table: Table, columns: Mapping[str, Column]) -> pl.DataFrame |
     numeric = [str(position) for position, kind in columns.values() if kind in ("int", "float")]
     schema.update(dict.fromkeys(numeric, pl.Float64()))
     last, beyond = str(width - 1), str(width)
-    chosen = sorted({*(column.position for column in columns.values()), width - 1, width})
+    chosen = sorted({0, *(column.position for column in columns.values()), width - 1, width})
     parts = []
     for block in _blocks(table, ",".join(schema).encode() + b"\n"):
         if not block.endswith(b"\n"):
@@ -103,6 +106,9 @@ def _read_regular(table: Table, columns: Mapping[str, Column]) -> pl.DataFrame |
         except pl.exceptions.PolarsError:
             return None
         if part[last].has_nulls() or part[beyond].null_count() < part.height:
+            return None
+        # Remarks must be left out whichever columns are read.
+        if part["0"].dtype == pl.String and part["0"].str.contains(_REMARK).any():
             return None
         parts.append(part)
     if not parts:
@@ -161,11 +167,14 @@ def _split(lines: Iterable[str], separator: str, numbered: bool) -> Iterator[lis
 
 
 def _is_filler(row: list[str], names: list[str]) -> bool:
-    """Whether this is an empty row, a rule, a note or the header again."""
+    """Whether this is an empty row, a rule, a note, a spreadsheet's totals or the header again."""
     filled = list(islice(filter(None, (cell.strip(" \t\u00a0-=:") for cell in row)), 2))
     if len(filled) < 2:
         return True
-    return filled[0].startswith("#") or [cell.strip(" \ufeff") for cell in row[:3]] == names[:3]
+    # In a whole row, a column of names may hold any text.
+    named = "name" in names[0].lower() and len(row) >= len(names)
+    remark = not named and bool(re.match(_REMARK, row[0])) and not re.match(_CELL_ERROR, row[0])
+    return remark or [cell.strip(" \ufeff") for cell in row[:3]] == names[:3]
 
 
 class _Records:
