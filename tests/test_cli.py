@@ -148,6 +148,16 @@ def test_bad_files(tmp_path, content, name):
     assert_refused(cli("report", tmp_path / name), str(tmp_path))
 
 
+@pytest.mark.parametrize("flag", ["-k", "-d", "-b", "--set", "--gpu-id", "--device"])
+def test_an_empty_value_is_refused(small, flag):
+    assert_refused(cli("report", small, flag, ""), flag, "empty")
+
+
+def test_the_path_may_follow_a_list(small):
+    assert report("-k", "1", small)["selection"]["kernels"] == [1]
+    assert report("-d", "0", "2", small)["selection"]["dispatches"] == 2
+
+
 def test_bad_paths(tmp_path):
     assert_refused(cli("report", tmp_path), str(tmp_path))
     assert_refused(cli("report", tmp_path / "absent"), "absent")

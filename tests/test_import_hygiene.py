@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -35,4 +36,18 @@ def test_a_closed_pipe_is_quiet(arguments):
     with os.fdopen(writer) as pipe:
         command = [sys.executable, "-m", "wavescope", *arguments.split()]
         done = subprocess.run(command, stdout=pipe, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_full_disk_is_one_message():
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "wavescope", "metrics"]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (2, "wavescope: [Errno 28] No space left on device\n")
+
+
+def test_output_survives_a_locale_without_our_glyphs():
+    command = [sys.executable, "-m", "wavescope", "metrics", "--blocks"]
+    done = subprocess.run(command, capture_output=True, env={**os.environ, "PYTHONIOENCODING": "latin-1"})
     assert (done.returncode, done.stderr) == (0, b"")

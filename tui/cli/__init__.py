@@ -1,5 +1,6 @@
 """The command line. Polars and Textual are imported only by the command that needs them."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -31,12 +32,17 @@ def run(arguments: Sequence[str]) -> int:
         return 2
     except BrokenPipeError:
         return 0
+    except OSError as error:  # such as a full disk under redirected output
+        print("wavescope:", error, file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         return 130
 
 
 def main() -> None:
     os.environ.setdefault("POLARS_MAX_THREADS", str(min(4, os.cpu_count() or 1)))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a Latin-1 locale has no bars
     status = run(sys.argv[1:])
     sys.stderr.flush()
     # A normal exit would wait for a worker that is still inside polars, and tear down modules for nothing.

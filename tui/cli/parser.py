@@ -1,6 +1,7 @@
 """Every command and flag."""
 
 import argparse
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
@@ -33,7 +34,15 @@ def whole_number(least: int, most: int) -> Any:
     return number
 
 
+def _word(text: str) -> str:
+    """An unset shell variable must not pass for "everything"."""
+    if not text.replace(",", " ").strip():
+        raise argparse.ArgumentTypeError("the value is empty")
+    return text
+
+
 def _several(parser: Any, *flags: str, metavar: str, help: str, **more: Any) -> None:
+    more.setdefault("type", _word)
     parser.add_argument(*flags, nargs="+", action="extend", default=[], metavar=metavar, help=help, **more)
 
 
@@ -42,7 +51,7 @@ def _format(parser: Parser, *formats: str) -> None:
 
 
 def _device(parser: Any) -> None:
-    parser.add_argument("--device", metavar="MODEL", help="the GPU, such as mi300x or gfx90a")
+    parser.add_argument("--device", type=_word, metavar="MODEL", help="the GPU, such as mi300x or gfx90a")
     parser.add_argument("--specs-correction", metavar="NAME:VALUE,...", help="override facts of the device")
 
 
@@ -70,7 +79,11 @@ def _analysis(parser: Parser) -> None:
         help="what counts are per",
     )
     group.add_argument(
-        "-t", "--time-unit", choices=("s", "ms", "us", "ns"), help="a fixed unit for times in text"
+        "-t",
+        "--time-unit",
+        type=str.lower,
+        choices=("s", "ms", "us", "ns"),
+        help="a fixed unit for times in text",
     )
     group.add_argument("--decimal", type=whole_number(0, 15), metavar="N", help="decimals in text")
     group.add_argument("--max-stat-num", type=whole_number(1, 10**9), metavar="N", help="kernels to list")
@@ -128,6 +141,17 @@ def build(command: str | None) -> Parser:
     return parser
 
 
+def _reclaim_path(options: argparse.Namespace) -> None:
+    """In `-k 0 PATH`, argparse gives PATH to -k."""
+    if getattr(options, "path", True) or options.demo:
+        return
+    for words in (options.kernel, options.dispatch, options.gpu_id, options.rank, options.block, options.set):
+        # Without a slash it could as well be a kernel or a key that is named like a folder.
+        if len(words) > 1 and os.sep in words[-1]:
+            options.path = Path(words.pop())
+            return
+
+
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
     command = arguments[0] if arguments and arguments[0] in COMMANDS else None
     parser = build(command)
@@ -139,4 +163,5 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
             suggest(flag, flags) if flag.startswith("-") else suggest(arguments[0], COMMANDS) * (not command)
         )
         raise InputError(f"Unexpected {flag!r}.{hint} See `{parser.prog} --help`.")
+    _reclaim_path(options)
     return options
