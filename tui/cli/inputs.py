@@ -1,21 +1,27 @@
 """Turns the shared flags into an open profile and a selection."""
 
+import os
 from argparse import Namespace
 from pathlib import Path
 
 from wavescope.arch.catalogue import Table
-from wavescope.arch.errors import InputError
+from wavescope.arch.errors import InputError, suggest
 from wavescope.metrics.contents import pick_tables
 from wavescope.metrics.evaluation import Evaluator
 from wavescope.metrics.opening import Options
 from wavescope.metrics.profile import Profile
 from wavescope.metrics.selection import Selection
+from wavescope.tui.cli.parser import COMMANDS
 
 
 def profile_path(options: Namespace) -> Path | None:
     """None stands for the demo."""
     if options.demo and options.path:
         raise InputError("Give a PATH or --demo, not both.")
+    if options.path and options.module == "explore" and not os.path.lexists(options.path):
+        hint = suggest(str(options.path), COMMANDS)
+        if hint:
+            raise InputError(f"{options.path} is neither a path nor a command.{hint}")
     return None if options.demo else options.path or Path()
 
 

@@ -61,6 +61,8 @@ def split(value: float | None, unit: str) -> tuple[str, str]:
         return UNKNOWN, unit
     if unit == "ns" and _Preferences.time_unit:
         return digits(value / TIME_UNITS[_Preferences.time_unit]), _Preferences.time_unit.replace("u", "µ")
+    if value == 0 and unit in _LADDERS and unit.endswith("/s"):
+        return "0", ""
     if unit == "%" and 0 < abs(value) < 0.01 and _Preferences.decimals is None:
         return "<0.01", unit
     return _scaled(value, *_LADDERS[unit]) if unit in _LADDERS else (count(value), unit)

@@ -48,7 +48,7 @@ def summary(evaluator: Evaluator, kernel: Kernel, selection: Selection, width: i
     lines = joined(
         [*timing_parts(kernel), *launch_parts(shapes.row(0, named=True), shapes.height)], width, FAINT
     )
-    if rows := key_rows(evaluator, selection, 12):
+    if rows := key_rows(evaluator, selection, 8):
         results = evaluator.values((row.metric for row in rows), selection)
         lines += [Text(), *metric_table(rows, {r.metric.key: r for r in results}, width)[1:]]
     return lines

@@ -7,8 +7,9 @@ from rich.text import Text
 from wavescope.arch.errors import Notice
 from wavescope.metrics.names import printable
 from wavescope.metrics.profile import Profile
+from wavescope.metrics.selection import Selection
 from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import ALERT, FAINT, STRONG, wrap
+from wavescope.tui.render.layout import ACCENT, ALERT, FAINT, STRONG, sides, wrap
 
 
 def profile_name(profile: Profile) -> str:
@@ -26,6 +27,18 @@ def title_parts(profile: Profile) -> list[str]:
     parts.append(numbers.counted(profile.dispatch_count, "dispatch"))
     several = {"rank": len(profile.ranks), "GPU": len(profile.gpus)}
     return [*parts, *(numbers.counted(n, noun) for noun, n in several.items() if n > 1)]
+
+
+def header(profile: Profile, scope: Selection, normalization: str, width: int, baseline: str = "") -> Text:
+    """The explorer's top line. The counts give way first, then the device."""
+    flags = [(scope.describe(), f"{STRONG} {ACCENT}"), (baseline and f"vs {baseline}", f"{STRONG} {ACCENT}")]
+    flags.append((normalization.replace("_", " "), FAINT if normalization == "per_kernel" else STRONG))
+    flags.append((numbers.counted(len(profile.notices), "warning") * bool(profile.notices), ALERT))
+    right = Text.assemble(Text("  ").join(Text(text, style) for text, style in flags if text), " ")
+    parts = title_parts(profile)
+    while len(parts) > 1 and len(" · ".join(parts)) + 13 + right.cell_len > width:
+        parts.pop()
+    return sides(Text.assemble((" wavescope  ", STRONG), " · ".join(parts)), right, width)
 
 
 def notice_lines(notices: Sequence[Notice], width: int) -> list[Text]:

@@ -1,0 +1,52 @@
+"""Takes the screenshots from the real app on the synthetic demo: `uv run python screenshots/make.py`.
+
+With `--png DIR` it also renders them there, which needs rsvg-convert.
+"""
+
+import argparse
+import asyncio
+import os
+import subprocess
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from wavescope.tui.cli.parser import parse
+from wavescope.tui.explorer import loading
+from wavescope.tui.explorer.app import Explorer
+
+SMALL, WIDE = (80, 24), (200, 50)
+# name: (terminal size, arguments, keys)
+SHOTS = {
+    "summary": (SMALL, "", ""),
+    "metric": (SMALL, "-b lds.conflicts_per_access", "2"),
+    "wide": (WIDE, "", "2 j j"),
+}
+
+
+async def take(size: tuple[int, int], arguments: str, keys: str) -> str:
+    app = Explorer(partial(loading.start, parse(["--demo", *arguments.split()])))
+    async with app.run_test(size=size) as pilot:
+        for key in [None, *keys.split()]:
+            await (pilot.press(key) if key else pilot.pause())
+            await app.settled()
+        await pilot.pause()
+        return app.svg()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", default=list(SHOTS))
+    parser.add_argument("--png", type=Path, metavar="DIR")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["XDG_CONFIG_HOME"] = home
+        for name in options.names:
+            path = Path(__file__).with_name(f"{name}.svg")
+            path.write_text(asyncio.run(take(*SHOTS[name])))
+            if options.png:
+                subprocess.run(["rsvg-convert", path, "-o", options.png / f"{name}.png"], check=True)
+
+
+if __name__ == "__main__":
+    main()

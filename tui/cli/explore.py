@@ -1,0 +1,22 @@
+"""`wavescope PATH`."""
+
+import sys
+from argparse import Namespace
+from functools import partial
+
+
+def run(options: Namespace) -> int:
+    if not (sys.stdout.isatty() and sys.stdin.isatty()) or options.format != "text" or options.list_stats:
+        from wavescope.tui.cli import report
+
+        return report.run(options)
+
+    from wavescope.tui.explorer import loading
+    from wavescope.tui.explorer.app import Explorer
+    from wavescope.tui.render import numbers
+
+    numbers.configure(options.time_unit, options.decimal)
+    app = Explorer(partial(loading.start, options))
+    if error := app.run():
+        raise error
+    return app.return_code or 0

@@ -1,0 +1,71 @@
+"""The page for the node under the tree's cursor."""
+
+from collections.abc import Sequence
+
+import polars as pl
+from rich.text import Text
+
+from wavescope.arch.catalogue import Metric, Table
+from wavescope.metrics.explain import explain
+from wavescope.tui.explorer.state import State
+from wavescope.tui.render import detail
+from wavescope.tui.render.layout import FAINT, STRONG, Page, wrap
+from wavescope.tui.render.summary import summary
+from wavescope.tui.render.tables import footnotes, metric_table
+
+
+def node_page(state: State, width: int, height: int) -> Page:
+    if state.metric:
+        return _metric_page(state, state.metric, width)
+    if state.node.tables:
+        return _branch_page(state, width)
+    kernel = state.timed_kernel()
+    return Page(kernel.label, summary(state.evaluator, kernel, state.selection, width))
+
+
+def _metric_page(state: State, metric: Metric, width: int) -> Page:
+    evaluator, selection = state.evaluator, state.selection
+    [result] = evaluator.statistics([metric], selection)
+    trend: list[float | None] = []
+    if result.value is not None:
+        values = evaluator.per_dispatch([metric], selection)[metric.key]
+        trend = _resampled(values, width - len(detail.TREND_LABEL))
+    derivation = detail.derivation(result, explain(evaluator, metric, selection), width)
+    return Page(
+        metric.name, [*detail.headline(result, trend, width), Text(), *derivation], note=state.node.id
+    )
+
+
+def _resampled(values: pl.Series, most: int) -> list[float | None]:
+    """The means of equal runs of dispatches."""
+    run = pl.int_range(pl.len()) * min(max(most, 2), len(values)) // pl.len()
+    frame = values.alias("value").to_frame().group_by(run.alias("run"), maintain_order=True).mean()
+    return frame["value"].to_list()
+
+
+def _branch_page(state: State, width: int) -> Page:
+    node = state.node
+    several = len(node.tables) > 1
+    rows: list[Text] = []
+    targets: list[Metric | None] = []
+
+    def add(lines: Sequence[Text], links: Sequence[Metric] = ()) -> None:
+        rows.extend(lines)
+        targets.extend([None] * (len(lines) - len(links)) + list(links))
+
+    add(wrap(node.about if several else node.tables[0].about, min(width, 110), FAINT))
+    for table in node.tables:
+        add([Text(), Text(table.title, STRONG)] if several else [])
+        # Per-channel counters are nine tenths of a file. They are read only for their own table.
+        if several and _by_channel(table):
+            add([Text("One row per L2 channel: unfold to see them.", FAINT)])
+            continue
+        listed = table.expanded(state.evaluator.channels)
+        results = state.evaluator.statistics((row.metric for row in listed), state.selection)
+        add(metric_table(listed, {r.metric.key: r for r in results}, width), [row.metric for row in listed])
+        add(footnotes(results, width))
+    return Page(node.title, rows, note=node.id, targets=targets)
+
+
+def _by_channel(table: Table) -> bool:
+    return table.per_channel or any("[" in row.metric.key for row in table.rows[:1])

@@ -1,0 +1,178 @@
+"""An open profile in the explorer: holds the state, and keeps the panes in step with it."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from rich.text import Text
+
+from wavescope.arch.catalogue import Metric
+from wavescope.arch.errors import InputError
+from wavescope.metrics.evaluation import Evaluator, Result
+from wavescope.metrics.selection import Selection
+from wavescope.tui.explorer.background import Job
+from wavescope.tui.explorer.detail import node_page
+from wavescope.tui.explorer.listing import Listing, listings
+from wavescope.tui.explorer.pane import Pane
+from wavescope.tui.explorer.state import State
+from wavescope.tui.explorer.tree import Node, Tree
+from wavescope.tui.explorer.views import VIEWS
+from wavescope.tui.render.kernels import kernel_table
+from wavescope.tui.render.layout import ALERT, FAINT, OnDemand, Page, wrap
+from wavescope.tui.render.system import header
+
+if TYPE_CHECKING:
+    from wavescope.tui.explorer.app import Explorer
+
+# Clearing a pane for a result that comes sooner than this would only flicker.
+PATIENCE_SECONDS = 0.12
+
+
+class Session:
+    def __init__(self, app: "Explorer", evaluator: Evaluator, selection: Selection) -> None:
+        self.app, self.profile = app, evaluator.profile
+        self._evaluators = {evaluator.normalization: evaluator}
+        self.tree = Tree(evaluator)
+        first = self.profile.kernels_in(selection)[0].rank
+        scope = selection if len(selection.kernels) > 1 else selection.of_kernels()
+        self.state = State(evaluator, self.tree.summary, scope, first)
+        self.listing = Listing()
+        self.trail: list[tuple[Node, str, Pane]] = []  # where links were followed from
+        self.pane_before_view = app.kernels
+        self._results: dict[str, Result] = {}
+        self._asked: dict[str, object] = {}
+        self._waiting: dict[str, object] = {}
+        self._subject: object = None
+
+    def evaluator(self, normalization: str) -> Evaluator:
+        if normalization not in self._evaluators:
+            self._evaluators[normalization] = Evaluator(self.profile, normalization)
+        return self._evaluators[normalization]
+
+    def update(self, **changes: Any) -> None:
+        self.state = msgspec.structs.replace(self.state, **changes)
+
+    def follow(self, pane: Pane) -> None:
+        """Take up the row that a pane's cursor has moved to."""
+        if pane is self.app.kernels and pane.target:
+            self.update(kernel=pane.target.rank)
+        elif pane is self.app.tree_pane and pane.target:
+            self.update(node=pane.target)
+            self.trail.clear()
+
+    def jump_to(self, metric: Metric) -> None:
+        state, app = self.state, self.app
+        node = self.tree.reveal(metric, state.node)
+        if node is None:
+            raise InputError(f"{metric.name} stands in no table of this device.")
+        self.trail.append((state.node, state.view, app.pane))
+        self.update(node=node, view="")
+        app.pane = app.detail if app.zoomed else app.tree_pane
+
+    def go_back(self) -> None:
+        node, view, self.app.pane = self.trail.pop()
+        self.tree.unfolded.update(node.parent.lineage() if node.parent else ())
+        self.update(node=node, view=view)
+
+    def refresh(self) -> None:
+        state, app = self.state, self.app
+        per = state.evaluator.normalization
+        app.header.paint([header(self.profile, state.scope, per, app.size.width)])
+        question = (state.evaluator, state.scope, state.filter, state.sort, state.descending)
+        self._ask("kernels", question, partial(listings, state), self._listed, lambda: None)
+        self._draw_kernels()
+        if not self.listing.kernels:
+            self._show_nothing()
+            return
+        if app.detail.display:
+            page = VIEWS[state.view].page if state.view else node_page
+            room = app.detail.room
+            subject = state.view or state.node
+            show = partial(self._show_detail, subject)
+            question = msgspec.structs.replace(state, filter="", sort="", descending=True), room  # type: ignore[assignment]
+            self._ask("detail", question, lambda: [page(state, *room)], show, self._detail_is_late)
+        if app.tree_pane.display:
+            self._draw_tree()
+
+    def _ask(
+        self, slot: str, question: object, job: Job, show: Callable[[Any], None], late: Callable[[], None]
+    ) -> None:
+        """Start the job, unless its answer is already on screen or on its way."""
+        if self._asked.get(slot) == question:
+            return
+        self._asked[slot] = self._waiting[slot] = question
+
+        def answered(result: object) -> None:
+            self._waiting.pop(slot, None)
+            show(result)
+
+        def failed(error: InputError) -> None:
+            self._waiting.pop(slot, None)
+            late()
+            if slot == "detail":
+                self.app.detail.show(Page("Error", wrap(str(error), self.app.detail.room[0], ALERT)))
+            else:
+                self.app.complain(error)
+
+        def overdue() -> None:
+            if self._waiting.get(slot) is question and self.app.is_running:
+                late()
+
+        self.app.background(slot, job, answered, failed)
+        asyncio.get_running_loop().call_later(PATIENCE_SECONDS, overdue)
+
+    def _listed(self, listing: Listing) -> None:
+        self.listing = listing
+        if listing.kernels and all(kernel.rank != self.state.kernel for kernel in listing.kernels):
+            self.update(kernel=listing.kernels[0].rank)
+        self.refresh()
+
+    def _draw_kernels(self) -> None:
+        pane, state, (kernels, columns) = self.app.kernels, self.state, self.listing
+        if not columns:
+            return
+        titles = [column.title for column in columns]
+        sort = (titles.index(state.sort) if state.sort in titles else 0, state.descending)
+        page = kernel_table(kernels, columns, pane.room[0], sort)
+        at = pane.cursor
+        if at >= len(kernels) or kernels[at].rank != state.kernel:
+            at = next((n for n, kernel in enumerate(kernels) if kernel.rank == state.kernel), 0)
+        page.note = f"{f'/{state.filter[:20]} · ' * bool(state.filter)}{at + bool(kernels)}/{len(kernels)}"
+        if not kernels:
+            page.rows = [Text("No kernel matches. Esc clears the filter.")]
+        pane.show(page, at)
+
+    def _show_nothing(self) -> None:
+        for slot, pane in (("detail", self.app.detail), ("tree", self.app.tree_pane)):
+            if self._asked.pop(slot, None):
+                self._waiting.pop(slot, None)
+                self.app.slots[slot].cancel()
+            pane.show(Page())
+
+    def _show_detail(self, subject: object, page: Page) -> None:
+        self.app.detail.show(page, keep_place=subject == self._subject)
+        self._subject = subject
+
+    def _detail_is_late(self) -> None:
+        self.app.detail.show(Page("", [Text("Working…", FAINT)]))
+
+    def _draw_tree(self) -> None:
+        state, pane = self.state, self.app.tree_pane
+        nodes = self.tree.shown(state.node)
+        metrics = [node.row.metric for node in nodes if node.row]
+
+        def values() -> Iterator[dict[str, Result]]:
+            yield {result.metric.key: result for result in state.evaluator.values(metrics, state.selection)}
+
+        question = (state.evaluator, state.selection, metrics)
+        self._ask("tree", question, values, self._show_values, partial(self._show_values, {}))
+        results, width = self._results, pane.room[0]
+        rows = OnDemand(len(nodes), lambda n: self.tree.line(nodes[n], results, Text(), width))
+        pane.show(Page("Metrics", rows, targets=nodes), nodes.index(state.node))
+
+    def _show_values(self, results: dict[str, Result]) -> None:
+        self._results = results
+        if self.app.tree_pane.display and self.listing.kernels:
+            self._draw_tree()

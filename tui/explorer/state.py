@@ -1,0 +1,39 @@
+"""All that decides what the panes show. Each page is a function of one State."""
+
+from typing import Any
+
+import msgspec
+
+from wavescope.arch.catalogue import Metric
+from wavescope.metrics.evaluation import Evaluator
+from wavescope.metrics.profile import Kernel, Profile
+from wavescope.metrics.selection import Selection
+from wavescope.tui.explorer.tree import Node
+
+
+class State(msgspec.Struct, frozen=True):
+    evaluator: Evaluator
+    node: Node  # under the tree's cursor
+    scope: Selection  # what the kernel list covers
+    kernel: int  # the rank under the kernel list's cursor
+    view: str = ""  # a key of `views.VIEWS`, shown in place of the tree and its detail
+    filter: str = ""
+    sort: str = "total"
+    descending: bool = True
+    choices: dict[str, Any] = {}  # made with a view's own keys
+
+    @property
+    def profile(self) -> Profile:
+        return self.evaluator.profile
+
+    @property
+    def selection(self) -> Selection:
+        return self.scope.of_kernels(self.kernel)
+
+    @property
+    def metric(self) -> Metric | None:
+        return self.node.row.metric if self.node.row else None
+
+    def timed_kernel(self) -> Kernel:
+        """The kernel under the cursor, with its times within the scope."""
+        return (self.profile.kernels_in(self.selection) or [self.profile.kernels[self.kernel]])[0]

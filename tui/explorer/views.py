@@ -1,0 +1,43 @@
+"""Pages that take the place of the tree and its detail."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from rich.text import Text
+
+from wavescope.metrics.evaluation import doubts
+from wavescope.tui.explorer.state import State
+from wavescope.tui.render.layout import STRONG, Page, wrap
+from wavescope.tui.render.system import notice_lines, system_lines
+
+
+class View(NamedTuple):
+    page: Callable[[State, int, int], Page]
+    # Otherwise the kernel list keeps the keys, so that j and k run the view down the kernels.
+    takes_focus: bool = True
+
+
+def _name(state: State, width: int, height: int) -> Page:
+    return Page("Full name", wrap(state.profile.kernels[state.kernel].name, width))
+
+
+def _warnings(state: State, width: int, height: int) -> Page:
+    tables = (
+        table for block in state.profile.catalogue.blocks if not block.per_channel for table in block.tables
+    )
+    results = state.evaluator.values((row.metric for table in tables for row in table.rows), state.selection)
+    rows = notice_lines(state.profile.notices, width) or [Text("The profile opened without warnings.")]
+    if own := notice_lines(doubts(results), width):
+        rows += [Text(), Text("This kernel", STRONG), *own]
+    return Page("Warnings", rows)
+
+
+def _system(state: State, width: int, height: int) -> Page:
+    return Page("System", system_lines(state.profile, width))
+
+
+VIEWS = {
+    "name": View(_name, takes_focus=False),
+    "warnings": View(_warnings),
+    "system": View(_system),
+}
