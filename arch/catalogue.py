@@ -1,5 +1,6 @@
 """The metric catalogue of one architecture, resolved from the files in `catalogue/`."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Literal
@@ -8,6 +9,7 @@ import msgspec
 
 from wavescope.arch import data, formula
 from wavescope.arch.architecture import architectures, inherited, lineage
+from wavescope.arch.errors import InputError, suggest
 
 Direction = Literal["higher", "lower", "neither"]
 # A formula, or one per architecture. Null means that the chip cannot measure it.
@@ -133,15 +135,20 @@ class Catalogue(msgspec.Struct):
 
     def leaves(self, text: str | None, fallbacks: bool = False) -> list[str] | None:
         """The counters, facts and columns under a formula. None if the chip cannot measure it."""
-        if text is None:
-            return None
         found: dict[str, None] = {}
-        for name in dict.fromkeys(formula.names(formula.parse(text), fallbacks)):
-            inner = self.leaves(self.definition(name), fallbacks) if self.defines(name) else [name]
-            if inner is None:
-                return None
-            found.update(dict.fromkeys(inner))
-        return list(found)
+
+        def walk(text: str | None) -> bool:
+            if text is None:
+                return False
+            for name in formula.names(formula.parse(text), fallbacks):
+                base = name.partition("[")[0]
+                if name not in found:
+                    found[name] = None
+                    if self.defines(base) and not walk(self.definition(base)):
+                        return False
+            return True
+
+        return [name for name in found if not self.defines(name.partition("[")[0])] if walk(text) else None
 
     def counters(self, metric: Metric, fallbacks: bool = False) -> list[str]:
         leaves = self.leaves(metric.formula, fallbacks) or []
@@ -151,7 +158,7 @@ class Catalogue(msgspec.Struct):
 @cache
 def stock_files() -> tuple[FileSpec, ...]:
     paths = sorted((data.FOLDER / "catalogue").glob("*.yaml"))
-    return tuple(data.load(f"catalogue/{path.name}", FileSpec) for path in paths)
+    return tuple(data.load(f"catalogue/{path.name}", FileSpec, anchors=False) for path in paths)
 
 
 @cache
@@ -220,18 +227,32 @@ def _metric(key: str, spec: MetricSpec, arch: str | None) -> Metric:
 
 def _drop_unmeasurable(target: Catalogue) -> None:
     """What rests on something that the chip cannot measure cannot be measured either."""
-    lacking = {name for name in (*target.quantities, *target.metrics) if target.definition(name) is None}
-    for key, metric in target.metrics.items():
-        # Parsing is the slow part, and a formula of counters alone cannot be affected.
-        names_lower = metric.formula and any(map(str.islower, metric.formula.split()))
-        if lacking and names_lower and target.leaves(metric.formula) is None:
-            target.metrics[key] = msgspec.structs.replace(metric, formula=None, peak=None)
+    texts = {name: target.definition(name) for name in (*target.quantities, *target.metrics)}
+    lacking = {name for name, text in texts.items() if text is None}
+    # Parsing is the slow part, so only the formulas that mention a lacking name are parsed.
+    words = {name: (text, re.findall(r"[\w.]+", text)) for name, text in texts.items() if text}
+    new = lacking
+    while new := {
+        name
+        for name, (text, mentioned) in words.items()
+        if not new.isdisjoint(mentioned) and name not in lacking and target.leaves(text) is None
+    }:
+        lacking |= new
+    for key in lacking & target.metrics.keys() & words.keys():
+        target.metrics[key] = msgspec.structs.replace(target.metrics[key], formula=None, peak=None)
+
+
+def _named(target: Catalogue, key: str, user: str) -> Metric:
+    if key not in target.metrics:
+        raise InputError(f"{user} lists {key}, which is not a metric.{suggest(key, target.metrics)}")
+    return target.metrics[key]
 
 
 def _table(target: Catalogue, table_id: str, spec: TableSpec) -> Table:
     def present(row: RowSpec) -> bool:
+        metric = _named(target, row.metric, f"table {table_id}")
         if row.archs is None:
-            return row.keep or target.metrics[row.metric].formula is not None
+            return row.keep or metric.formula is not None
         return any(name in row.archs for name in _same_tables(target.arch))
 
     rows = filter(present, (RowSpec(row) if isinstance(row, str) else row for row in spec.rows))
@@ -254,5 +275,5 @@ def _set(target: Catalogue, name: str, spec: SetSpec) -> Table:
     for entry in entries:
         table_id, _, key = entry.rpartition("/")
         places = (r for t in target.tables() if table_id in ("", t.id) for r in t.rows if r.metric.key == key)
-        rows.append(next(places, Row(None, target.metrics[key])))
+        rows.append(next(places, Row(None, _named(target, key, f"set {name}"))))
     return Table(name, spec.title or name, spec.about, tuple(rows))

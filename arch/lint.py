@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from wavescope.arch import formula
 from wavescope.arch.architecture import architectures
-from wavescope.arch.catalogue import Catalogue
+from wavescope.arch.catalogue import Block, Catalogue, Table
 from wavescope.arch.device import named_device
 from wavescope.arch.errors import InputError, suggest
 
@@ -54,9 +54,8 @@ def problems(catalogue: Catalogue) -> Iterator[tuple[str, str]]:
     titles = Counter(metric.name for metric in catalogue.metrics.values())
     yield from ((title, "duplicate name") for title, count in titles.items() if count > 1)
     yield from ((key, "no description") for key, metric in catalogue.metrics.items() if not metric.about)
-    for group in (*catalogue.blocks, *catalogue.tables(), *catalogue.sets.values()):
-        if not group.about:
-            yield group.id, "no description"  # type: ignore[attr-defined]
+    groups: list[Block | Table] = [*catalogue.blocks, *catalogue.tables(), *catalogue.sets.values()]
+    yield from ((group.id, "no description") for group in groups if not group.about)
     for name, table in catalogue.sets.items():
         yield from ((name, f"{row.metric.key} is in no table") for row in table.rows if row.id is None)
         if not table.rows:

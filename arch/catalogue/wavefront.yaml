@@ -78,7 +78,7 @@ metrics:
 
   wave.count:
     name: Wavefronts
-    formula: first(launched_waves, SQ_WAVES, Wavefronts)
+    formula: first(launched_waves, Wavefronts)
     unit: wavefronts
     better: neither
     about: Waves of 64 work-items that the dispatch started. Filling the GPU takes at least one for each of a
