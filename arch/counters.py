@@ -35,6 +35,11 @@ class _Family(msgspec.Struct, forbid_unknown_fields=True):
     registers: dict[str, int]
 
 
+class _Expectation(msgspec.Struct, forbid_unknown_fields=True):
+    when: list[str]
+    moves: list[str]
+
+
 class _Table(msgspec.Struct, forbid_unknown_fields=True):
     blocks: dict[str, dict[str, Any]]
     gfx9: dict[str, dict[str, dict[str, int]]]
@@ -42,17 +47,17 @@ class _Table(msgspec.Struct, forbid_unknown_fields=True):
     later_blocks: dict[str, str]
     prefixes: dict[str, str]
     irregular: dict[str, str]
-    often_zero: list[str]
+    expected: list[_Expectation]
 
 
 @cache
 def _table() -> _Table:
-    return data.load("counters.yaml", _Table)
+    return data.load("counters.yaml", _Table, anchors=False)
 
 
 @cache
 def composites() -> dict[str, Composite]:
-    return data.load("composites.yaml", dict[str, Composite])
+    return data.load("composites.yaml", dict[str, Composite], anchors=False)
 
 
 @cache
@@ -94,6 +99,12 @@ def event_of(counter: str, arch: str | None = None) -> str:
     return event
 
 
+def witnesses(counter: str) -> list[str]:
+    """The counters that, if above 0, mean that this one must be too. A single channel may well be idle."""
+    event = counter.removesuffix("_sum").replace("_EA_", "_EA0_")
+    return [name for rule in _table().expected if event in rule.moves for name in rule.when]
+
+
 def often_zero(counter: str) -> bool:
     """Whether a busy run may leave this counter at 0 without a fault."""
-    return re.search("|".join(_table().often_zero), counter) is not None
+    return not witnesses(counter)

@@ -80,11 +80,28 @@ prefixes: {SQC: SQ, SP: SQ, TX: TCP}
 # Reductions that are not named after their event, in the catalogue's spelling.
 irregular: {TA_BUSY: TA_TA_BUSY, TCC_WRREQ_STALL: TCC_EA0_WRREQ_STALL}
 
-# Counters that a busy kernel may well leave at 0. A zero elsewhere, over a whole run, suggests that the chip
-# does not count the event. Each entry is a pattern for a part of the name.
-often_zero: [
-  '\[', ATOMIC, STALL, CONFLICT, SPILL, _FAIL, FULL, _LIM_, _IDLE, MISS, _HIT, _32B, _64B, _128B, BUBBLE,
-  '_(UC|NC|CC|RW|NT)_', UNCACHED, STREAM, PROBE, EVICT, WRITEBACK, _WB, _INV, _GMI, _IO_, _GDS, LDS, MFMA,
-  BUFFER, FLAT, _WR, WRITE, STORE, 'SQ_INSTS_(VALU_|BRANCH|SENDMSG|VSKIPPED|EXP|SMEM)', SQ_WAVES_,
-  'SQ_(ACTIVE|WAIT)_INST_(MISC|EXP)', SQC_, 'SQ_.*SMEM', '^(CPC|CPF|SPI|TD)_', UTCL, VOLATILE, COALESC, TAGRAM,
-  '_RD', READ, FETCH, Fetch, Write, Mfma, Stall, Hit, Lds, Flat, Gds]
+# Work that one counter shows must move others. If one of `when` is above 0 and one of `moves` is 0 over the
+# whole run, the chip probably does not count that event. For any counter not listed, 0 is a natural result.
+expected:
+  # Any wave takes cycles, runs instructions, and has them fetched from memory through L2.
+  - when: [SQ_WAVES, SPI_CSN_WAVE, SPI_CS0_WAVE, SQ_INSTS, SQ_INSTS_VALU, TCC_REQ, TCC_HIT, TCC_MISS]
+    moves: [GRBM_COUNT, GRBM_GUI_ACTIVE, GRBM_SPI_BUSY, CPC_CPC_STAT_BUSY, CPF_CPF_STAT_BUSY,
+            SQ_CYCLES, SQ_BUSY_CYCLES, SQ_BUSY_CU_CYCLES, SQ_WAVES, SQ_WAVE_CYCLES, SQ_LEVEL_WAVES_ACCUM,
+            SQ_INSTS, SQ_INSTS_VALU, SQ_ACTIVE_INST_ANY, SQ_ACTIVE_INST_VALU, SQ_THREAD_CYCLES_VALU,
+            SQ_IFETCH, SQ_IFETCH_LEVEL_ACCUM, SQC_ICACHE_REQ, SPI_CSN_BUSY, SPI_CSN_WAVE,
+            SPI_CSN_NUM_THREADGROUPS,
+            TCC_CYCLE, TCC_BUSY, TCC_REQ, TCC_READ, TCC_HIT, TCC_MISS, TCC_EA0_RDREQ]
+  - when: [SQ_INSTS_VMEM, TA_TOTAL_WAVEFRONTS, TCP_TOTAL_ACCESSES]
+    moves: [SQ_INSTS_VMEM, SQ_INST_LEVEL_VMEM_ACCUM, TA_TA_BUSY, TA_TOTAL_WAVEFRONTS, TD_TD_BUSY, TCP_GATE_EN1,
+            TCP_GATE_EN2, TCP_TOTAL_ACCESSES, TCP_TOTAL_CACHE_ACCESSES, TCP_UTCL1_REQUEST]
+  - {when: [TCP_TOTAL_READ], moves: [TCP_TCC_READ_REQ]}
+  - {when: [TCP_TOTAL_WRITE], moves: [TCP_TCC_WRITE_REQ, TCC_WRITE]}
+  - {when: [TCP_TCC_READ_REQ], moves: [TCP_TOTAL_READ, TCP_TCC_READ_REQ_LATENCY, TCP_TCP_LATENCY]}
+  - {when: [TCP_TCC_WRITE_REQ], moves: [TCP_TOTAL_WRITE, TCP_TCC_WRITE_REQ_LATENCY, TCC_WRITE]}
+  - {when: [TCC_EA0_RDREQ], moves: [TCC_EA0_RDREQ_LEVEL]}
+  - {when: [TCC_EA0_WRREQ], moves: [TCC_EA0_WRREQ_LEVEL]}
+  - {when: [TCC_EA0_WRREQ_64B, TCC_NORMAL_WRITEBACK], moves: [TCC_EA0_WRREQ]}
+  - {when: [SQ_INSTS_SMEM], moves: [SQC_DCACHE_REQ, SQ_INST_LEVEL_SMEM_ACCUM]}
+  - {when: [SQ_LDS_BANK_CONFLICT], moves: [SQ_LDS_IDX_ACTIVE]}
+  - {when: [SQ_INSTS_LDS], moves: [SQ_ACTIVE_INST_LDS, SQ_INST_LEVEL_LDS_ACCUM]}
+  - {when: [SQ_INSTS_MFMA], moves: [SQ_VALU_MFMA_BUSY_CYCLES]}

@@ -4,6 +4,7 @@ import ast
 import math
 import operator
 import re
+import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import reduce
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ from wavescope.arch.errors import InputError, suggest
 MAX_SIZE = 20_000
 MAX_CHAIN = 20
 NULL = pl.lit(None, pl.Float64)
+ZERO = pl.lit(0.0)
 PER_CHANNEL = re.compile(r"(.+)\[(\d+)\]")
 
 OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
@@ -77,6 +79,8 @@ def _combined(parts: Sequence[Term], value: Callable[[], float | pl.Expr]) -> Te
 
 
 class Compiler:
+    """Remembers what it has compiled. Any thread may call it."""
+
     def __init__(
         self,
         catalogue: Catalogue,
@@ -86,8 +90,11 @@ class Compiler:
     ) -> None:
         self.catalogue, self.facts, self.columns = catalogue, facts, frozenset(columns)
         self._norm = formula.NORMALIZATIONS[normalization]
-        self._terms: dict[tuple[str, int | None], Term] = {}
+        self._texts: dict[tuple[str, int | None], Term] = {}
+        self._names: dict[tuple[str, int | None], Term] = {}
+        # The names being looked up. Another thread's would pass for a cycle, hence the lock.
         self._open: list[str] = []
+        self._lock = threading.RLock()
         self.channels: dict[str, list[int]] = {}
         for match in filter(None, map(PER_CHANNEL.fullmatch, self.columns)):
             self.channels.setdefault(match[1], []).append(int(match[2]))
@@ -100,25 +107,24 @@ class Compiler:
         return self.text(metric.formula, metric.channel)
 
     def text(self, text: str, channel: int | None = None) -> Term:
-        if (text, channel) not in self._terms:
-            self._terms[text, channel] = self.node(formula.parse(text), channel)
-        return self._terms[text, channel]
+        if (text, channel) not in self._texts:
+            self._texts[text, channel] = self.node(formula.parse(text), channel)
+        return self._texts[text, channel]
 
     def name(self, name: str, channel: int | None = None) -> Term:
         channel = None if formula.is_counter(name) else channel
-        if (name, channel) not in self._terms:
-            if name in self._open or len(self._open) > MAX_CHAIN:
-                raise InputError(f"{name} is defined in terms of itself, or through over {MAX_CHAIN} names")
-            self._open.append(name)
-            try:
-                self._terms[name, channel] = self._look_up(name, channel)
-            finally:
-                self._open.pop()
-        return self._terms[name, channel]
+        with self._lock:
+            if (name, channel) not in self._names:
+                if name in self._open or len(self._open) > MAX_CHAIN:
+                    raise InputError(f"{name} is defined through itself, or through over {MAX_CHAIN} names")
+                self._open.append(name)
+                try:
+                    self._names[name, channel] = self._look_up(name, channel)
+                finally:
+                    self._open.pop()
+            return self._names[name, channel]
 
     def _look_up(self, name: str, channel: int | None) -> Term:
-        if name in self.columns:
-            return Term(pl.col(name), frozenset([name]))
         if formula.is_counter(name):
             return self._counter(name.removeprefix(formula.RAW_PREFIX))
         if name == "norm":
@@ -128,6 +134,9 @@ class Compiler:
             return Term(gaps=(Gap("chip", name),)) if text is None else self.text(text, channel)
         if name in self.facts:
             return Term(float(self.facts[name]))
+        # After the definitions, which a stray column of the same name must not replace.
+        if name in self.columns:
+            return Term(pl.col(name), frozenset([name]))
         if name in formula.DISPATCH_COLUMNS:
             return Term(gaps=(Gap("column", name),))
         from wavescope.arch.lint import built_in_names
@@ -139,16 +148,16 @@ class Compiler:
 
     def _counter(self, name: str) -> Term:
         """A counter has several spellings, and a total is also the sum of all of its channels."""
+        if name in self.columns:
+            return Term(pl.col(name), frozenset([name]))
         spellings = dict.fromkeys([name, name.replace("_EA0_", "_EA_"), name.replace("_EA_", "_EA0_")])
         events = [spelling.removesuffix("_sum") for spelling in spellings]
         for column in (*spellings, *events, *(f"{event}_sum" for event in events)):
             if column in self.columns:
                 return Term(pl.col(column), frozenset([column]))
-        for event in events:
-            if sorted(self.channels.get(event, [])) == list(
-                range(int(self.facts.get("l2_channels", 0)) or 1)
-            ):
-                columns = [f"{event}[{channel}]" for channel in self.channels[event]]
+        for event in filter(self.channels.__contains__, events):
+            columns = [f"{event}[{channel}]" for channel in range(int(self.facts.get("l2_channels", 0)))]
+            if len(self.channels[event]) == len(columns) and self.columns >= set(columns):
                 return Term(pl.sum_horizontal(columns, ignore_nulls=False), frozenset(columns))
         return Term(gaps=(Gap("counter", name),))
 
@@ -169,8 +178,10 @@ class Compiler:
                 return self._over_channels(function, node.args[0])
         parts = [self.node(operand, channel) for operand in formula.operands(node)]
         match node:
+            case ast.UnaryOp(op=ast.USub()):
+                return _combined(parts, lambda: 0.0 - parts[0].value)
             case ast.BinOp(op=ast.Div()):
-                return _divided(*parts, node.right)  # type: ignore[call-arg, arg-type]
+                return _divided(parts[0], parts[1], node.right)
             case ast.BinOp():
                 return _combined(parts, lambda: OPERATORS[type(node.op)](parts[0].value, parts[1].value))
             case ast.Call(func=ast.Name(id=function)):
@@ -198,7 +209,7 @@ def _divided(top: Term, bottom: Term, source: ast.expr) -> Term:
     def quotient() -> float | pl.Expr:
         if isinstance(bottom.value, float):
             return NULL if bottom.value == 0 else top.value if bottom.value == 1 else top.value / bottom.value
-        return top.value / pl.when(bottom.value != 0).then(bottom.value)
+        return top.value / pl.when(bottom.value != ZERO).then(bottom.value)
 
     # The guard repeats the divisor, which counts towards the size.
     term = _combined([top, bottom._replace(size=2 * bottom.size)], quotient)
@@ -229,8 +240,6 @@ def _logic(node: ast.expr, parts: list[Term]) -> pl.Expr:
     exprs = [part.expr for part in parts]
     truth: pl.Expr
     match node:
-        case ast.UnaryOp(op=ast.USub()):
-            return 0 - exprs[0]
         case ast.IfExp():
             return pl.when(exprs[0] != 0).then(exprs[1]).when(exprs[0] == 0).then(exprs[2])
         case ast.Compare():

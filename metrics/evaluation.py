@@ -5,15 +5,17 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import Any
 
 import msgspec
 import polars as pl
 
 from wavescope.arch.catalogue import Metric
+from wavescope.arch.counters import often_zero, witnesses
 from wavescope.arch.errors import Notice
 from wavescope.arch.formula import DISPATCH_COLUMNS
-from wavescope.metrics.compiler import Compiler, Term, describe
-from wavescope.metrics.profile import Profile, finite
+from wavescope.metrics.compiler import NULL, Compiler, Term, describe
+from wavescope.metrics.profile import EVERYTHING, Profile, finite
 from wavescope.metrics.selection import Selection
 
 # Counters of different passes never agree exactly. From this error on, the user is told.
@@ -47,12 +49,10 @@ class Evaluator:
         self.profile, self.normalization = profile, normalization
         self.compiler = Compiler(profile.catalogue, profile.device.facts(), profile.columns, normalization)
         self._results: OrderedDict[tuple[Selection, bool], dict[str, Result]] = OrderedDict()
-        self._lock = threading.RLock()
-        self._silent: dict[str, bool] = {}
+        self._lock = threading.Lock()
 
     def term(self, metric: Metric) -> Term:
-        with self._lock:
-            return self.compiler.metric(metric)
+        return self.compiler.metric(metric)
 
     def collected(self, metric: Metric) -> bool:
         return not self.term(metric).gaps
@@ -91,7 +91,8 @@ class Evaluator:
         means = self.profile.means(selection, columns)
         if means.is_empty():
             means = means.clear(1)
-        inputs, values = means.row(0, named=True), _first_row(evaluated(means, terms))
+        inputs = means.row(0, named=True)
+        values = {key: series[0] for key, series in _series(means, terms).items()}
         checks = {
             f"{key}/{n}": expr
             for key, term in terms.items()
@@ -104,7 +105,7 @@ class Evaluator:
             for n, (total, part) in enumerate(term.clamps)
         }
         checked = _first_row(means.select(**checks))
-        silent = self.silent_counters(columns)
+        silent = self.silent_counters([name for name in columns if inputs[name] == 0])
         return [self._result(m, terms[m.key], values.get(m.key), inputs, checked, silent) for m in metrics]
 
     def _result(
@@ -116,8 +117,7 @@ class Evaluator:
         checked: dict[str, float | None],
         silent: set[str],
     ) -> Result:
-        with self._lock:
-            peak = self.compiler.text(metric.peak).constant if metric.peak else None
+        peak = self.compiler.text(metric.peak).constant if metric.peak else None
         value, reason, notes = finite(value), None, []
         if term.gaps:
             reason = describe(term.gaps, self.profile.device.arch)
@@ -144,16 +144,15 @@ class Evaluator:
         return metric.idle or f"{text} is 0"
 
     def silent_counters(self, columns: Sequence[str]) -> set[str]:
-        """Counters that are 0 throughout the run, though any busy kernel should move them."""
-        from wavescope.arch.counters import often_zero
+        """Counters that are 0 throughout the run, though other counters show work that must move them."""
+        suspects = self._overall([name for name in columns if not often_zero(name)])
+        return {name for name, mean in suspects.items() if mean == 0 and self._contradicted(name)}
 
-        if new := [name for name in columns if name not in self._silent]:
-            totals = self.profile.totals(new)
-            sums, counts = _first_row(totals.sums.sum()), _first_row(totals.counts.sum())
-            for name in new:
-                zero = sums[name] == 0 and bool(counts[name]) and name not in DISPATCH_COLUMNS
-                self._silent[name] = zero and not often_zero(name)
-        return {name for name in columns if self._silent[name]}
+    def _contradicted(self, counter: str) -> bool:
+        return any(self._overall(columns_of(map(self.compiler.name, witnesses(counter)))).values())
+
+    def _overall(self, columns: Sequence[str]) -> dict[str, float | None]:
+        return _first_row(self.profile.means(EVERYTHING, columns)) if columns else {}
 
     def _with_spread(self, metrics: list[Metric], selection: Selection) -> list[Result]:
         results = self.values(metrics, selection)
@@ -167,20 +166,18 @@ class Evaluator:
         ]
 
     def _spread(self, terms: dict[str, Term], selection: Selection) -> dict[str, tuple[float | None, ...]]:
-        parts = []
+        parts: dict[str, list[tuple[Any, ...]]] = {}
         for _, values in self.profile.batches(selection, columns_of(terms.values())):
-            frame = evaluated(values, terms)
-            parts.append((frame.sum(), frame.count(), frame.min(), frame.max()))
-        sums, counts, lows, highs = parts[0]
-        if len(parts) > 1:
-            sums, counts, lows, highs = (pl.concat(frames) for frames in zip(*parts, strict=True))
-            sums, counts, lows, highs = sums.sum(), counts.sum(), lows.min(), highs.max()
-        columns = zip(sums.columns, sums.row(0), counts.row(0), lows.row(0), highs.row(0), strict=True)
-        return {
+            for key, series in _series(values, terms).items():
+                if count := series.count():
+                    parts.setdefault(key, []).append((series.sum(), count, series.min(), series.max()))
+        spread: dict[str, tuple[float | None, ...]] = dict.fromkeys(terms, (None,) * 3)
+        for key, batches in parts.items():
+            sums, counts, lows, highs = zip(*batches, strict=True)
+            low, high = min(lows), max(highs)
             # Rounding must not put the mean of equal values outside of them.
-            key: (finite(min(max(total / count, low), high)) if count else None, finite(low), finite(high))
-            for key, total, count, low, high in columns
-        }
+            spread[key] = finite(min(max(sum(sums) / sum(counts), low), high)), finite(low), finite(high)
+        return spread
 
     def by_group(self, metrics: Iterable[Metric], selection: Selection, by: Sequence[str]) -> pl.DataFrame:
         """The headline values of every kernel, rank or GPU, in one query: a column per key."""
@@ -196,9 +193,9 @@ class Evaluator:
             table.drop("row").hstack(values.with_columns(**exprs).select(list(exprs)))
             for table, values in self.profile.batches(selection, columns_of(terms.values()))
         ]
-        return (
-            pl.concat(frames) if frames else self.profile.dispatches(selection).with_columns(**exprs).clear()
-        )
+        if frames:
+            return pl.concat(frames)
+        return self.profile.dispatches(selection).with_columns(**dict.fromkeys(exprs, NULL))
 
 
 def columns_of(terms: Iterable[Term]) -> list[str]:
@@ -208,6 +205,15 @@ def columns_of(terms: Iterable[Term]) -> list[str]:
 def evaluated(frame: pl.DataFrame, terms: dict[str, Term]) -> pl.DataFrame:
     """A column for each term that has all of its inputs."""
     return frame.select(**{key: term.expr for key, term in terms.items() if not term.gaps})
+
+
+def _series(frame: pl.DataFrame, terms: dict[str, Term]) -> dict[str, pl.Series]:
+    """Like `evaluated`, but the many terms that are just a column stay out of the query."""
+    plain = {
+        key: term for key, term in terms.items() if len(term.columns) == 1 and term.expr.meta.is_column()
+    }
+    computed = evaluated(frame, {key: term for key, term in terms.items() if key not in plain})
+    return computed.to_dict() | {key: frame.get_column(*term.columns) for key, term in plain.items()}
 
 
 def _first_row(frame: pl.DataFrame) -> dict[str, float | None]:

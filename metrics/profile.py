@@ -194,7 +194,8 @@ class Profile:
         if keys.n_unique() < keys.height:
             sums, counts = (keys.hstack(frame).group_by(by).sum().sort(by) for frame in (sums, counts))
             keys, sums, counts = sums.select(by), sums.drop(by), counts.drop(by)
-        return keys.hstack(_quotients(sums, counts)).sort(by)
+        means: pl.DataFrame = keys.hstack(_quotients(sums, counts))
+        return means.sort(by)
 
     def count(self, selection: Selection) -> int:
         return int(self.timings(selection, ["kernel"])["dispatches"].sum())
@@ -241,7 +242,10 @@ class Profile:
 
 
 def _quotients(sums: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:
-    return (sums / counts.cast(pl.Float64)).fill_nan(None)
+    means = sums / counts.cast(pl.Float64)
+    # Mending all of a profile's hundreds of columns would take longer than the rest of the query.
+    unmeasured = [column.name for column in counts if column.min() == 0]
+    return means.with_columns(pl.col(unmeasured).fill_nan(None)) if unmeasured else means
 
 
 def finite(number: float | None) -> float | None:
