@@ -20,3 +20,9 @@ def test_every_row_of_every_architecture_is_on_the_page():
         (row[0].strip("|` "), id.strip("()")) for row in rows for cell in row for id in cell.split(", ")
     }
     assert {(row.metric.key, row.id) for arch in architectures() for row in catalogue(arch).rows()} <= listed
+
+
+def test_the_page_of_keys_is_current():
+    page = runpy.run_path(str(DOCS / "make_key_reference.py"))["reference"]()
+    current = (DOCS / "keys.md").read_text(encoding="utf-8") == page
+    assert current, "run `uv run python docs/make_key_reference.py`"

@@ -1,0 +1,46 @@
+"""Times whole processes in alternation, so that a drift of the machine hits all of them alike."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+WAVESCOPE = str(Path(sys.executable).with_name("wavescope"))
+
+
+class Sample(NamedTuple):
+    seconds: float
+    mib: float  # peak resident memory
+
+
+Trial = Callable[[], Sample]
+
+
+def process(*command: object) -> Trial:
+    def trial() -> Sample:
+        start = time.perf_counter()
+        child = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - start
+        if status:
+            raise SystemExit(f"{' '.join(map(str, command))} failed")
+        return Sample(seconds, usage.ru_maxrss / 1024)
+
+    return trial
+
+
+def python(code: str, *arguments: object) -> Trial:
+    return process(sys.executable, "-c", code, *arguments)
+
+
+def alternate(trials: Sequence[Trial], rounds: int) -> list[Sample]:
+    """Each trial's median time and highest memory, after a round that warms the file cache."""
+    samples = [[trial() for trial in trials] for _ in range(rounds + 1)][1:]
+    return [
+        Sample(statistics.median(s.seconds for s in own), max(s.mib for s in own))
+        for own in zip(*samples, strict=True)
+    ]
