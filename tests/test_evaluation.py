@@ -266,3 +266,9 @@ def test_a_zero_is_doubted_only_against_other_counters(counter, values, others, 
 def test_healthy_profiles_have_no_silent_counters(name, shared):
     profile = open_profile(locate(shared / "profiles" / name))
     assert Evaluator(profile).silent_counters(profile.counters) == set()
+
+
+def test_the_channel_hit_rate_counts_channels_that_only_one_counter_lists():
+    profile = profile_of({"TCC_HIT[0]": [30], "TCC_MISS[0]": [20], "TCC_MISS[1]": [50]})
+    [result] = Evaluator(profile).values([profile.catalogue.metrics["l2.channel_hit_rate"]], Selection())
+    assert result.value == 30

@@ -200,3 +200,9 @@ async def test_real_profile(shared):
         assert "40 calls of 1.75 ms" in ui.page()
         await ui.press("w")
         assert "768 → 6144" in ui.page()
+
+
+async def test_the_help_scrolls_to_its_end(small):
+    async with explorer(*small) as ui:
+        await ui.press("?", "G")
+        assert "Quit" in ui.text("overlay")

@@ -6,7 +6,8 @@ block:
 metrics:
   l2.channel_hit_rate:
     name: L2 hit rate (all channels)
-    formula: 100 * channel_sum(TCC_HIT[ch]) / channel_sum(TCC_HIT[ch] + TCC_MISS[ch])
+    # Summed apart, because a file may list different channels for the two.
+    formula: 100 * channel_sum(TCC_HIT[ch]) / (channel_sum(TCC_HIT[ch]) + channel_sum(TCC_MISS[ch]))
     unit: "%"
     peak: 100
     better: higher

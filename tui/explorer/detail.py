@@ -19,7 +19,7 @@ def node_page(state: State, width: int, height: int) -> Page:
         return _metric_page(state, state.metric, width)
     if state.node.tables:
         return _branch_page(state, width)
-    kernel = state.timed_kernel()
+    kernel = state.subject.timed_kernel()
     return Page(kernel.label, summary(state.evaluator, kernel, state.selection, width))
 
 
@@ -54,7 +54,8 @@ def _branch_page(state: State, width: int) -> Page:
         targets.extend([None] * (len(lines) - len(links)) + list(links))
 
     add(wrap(node.about if several else node.tables[0].about, min(width, 110), FAINT))
-    for table in node.tables:
+    hidden = [child.tables[0] for child in node.children if several and not child.collected]
+    for table in sorted(node.tables, key=hidden.__contains__):
         add([Text(), Text(table.title, STRONG)] if several else [])
         # Per-channel counters are nine tenths of a file. They are read only for their own table.
         if several and _by_channel(table):

@@ -106,7 +106,7 @@ class Pane(Lines):
 
     def _reveal(self, follow: bool | None = None) -> None:
         shown = self.visible_rows
-        follow = self.keeps_cursor if follow is None else follow
+        follow = self.keeps_cursor and bool(self.page.targets) if follow is None else follow
         # Half a page at a time: scrolling by one row would repaint the pane on every key.
         if follow and not self.top <= self.cursor < self.top + shown:
             self.top = self.cursor - shown // 2
@@ -159,4 +159,4 @@ class Pane(Lines):
 
 
 # In reverse video a block bar would read as its own complement.
-_NO_PARTS = str.maketrans("▏▎▍▌▋▊▉", "···╸╸╸━")
+_NO_PARTS = str.maketrans("▏▎▍▌▋▊▉", "╸╸╸╸╸╸━")
