@@ -49,7 +49,7 @@ class Profile:
     ) -> None:
         self.path, self.format, self.shards = path, layout, shards
         self.device, self.catalogue, self.notices = device, catalogue, list(notices)
-        self.system = shards[0].outline.system
+        self.system = next((shard.outline.system for shard in shards if shard.outline.system), {})
         self.columns = list(dict.fromkeys(name for shard in shards for name in shard.outline.columns))
         self.counters = [name for name in self.columns if name not in DISPATCH_COLUMNS]
         self._offsets = [0, *accumulate(shard.outline.groups.height for shard in shards)]

@@ -8,8 +8,9 @@ import msgspec
 from wavescope.arch.catalogue import Row, Table
 from wavescope.arch.errors import Notice
 from wavescope.metrics.evaluation import Evaluator, Result, doubts
-from wavescope.metrics.profile import Kernel, Profile
+from wavescope.metrics.profile import EVERYTHING, Profile
 from wavescope.metrics.selection import Selection
+from wavescope.metrics.spread import stragglers
 
 SCHEMA_VERSION = 1
 DEVICE_FIELDS = ("model", "arch", "cus", "xcds", "l2_channels", "ghz", "hbm_peak")
@@ -45,7 +46,7 @@ class Report(msgspec.Struct, frozen=True):
             "schema": SCHEMA_VERSION,
             "profile": profile_record(profile),
             "device": {field: getattr(profile.device, field) for field in DEVICE_FIELDS},
-            "kernels": [kernel_record(kernel) for kernel in profile.kernels],
+            "kernels": kernel_records(profile),
             "selection": {
                 "kernels": [kernel.rank for kernel in selected],
                 "dispatches": sum(kernel.dispatches for kernel in selected),
@@ -65,8 +66,12 @@ def profile_record(profile: Profile) -> dict[str, Any]:
     }
 
 
-def kernel_record(kernel: Kernel) -> dict[str, Any]:
-    return msgspec.structs.asdict(kernel)
+def kernel_records(profile: Profile) -> list[dict[str, Any]]:
+    slow = stragglers(profile, EVERYTHING)
+    return [
+        msgspec.structs.asdict(kernel) | {"straggler": msgspec.to_builtins(slow.get(kernel.rank))}
+        for kernel in profile.kernels
+    ]
 
 
 def metric_record(row: Row, result: Result) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from wavescope.arch.errors import InputError, suggest
 from wavescope.arch.formula import NORMALIZATIONS
 
 Parser = argparse.ArgumentParser
+PICTURES = ("spread",)
 
 
 class _Parser(Parser):
@@ -99,6 +100,7 @@ def _profile(parser: Parser) -> None:
     parser.add_argument("--demo", action="store_true", help="use a synthetic MI300X profile")
     _analysis(parser)
     parser.add_argument("--list-stats", action="store_true", help="the kernel table alone")
+    _several(parser, "--view", metavar="NAME", choices=PICTURES, type=str.lower, help=", ".join(PICTURES))
     _format(parser, "text", "json")
 
 

@@ -26,5 +26,5 @@ def run(options: Namespace) -> int:
 
     numbers.configure(options.time_unit, options.decimal)
     limit = options.max_stat_num or (len(profile.kernels) if options.list_stats else SUMMARY_KERNELS)
-    output.print_lines(report_lines(report, output.width(), limit, not options.list_stats))
+    output.print_lines(report_lines(report, output.width(), limit, not options.list_stats, options.view))
     return 0

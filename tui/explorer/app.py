@@ -180,7 +180,10 @@ class Explorer(App[InputError | None]):
                 self.complain(error)
 
     def _type(self, prompt: Prompt, event: events.Key) -> None:
-        if event.key == "escape":
+        plain = prompt.unasked and not prompt.text
+        if plain and event.key in ("j", "k"):
+            self.move(1 if event.key == "j" else -1)
+        elif event.key == "escape" or (plain and event.key == "q"):
             self.prompt = None
             prompt.cancelled()
         elif event.key == "enter":

@@ -67,6 +67,7 @@ GROUPS: dict[str, list[Key]] = {
         Key("uncollected", ("u",), "choose.uncollected", "Show or hide metrics that were not collected"),
     ],
     "Views": [
+        Key("spread", ("R",), "browse.view:spread", "Spread over ranks and GPUs"),
         Key("name", ("N",), "browse.view:name", "The kernel's full name"),
         Key("warnings", ("w",), "browse.view:warnings", "Warnings"),
         Key("system", ("i",), "browse.view:system", "System info"),

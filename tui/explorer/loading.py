@@ -1,31 +1,67 @@
 """Opens a profile behind the first frame, and hands it to the app."""
 
+import os
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from wavescope.arch.errors import InputError
 from wavescope.metrics.names import printable
 from wavescope.tui.explorer.app import Explorer
 from wavescope.tui.explorer.background import Progressed
+from wavescope.tui.explorer.prompt import Prompt, menu
 from wavescope.tui.render.layout import FAINT, Page
 
 if TYPE_CHECKING:
+    from wavescope.metrics.opening import SeveralProfiles
+    from wavescope.metrics.table import Candidate
     from wavescope.tui.explorer.session import Session
 
 
 def start(options: Namespace, app: Explorer) -> None:
+    _open(options, app, None, app.exit)
+
+
+def _open(
+    options: Namespace, app: Explorer, chosen: "Candidate | None", fail: Callable[[InputError], None]
+) -> None:
+    def failed(error: InputError) -> None:
+        from wavescope.metrics.opening import SeveralProfiles
+
+        if isinstance(error, SeveralProfiles) and error.path == (options.path or Path()):
+            _pick(options, app, error)
+        else:
+            fail(error)
+
     _show_progress(app, "Opening the profile")
-    app.background("load", partial(_session, options, app), partial(_begin, app), app.exit)
+    app.background("load", partial(_session, options, app, chosen), partial(_begin, app), failed)
+
+
+def _pick(options: Namespace, app: Explorer, found: "SeveralProfiles", problem: str = "") -> None:
+    """A profile that does not open leads back to the list."""
+
+    def accept(candidate: "Candidate") -> None:
+        _open(options, app, candidate, lambda error: _pick(options, app, found, str(error)))
+
+    def note(candidate: "Candidate") -> str:
+        ranks = len(candidate.sources)
+        return candidate.sources[0].format + f", {ranks} ranks" * (ranks > 1)
+
+    entries = [(os.path.relpath(each.path, found.path), note(each), each) for each in found.candidates]
+    choices = menu(f"{len(entries)} profiles in {printable(str(found.path))}", entries, problem)
+    hint = "j k move, Enter opens, q quits; other letters narrow the list"
+    app.ask(Prompt("profile", accept, hint=hint, cancelled=app.exit, choices=choices, unasked=True))
 
 
 def _show_progress(app: Explorer, step: str) -> None:
     app.kernels.show(Page("Kernels", [Text(f"{printable(step)}…"), Text("q cancels", FAINT)]))
 
 
-def _session(options: Namespace, app: Explorer) -> Iterator["Session"]:
+def _session(options: Namespace, app: Explorer, chosen: "Candidate | None") -> Iterator["Session"]:
     from wavescope.metrics.evaluation import Evaluator
     from wavescope.metrics.opening import locate, open_profile
     from wavescope.tui.cli import inputs
@@ -37,9 +73,8 @@ def _session(options: Namespace, app: Explorer) -> Iterator["Session"]:
         if request := slot.current:
             app.post_message(Progressed(slot, request, partial(_show_progress, app, step)))
 
-    profile = open_profile(
-        locate(inputs.profile_path(options)), inputs.open_options(options), progress=progress
-    )
+    candidate = chosen or locate(inputs.profile_path(options))
+    profile = open_profile(candidate, inputs.open_options(options), progress=progress)
     evaluator = Evaluator(profile, options.normal_unit)
     session = Session(app, evaluator, inputs.selection(profile, options))
     if options.block or options.set:
@@ -49,6 +84,8 @@ def _session(options: Namespace, app: Explorer) -> Iterator["Session"]:
         session.tree.unfolded = set(branch.lineage())
         leaf = session.tree.reveal(table.rows[0].metric, branch) if len(table.rows) == 1 else None
         session.update(node=leaf or branch)
+    if options.view:
+        session.update(view=options.view[0])
     # Working out what was collected takes a moment, which is better spent here than on the UI thread.
     for node in session.tree.shown(session.state.node):
         _ = node.count

@@ -7,7 +7,7 @@ import msgspec
 from rich.text import Text
 
 from wavescope.metrics.names import printable
-from wavescope.tui.render.layout import ACCENT, ALERT, FAINT, STRONG, Page, fit
+from wavescope.tui.render.layout import ACCENT, ALERT, FAINT, STRONG, Page, fit, squeezed, wrap
 
 MAX_LENGTH = 4000
 
@@ -24,6 +24,8 @@ class Prompt(msgspec.Struct):
     cancelled: Callable[[], None] = lambda: None
     choices: Callable[[str, int], Page] | None = None
     problem: str = ""
+    # For a prompt that the user did not ask for: as the first key, q quits, and j and k move.
+    unasked: bool = False
 
     def edit(self, key: str, character: str | None) -> None:
         if key == "backspace":
@@ -45,14 +47,20 @@ class Prompt(msgspec.Struct):
         return Text.assemble((f" {self.label} ", f"{STRONG} {ACCENT}"), typed, (" ", "reverse"), " ", note)
 
 
-def menu(title: str, entries: Sequence[tuple[str, str, Any]]) -> Callable[[str, int], Page]:
+def menu(
+    title: str, entries: Sequence[tuple[str, str, Any]], problem: str = ""
+) -> Callable[[str, int], Page]:
     """Choices of (text, note, target), narrowed to those that hold every word typed."""
 
     def page(query: str, width: int) -> Page:
         words = query.casefold().split()
         found = [entry for entry in entries if all(w in f"{entry[0]} {entry[1]}".casefold() for w in words)]
         column = min(max((len(entry[0]) for entry in found), default=0), width * 3 // 4)
-        rows = [Text.assemble(fit(text, column), "  ", (printable(note), FAINT)) for text, note, _ in found]
-        return Page(title, rows or [Text("Nothing matches.")], targets=[entry[2] for entry in found])
+        rows = [
+            Text.assemble(fit(squeezed(text, column), column), "  ", (printable(note), FAINT))
+            for text, note, _ in found
+        ]
+        head = wrap(problem, width, ALERT)[:6]
+        return Page(title, rows or [Text("Nothing matches.")], head, targets=[entry[2] for entry in found])
 
     return page

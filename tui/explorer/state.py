@@ -6,9 +6,10 @@ import msgspec
 
 from wavescope.arch.catalogue import Metric
 from wavescope.metrics.evaluation import Evaluator
-from wavescope.metrics.profile import Kernel, Profile
+from wavescope.metrics.profile import Profile
 from wavescope.metrics.selection import Selection
 from wavescope.tui.explorer.tree import Node
+from wavescope.tui.render.pictures import Subject
 
 
 class State(msgspec.Struct, frozen=True):
@@ -34,6 +35,6 @@ class State(msgspec.Struct, frozen=True):
     def metric(self) -> Metric | None:
         return self.node.row.metric if self.node.row else None
 
-    def timed_kernel(self) -> Kernel:
-        """The kernel under the cursor, with its times within the scope."""
-        return (self.profile.kernels_in(self.selection) or [self.profile.kernels[self.kernel]])[0]
+    @property
+    def subject(self) -> Subject:
+        return Subject(self.evaluator, self.scope, self.kernel, self.metric, self.choices)

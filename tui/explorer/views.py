@@ -8,6 +8,7 @@ from rich.text import Text
 from wavescope.metrics.evaluation import doubts
 from wavescope.tui.explorer.state import State
 from wavescope.tui.render.layout import STRONG, Page, wrap
+from wavescope.tui.render.pictures import picture
 from wavescope.tui.render.system import notice_lines, system_lines
 
 
@@ -36,7 +37,12 @@ def _system(state: State, width: int, height: int) -> Page:
     return Page("System", system_lines(state.profile, width))
 
 
+def _pictured(name: str, takes_focus: bool = False) -> View:
+    return View(lambda state, width, height: picture(name, state.subject, width, height), takes_focus)
+
+
 VIEWS = {
+    "spread": _pictured("spread", takes_focus=True),
     "name": View(_name, takes_focus=False),
     "warnings": View(_warnings),
     "system": View(_system),

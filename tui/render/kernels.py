@@ -7,7 +7,7 @@ from rich.text import Text
 
 from wavescope.metrics.profile import Kernel
 from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import Cell, Column, OnDemand, Page, bar, heading, line
+from wavescope.tui.render.layout import Cell, Column, OnDemand, Page, bar, heading, line, squeezed
 
 LEAST_LABEL = 22
 
@@ -66,6 +66,7 @@ def kernel_table(
     def draw(index: int) -> Text:
         kernel = kernels[index]
         fixed: list[Cell] = [str(kernel.rank), bar(kernel.pct, bar_width), numbers.percent(kernel.pct)]
-        return line(layout, [*fixed, *(column.cell(kernel) for column in columns)], gap)
+        cells = [column.cell(kernel) for column in columns[:-1]]
+        return line(layout, [*fixed, *cells, squeezed(kernel.label, layout[-1].width)], gap)
 
     return Page("Kernels", OnDemand(len(kernels), draw), [heading(layout, gap)], targets=kernels)

@@ -87,3 +87,7 @@ def percent(value: float | None) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith(('ch', 's')) else 's'}"
+
+
+def factor(ratio: float | None) -> str:
+    return UNKNOWN if ratio is None else f"{ratio:.{2 if ratio < 9.995 else 0}f}×"

@@ -1,14 +1,19 @@
 """The printed report."""
 
+from collections.abc import Sequence
+
 from rich.text import Text
 
 from wavescope.metrics.report import Report
 from wavescope.tui.render import numbers
 from wavescope.tui.render.kernels import kernel_columns, kernel_table
 from wavescope.tui.render.layout import FAINT, STRONG, fit, joined, wrap
+from wavescope.tui.render.pictures import Subject, picture
 from wavescope.tui.render.summary import summary
 from wavescope.tui.render.system import notice_lines, title_parts
 from wavescope.tui.render.tables import footnotes, metric_table
+
+PICTURE_HEIGHT = 20
 
 
 def section(title: str, width: int) -> list[Text]:
@@ -41,23 +46,36 @@ def table_lines(report: Report, width: int) -> list[Text]:
             *section(f"{number}{table.title}", width),
             *metric_table(table.rows, report.results, width),
         ]
-        lines += footnotes([report.results[row.metric.key] for row in table.rows], width)
+        lines += footnotes([report.results[row.metric.key] for row in table.rows], width, reasons=True)
     return lines
 
 
-def report_lines(report: Report, width: int, limit: int, with_summary: bool) -> list[Text]:
+def picture_lines(name: str, subject: Subject, width: int) -> list[Text]:
+    page = picture(name, subject, width, PICTURE_HEIGHT)
+    return [*section(": ".join(filter(None, [page.title, page.note])), width), *page.lines()]
+
+
+def report_lines(
+    report: Report, width: int, limit: int, with_summary: bool, pictures: Sequence[str] = ()
+) -> list[Text]:
     profile, selection = report.profile, report.selection
     lines = joined([*title_parts(profile), selection.describe()], width, STRONG)
     lines += kernel_lines(report, width, limit)
     selected = profile.kernels_in(selection)
-    if report.tables:
+    described = selected[: limit if selection.kernels else 1]
+    if pictures:
+        metric = next((row.metric for table in report.tables for row in table.rows), None)
+        for kernel in described:
+            subject = Subject(report.evaluator, selection.of_kernels(), kernel.rank, metric)
+            lines += [row for name in pictures for row in picture_lines(name, subject, width)]
+    elif report.tables:
         count = numbers.counted(sum(kernel.dispatches for kernel in selected), "dispatch")
         over = selected[0].label if len(selected) == 1 else f"{len(selected)} kernels together (-k picks one)"
         per = report.evaluator.normalization.replace("_", " ")
         lines += [Text(), *wrap(f"Metrics over {count} of {over}; counts are {per}.", width)]
         lines += table_lines(report, width)
     elif with_summary:
-        for kernel in selected[: limit if selection.kernels else 1]:
+        for kernel in described:
             lines += section(f"{kernel.rank} {kernel.label}", width)
             lines += summary(report.evaluator, kernel, selection.of_kernels(kernel.rank), width)
     return [*lines, *notice_lines(report.notices(), width)]
