@@ -12,7 +12,7 @@ from support.reading import assert_holds, codes, column, read, refusal, report
 from support.runs import COUNTERS, GATHER, SCALE, make_run, wide_tables, write_tables, write_wide
 
 from wavescope.arch.errors import InputError
-from wavescope.metrics.readers import delimited, limits
+from wavescope.metrics.readers import blocks, limits
 
 MAIN, LEVEL, SYSTEM = "pmc_perf.csv", "SQ_LEVEL_WAVES.csv", "sysinfo.csv"
 HIT_RATE, READS, OCCUPANCY = "l2.hit_rate", "fabric.read_bandwidth", "wave.occupancy"
@@ -56,7 +56,7 @@ def test_blocks_may_end_anywhere(tmp_path, monkeypatch):
     run = make_run([SCALE, replace(GATHER, name='two\nlines, "quoted"')], noise=0.3)
     write_wide(run, tmp_path)
     for size in (50, 170, 400):
-        monkeypatch.setattr(delimited, "_BLOCK_BYTES", size)
+        monkeypatch.setattr(blocks, "_BLOCK_BYTES", size)
         assert_holds(read(tmp_path), run)
 
 

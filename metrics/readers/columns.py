@@ -91,13 +91,24 @@ def _without_idle_names(table: Table) -> Table:
 
 def fields(table: Table, wanted: Iterable[str] = DISPATCH_FIELDS) -> dict[str, Column]:
     """Those of the wanted fields that the table has, ready for `delimited.read`."""
+    found = fields_among(table.names)
+    return {field: Column(found[field], _FIELDS[field][0]) for field in wanted if field in found}
+
+
+def fields_among(names: Sequence[str]) -> dict[str, int]:
+    """The position of each field that a header names."""
     found: dict[str, int] = {}
-    for position, name in enumerate(table.names):
+    for position, name in enumerate(names):
         field = name[-1:] != "]" and _BY_SPELLING.get(_spelling(name))
         # A spreadsheet's own "Index" column yields to the profiler's ids.
-        if field and (field not in found or _spelling(table.names[found[field]]) == "index"):
+        if field and (field not in found or _spelling(names[found[field]]) == "index"):
             found[field] = position
-    return {field: Column(found[field], _FIELDS[field][0]) for field in wanted if field in found}
+    return found
+
+
+def has(table: Table, spelling: str) -> bool:
+    """Whether a column has this name, given in lower case without separators."""
+    return any(name[-1:] != "]" and _spelling(name) == spelling for name in table.names)
 
 
 @cache

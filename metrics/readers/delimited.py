@@ -1,13 +1,12 @@
 """The one place that reads a delimited table, as profilers write it or as people save it.
 
-`sniff` finds the header. `read` gives chosen columns: straight from polars if every row is regular,
-else through the csv module, which can say what is wrong and where.
+`sniff` finds the header. `read` gives chosen columns: straight from polars while the rows are regular,
+then through the csv module, which can say what is wrong and where.
 """
 
 import csv
-import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -16,17 +15,15 @@ import msgspec
 import polars as pl
 
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics.readers import limits, numbers, streams
+from wavescope.metrics.readers import blocks, limits, numbers, streams
+from wavescope.metrics.readers.blocks import Batch
 
 # "digits" is a number kept as plain text, for timestamps, which Float64 would round.
 Kind = Literal["text", "digits", "int", "float"]
 
 _SEPARATORS = ",\t;|"
 _LINE_NUMBER = re.compile(r"^ *\d+[:|]?([ \t]+|$)")
-# How a row starts that is a comment or a spreadsheet's totals. An error such as #REF! is neither.
-_REMARK = r"(?i)^\s*(#|((grand )?totals?|sum|average|mean):?\s*$)"
 _CELL_ERROR = r"#([A-Z/0]+[!?]|N/A)$"
-_BLOCK_BYTES = 24 * 2**20
 _BATCH_CELLS = 500_000
 _ROWS_FOR_DECIMAL_MARK = 20
 
@@ -84,80 +81,28 @@ def sniff(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
 
 def read(table: Table, columns: Mapping[str, Column]) -> Rows:
     """Read these columns, under the names given. Empty cells, NaN and infinities are null."""
-    frame = _read_regular(table, columns) if table.regular else None
-    return _read_irregular(table, columns) if frame is None else Rows(frame, [])
+    damage: list[Notice] = []
+    parts = [batch.frame for batch in batches(table, columns, damage)]
+    return Rows(pl.concat(parts, rechunk=False), damage)
 
 
-def _read_regular(table: Table, columns: Mapping[str, Column]) -> pl.DataFrame | None:
-    """The columns, or None at the first sign that the file needs a closer look."""
-    # Polars pads short rows and trims long ones without a word. The last column and one beyond show both.
-    width = len(table.names)
-    schema: dict[str, pl.DataType] = dict.fromkeys(map(str, range(width + 1)), pl.String())
-    numeric = [str(position) for position, kind in columns.values() if kind in ("int", "float")]
-    schema.update(dict.fromkeys(numeric, pl.Float64()))
-    last, beyond = str(width - 1), str(width)
-    chosen = sorted({0, *(column.position for column in columns.values()), width - 1, width})
-    parts = []
-    for block in _blocks(table, ",".join(schema).encode() + b"\n"):
-        if not block.endswith(b"\n"):
-            return None
-        try:
-            part = pl.scan_csv(block, schema=schema).select(pl.nth(chosen)).collect(engine="in-memory")
-        except pl.exceptions.PolarsError:
-            return None
-        if part[last].has_nulls() or part[beyond].null_count() < part.height:
-            return None
-        # Remarks must be left out whichever columns are read.
-        if part["0"].dtype == pl.String and part["0"].str.contains(_REMARK).any():
-            return None
-        parts.append(part)
-    if not parts:
-        return None
-    found = {series.name: series for series in pl.concat(parts, rechunk=False).get_columns()}
-    result = []
-    for name, (position, kind) in columns.items():
-        series = found[str(position)].alias(name)
-        if kind == "text":
-            series = _trimmed(series)
-            if (series == table.names[position]).any():
-                return None
-        elif kind == "digits":
-            if not series.str.contains(numbers.PLAIN).all():
-                return None
+def batches(
+    table: Table, columns: Mapping[str, Column], damage: list[Notice], repeating: Collection[str] = ()
+) -> Iterator[Batch]:
+    """As `read`, but a part at a time, and at least one. A file that stops early adds to `damage`."""
+    resume = 0
+    if table.regular and table.first_row:
+        for offset, batch in blocks.read(table, columns, repeating):
+            if batch is None:
+                resume = offset
+                break
+            yield batch
         else:
-            series = _finite(series)
-            if kind == "int":
-                whole = series.cast(pl.Int64, strict=False)
-                if not whole.cast(pl.Float64).equals(series):
-                    return None
-                series = whole
-        result.append(series)
-    return pl.DataFrame(result)
-
-
-def _blocks(table: Table, header: bytes) -> Iterator[bytes]:
-    """The rows in blocks, each under `header`: memory then follows the columns read, not the file."""
-    with streams.opened(table.path) as stream:
-        most = streams.most_bytes(table.path)
-        for _ in range(table.header_line):
-            stream.readline(limits.LINE_BYTES)
-        while block := stream.read(min(_BLOCK_BYTES, most)):
-            block = b"".join((header, block, stream.readline(limits.LINE_BYTES)))
-            streams.check_size(table.path, stream.tell(), most)
-            while block.endswith((b"\n\n", b"\n\r\n")) and len(block) > len(header):
-                block = block.rstrip(b"\r\n") + b"\n"
-            yield block
-
-
-def _trimmed(text: pl.Series) -> pl.Series:
-    text = text.str.strip_chars()
-    empty = text == ""
-    return text.set(empty, None) if empty.any() else text
-
-
-def _finite(series: pl.Series) -> pl.Series:
-    # One sum is far cheaper than a mask for each of hundreds of columns.
-    return series if math.isfinite(series.sum()) else series.set(~series.is_finite(), None)
+            return
+    records = _Records(table, resume)
+    for frame in _read_irregular(records, columns):
+        yield Batch.of(frame, repeating)
+    damage += records.notices
 
 
 def _split(lines: Iterable[str], separator: str, numbered: bool) -> Iterator[list[str]]:
@@ -173,21 +118,21 @@ def _is_filler(row: list[str], names: list[str]) -> bool:
         return True
     # In a whole row, a column of names may hold any text.
     named = "name" in names[0].lower() and len(row) >= len(names)
-    remark = not named and bool(re.match(_REMARK, row[0])) and not re.match(_CELL_ERROR, row[0])
+    remark = not named and bool(re.match(blocks.REMARK, row[0])) and not re.match(_CELL_ERROR, row[0])
     return remark or [cell.strip(" \ufeff") for cell in row[:3]] == names[:3]
 
 
 class _Records:
     """The table's rows with their line numbers, each checked against the header's width."""
 
-    def __init__(self, table: Table) -> None:
-        self.table = table
+    def __init__(self, table: Table, offset: int = 0) -> None:
+        self.table, self._offset = table, offset
         self.notices: list[Notice] = []
         self._line = table.header_line
         self._ending = "\n"
 
     def _counted(self, lines: Iterator[str]) -> Iterator[str]:
-        for line in islice(lines, self.table.header_line, None):
+        for line in islice(lines, 0 if self._offset else self.table.header_line, None):
             self._line += 1
             self._ending = line[-1]
             yield line
@@ -196,6 +141,8 @@ class _Records:
         table, names, width = self.table, list(self.table.names), len(self.table.names)
         last_cells: set[str] = set()
         with streams.opened(table.path) as stream:
+            if self._offset:
+                self._line = streams.skip(stream, self._offset)
             lines = self._counted(streams.lines(table.path, stream))
             for row in _split(lines, table.separator, table.numbered):
                 unfinished = self._ending not in "\r\n"
@@ -235,12 +182,11 @@ def _looks_whole(row: list[str], above: set[str]) -> bool:
     return bool(peers) and len(cell) >= max(map(len, peers))
 
 
-def _read_irregular(table: Table, columns: Mapping[str, Column]) -> Rows:
-    records = _Records(table)
+def _read_irregular(records: _Records, columns: Mapping[str, Column]) -> Iterator[pl.DataFrame]:
+    table = records.table
     positions = [column.position for column in columns.values()]
     picked = ((line, [row[position] for position in positions]) for line, row in records)
     size = max(1, _BATCH_CELLS // len(columns))
-    parts: list[pl.DataFrame] = []
     marks: list[str | None] = []
 
     def decimal_mark() -> str | None:
@@ -248,9 +194,9 @@ def _read_irregular(table: Table, columns: Mapping[str, Column]) -> Rows:
             marks.append(_decimal_mark(table))
         return marks[0]
 
-    while (batch := list(islice(picked, size))) or not parts:
-        parts.append(_convert(table, columns, batch, decimal_mark))
-    return Rows(pl.concat(parts), records.notices)
+    yield _convert(table, columns, list(islice(picked, size)), decimal_mark)
+    while batch := list(islice(picked, size)):
+        yield _convert(table, columns, batch, decimal_mark)
 
 
 def _decimal_mark(table: Table) -> str | None:
@@ -295,7 +241,7 @@ def _convert(
     refuse(
         digits.is_null() & ~text.str.contains(numbers.NOTHING), "is not a number. Correct or empty the cell."
     )
-    values = _finite(digits.cast(pl.Float64))
+    values = blocks.finite(digits.cast(pl.Float64))
 
     result = {}
     for index, name in enumerate(numeric):
@@ -312,7 +258,7 @@ def _convert(
         {
             name: result[name]
             if name in result
-            else _trimmed(pl.Series(texts.get(name, ()), dtype=pl.String))
+            else blocks.trimmed(pl.Series(texts.get(name, ()), dtype=pl.String))
             for name in columns
         }
     )

@@ -52,6 +52,11 @@ def check_size(path: Path, size: int, most: int) -> None:
         )
 
 
+def skip(stream: BinaryIO, size: int) -> int:
+    """Pass over this many bytes, and say how many lines they hold."""
+    return sum(stream.read(min(2**20, size - done)).count(b"\n") for done in range(0, size, 2**20))
+
+
 def lines(path: Path, stream: BinaryIO) -> Iterator[str]:
     """The stream's lines, each with its line ending."""
     size, most = 0, most_bytes(path)

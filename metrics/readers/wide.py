@@ -7,13 +7,13 @@ from pathlib import Path
 import polars as pl
 
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics.readers import columns, delimited, passes, streams, sysinfo
+from wavescope.metrics.readers import columns, delimited, numbers, passes, streams, sysinfo
 from wavescope.metrics.readers.delimited import Column, Table
 from wavescope.metrics.table import Run, Source, Wanted
 
 # The hardware's one accumulator. It holds the level counter that the file is named after.
-_ACCUMULATOR = "SQ_ACCUM_PREV_HIRES"
-_LEVEL = re.compile(r"(?:PMC_PERF_)?(SQC?_\w*LEVEL\w*?)(?:_ACCUM)?")
+ACCUMULATOR = "SQ_ACCUM_PREV_HIRES"
+_LEVEL = re.compile(r"(?:RESULTS_)?(?:PMC_PERF_)?(SQC?_\w*LEVEL\w*?)(?:_ACCUM)?")
 _MATCHING_FIELDS = ("id", "gpu", "name", "grid_size")
 
 
@@ -40,6 +40,16 @@ def level_counter(path: Path) -> str | None:
     return match[1] if match else None
 
 
+def first_values(table: Table) -> dict[str, float | None]:
+    """The counters of the first row, without reading any further."""
+    cells = dict(enumerate(numbers.plain_text(cell.strip()) for cell in table.first_row))
+    return {
+        name: float(cells[position]) if re.match(numbers.PLAIN, cells.get(position, "")) else None
+        for name, (position, _) in columns.counters(table).items()
+        if not name.startswith(ACCUMULATOR) and not name.endswith("_ACCUM")
+    }
+
+
 def read_pass(
     table: Table, wanted: Wanted, *, side: bool = False, known: Container[str] = ()
 ) -> tuple[passes.Pass, list[Notice]]:
@@ -47,9 +57,9 @@ def read_pass(
     level = level_counter(table.path)
     held = {}
     for name, column in columns.counters(table).items():
-        if name == _ACCUMULATOR and level:
+        if name == ACCUMULATOR and level:
             held[f"{level}_ACCUM"] = column
-        elif name not in known and not name.startswith(_ACCUMULATOR):
+        elif name not in known and not name.startswith(ACCUMULATOR):
             held[name] = column
     fields = columns.fields(table, _MATCHING_FIELDS if side else columns.DISPATCH_FIELDS)
     held = {name: column for name, column in held.items() if name not in fields}

@@ -1,0 +1,122 @@
+"""The long layouts: a row per dispatch and counter, for one pass or for all passes stacked."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from wavescope.arch.errors import InputError, Notice
+from wavescope.metrics.readers import columns, delimited, limits, passes, pivot, wide
+from wavescope.metrics.readers.delimited import Table
+from wavescope.metrics.table import Wanted
+
+
+class _Scan(NamedTuple):
+    # A row for each time that a dispatch was measured.
+    fields: pl.DataFrame
+    # The wanted counters' values: row (in `fields`), counter, value.
+    cells: pl.DataFrame
+    names: list[str]
+    damage: list[Notice]
+
+
+def _scan(table: Table, wanted: Wanted) -> _Scan:
+    shared = columns.fields(table, (*columns.DISPATCH_FIELDS, "process"))
+    if "id" not in shared:
+        shared |= columns.fields(table, ["correlation"])
+    own = columns.fields(table, ("counter", "value"))
+    if len(own) < 2 or not shared.keys() & {"id", "correlation", "start"}:
+        lacking = "Counter_Value" if len(own) < 2 else "Dispatch_ID"
+        raise InputError(f"{table.path} has a row per counter but no {lacking} column. Use the whole file.")
+    names: dict[str, str] = {}
+    damage: list[Notice] = []
+    fields, cells, height = [], [], 0
+    for frame, repeating, runs in delimited.batches(table, shared | own, damage, list(shared)):
+        written = frame["counter"].unique(maintain_order=True).drop_nulls().to_list()
+        names |= _names(table, [name for name in written if name not in names])
+        if len(names) > limits.COLUMNS:
+            raise InputError(f"{table.path} names more counters than the limit of {limits.COLUMNS:,}.")
+        kept = {name: names[name] for name in written if names[name] and wanted(names[name])}
+        measured, places = pivot.distinct(repeating)
+        frame = frame.with_columns(row=runs).filter(pl.col("counter").is_in(list(kept)))
+        counter = frame["counter"].replace_strict(kept, return_dtype=pl.Categorical)
+        cells.append(frame.with_columns(counter, row=places.gather(frame["row"]) + height))
+        fields.append(measured)
+        height += measured.height
+    if not height:
+        raise wide.no_dispatches(table.path)
+    measured, places = pivot.distinct(pl.concat(fields))
+    found = pl.concat(cells)
+    found = found.with_columns(row=places.gather(found["row"]))
+    return _Scan(measured, found, list(dict.fromkeys(filter(None, names.values()))), damage)
+
+
+def _names(table: Table, written: list[str]) -> dict[str, str]:
+    """The proper names; empty for an accumulator whose level counter is not known."""
+    level = wide.level_counter(table.path)
+    accumulated = f"{level}_ACCUM" if level else ""
+    return {
+        name: accumulated if proper == wide.ACCUMULATOR else proper
+        for name, proper in pivot.canonical(written).items()
+    }
+
+
+class _LazyCounters:
+    """A long file's counters. Those not read yet cost one scan per fetch, and are then kept."""
+
+    def __init__(self, table: Table, scan: _Scan, wanted: Wanted, places: pl.Series) -> None:
+        self._table, self._places, self._height = table, places, places.n_unique()
+        self.names: Sequence[str] = scan.names
+        self._read: dict[str, pl.Series] = {}
+        self._keep(scan, [name for name in scan.names if wanted(name)])
+
+    def _keep(self, scan: _Scan, names: Sequence[str]) -> None:
+        if scan.fields.height != len(self._places):
+            raise InputError(f"{self._table.path} has changed since it was opened. Open it again.")
+        cells = scan.cells.with_columns(row=self._places.gather(scan.cells["row"]))
+        found = pivot.spread(cells, self._height)
+        nothing = pl.Series(dtype=pl.Float64).clear(self._height)
+        self._read |= {name: found[name] if name in found else nothing.alias(name) for name in names}
+
+    def fetch(self, names: Sequence[str]) -> pl.DataFrame:
+        if unread := set(names).difference(self._read):
+            self._keep(_scan(self._table, unread.__contains__), list(unread))
+        return pl.DataFrame([self._read[name] for name in names])
+
+
+def read_long(
+    table: Table, wanted: Wanted, *, stacked: bool = False
+) -> tuple[list[passes.Pass], list[Notice]]:
+    """The file's passes, ready to be joined. If `stacked`, an id that comes again is another pass."""
+    scan = _scan(table, wanted)
+    dispatches, notices = columns.dispatches(scan.fields, table.path)
+    places = pl.int_range(dispatches.height, dtype=pl.UInt32, eager=True)
+    if stacked and dispatches["id"].n_unique() < dispatches.height:
+        merged, places = pivot.grouped(dispatches, ["id", "name", "grid_size", "gpu"])
+        times = pl.DataFrame([places.alias("place"), dispatches["ns"]]).group_by("place")
+        times_each = times.agg(pl.col("ns").median(), pl.len()).sort("place")
+        # Ids pair the passes only if each stands for one launch, and every pass has it.
+        if merged["id"].n_unique() < merged.height or times_each["len"].n_unique() > 1:
+            return _unstacked(table, dispatches, bool(scan.damage)), scan.damage + notices
+        dispatches = merged.with_columns(times_each["ns"])
+    counters = _LazyCounters(table, scan, wanted, places)
+    return [passes.Pass(table.path.name, dispatches, counters, cut=bool(scan.damage))], scan.damage + notices
+
+
+def _unstacked(table: Table, dispatches: pl.DataFrame, cut: bool) -> list[passes.Pass]:
+    """Tell the passes apart by the counters that each collects."""
+    cells = _scan(table, lambda name: True).cells
+    sets = cells.group_by("row").agg(pl.col("counter").unique().sort()).sort("row")
+    groups = sets.group_by("counter", maintain_order=True).agg("row").rows()
+    whole = [frozenset(names) for names, _ in groups]
+    members: dict[frozenset[str], list[int]] = {}
+    for names, rows in groups:
+        # A dispatch that has lost some rows still belongs to its pass.
+        members.setdefault(max(filter(frozenset(names).issubset, whole), key=len), []).extend(rows)
+    found = []
+    for number, rows in enumerate(map(sorted, members.values()), 1):
+        own = cells.filter(pl.col("row").is_in(rows)).with_columns(pl.col("row").rank("dense") - 1)
+        counters = passes.Loaded(pl.DataFrame(pivot.spread(own, len(rows))))
+        label = f"pass {number} of {table.path.name}"
+        found.append(passes.Pass(label, dispatches[rows], counters, cut=cut and number == len(members)))
+    return found

@@ -1,0 +1,47 @@
+"""The profiler's own collector writes three files per process and pass: counters, dispatches, kernels."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+
+from wavescope.arch.errors import InputError, Notice
+from wavescope.metrics.readers import columns, delimited, passes, pivot, wide
+
+_KERNEL_FIELDS = ("kernel_id", "name", "vgprs", "agprs", "sgprs")
+
+
+def read_pass(label: str, processes: Sequence[Sequence[Path]]) -> tuple[passes.Pass, list[Notice]]:
+    """One pass from each process's counters, dispatch and kernel symbols file, in that order."""
+    damage: list[Notice] = []
+    launches, cells, height = [], [], 0
+    for counters_file, dispatch_file, symbols_file in processes:
+        own = _read(dispatch_file, ("id", "kernel_id"), columns.DISPATCH_FIELDS, damage).sort("id")
+        kernels = _read(symbols_file, ("kernel_id", "name"), _KERNEL_FIELDS, damage).unique("kernel_id")
+        values = _read(counters_file, ("id", "counter", "value"), (), damage)
+        cells.append(values.join(own.select("id").with_row_index("row", height), on="id").drop("id"))
+        launches.append(own.join(kernels, on="kernel_id", how="left", maintain_order="left"))
+        height += own.height
+    if not height:
+        raise wide.no_dispatches(processes[0][1])
+    fields = pl.concat(launches, how="diagonal")
+    if processes[1:]:
+        # Ids are per process. The profiler's own conversion numbers them through, from 1.
+        fields = fields.with_columns(id=pl.int_range(1, height + 1))
+    dispatches, notices = columns.dispatches(fields, processes[0][1])
+    found = pl.concat(cells).drop_nulls()
+    found = found.with_columns(pl.col("counter").replace(pivot.canonical(found["counter"].unique())))
+    counters = passes.Loaded(pl.DataFrame(pivot.spread(found, height, summed=True)))
+    if damage:
+        # A sum that lacks some of its hardware instances would pass for a measurement.
+        raise InputError(damage[0].message)
+    return passes.Pass(label, dispatches, counters), notices
+
+
+def _read(path: Path, needed: Sequence[str], optional: Sequence[str], damage: list[Notice]) -> pl.DataFrame:
+    table = delimited.sniff(path, lambda names: all(map(columns.fields_among(names).__contains__, needed)))
+    if table is None:
+        raise InputError(f"{path} lacks its header. Copy it again, or record it again.")
+    frame, notices = delimited.read(table, columns.fields(table, (*needed, *optional)))
+    damage += notices
+    return frame

@@ -1,0 +1,64 @@
+"""From a row per dispatch and counter to a column per counter."""
+
+from collections.abc import Iterable, Sequence
+
+import polars as pl
+
+from wavescope.metrics.readers import columns
+
+# Rows that agree in those of these fields that they have were measured together.
+IDENTITY = ("process", "id", "correlation", "gpu", "name", "start")
+
+
+def distinct(fields: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
+    """The different measurements in order of appearance, and for each given row its place among them."""
+    key = [name for name in IDENTITY if name in fields.columns]
+    return grouped(fields, key)
+
+
+def grouped(frame: pl.DataFrame, key: Sequence[str]) -> tuple[pl.DataFrame, pl.Series]:
+    """The first row with each key, and for each given row the place of its key among those."""
+    first = frame.with_row_index("at").select(pl.col("at").min().over(key)).to_series()
+    return frame[first.unique().sort()], first.rank("dense") - 1
+
+
+def canonical(written: Iterable[str]) -> dict[str, str]:
+    """Each counter's proper name, by the name as it is written."""
+    return {
+        name: name.upper().replace(" ", "_") if name.endswith("]") else columns.counter_name(name)
+        for name in written
+    }
+
+
+def spread(cells: pl.DataFrame, height: int, *, summed: bool = False) -> dict[str, pl.Series]:
+    """A Float64 column for each counter in `cells` (row, counter, value). Of repeats, the last counts."""
+    cells = cells.drop_nulls()
+    if summed:
+        cells = cells.group_by("counter", "row", maintain_order=True).agg(pl.col("value").sum())
+    every_row = pl.int_range(height, dtype=cells["row"].dtype, eager=True)
+    found = {}
+    for name, rows, values in _by_counter(cells):
+        if not rows.equals(every_row):
+            values = values.clear(height).scatter(rows, values)
+        found[name] = values.alias(name)
+    return found
+
+
+def _by_counter(cells: pl.DataFrame) -> Iterable[tuple[str, pl.Series, pl.Series]]:
+    lists = cells.group_by("counter", maintain_order=True).agg("row", pl.col("value").cast(pl.Float64))
+    return zip(*lists.get_columns(), strict=True)
+
+
+def pivot(frame: pl.DataFrame, *, summed: bool = False) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Split a long frame, named as in `columns.fields`, into a row per dispatch and its counters.
+
+    `summed` adds up the rows of one dispatch and counter, which are then hardware instances.
+    """
+    fields, rows = distinct(frame.drop("counter", "value"))
+    names = canonical(frame["counter"].drop_nulls().unique(maintain_order=True))
+    counter = frame["counter"].cast(pl.String).replace(names)
+    found = spread(
+        pl.DataFrame({"row": rows, "counter": counter, "value": frame["value"]}), fields.height, summed=summed
+    )
+    nothing = pl.Series(dtype=pl.Float64).clear(fields.height)
+    return fields, pl.DataFrame({name: found.get(name, nothing) for name in names.values()})

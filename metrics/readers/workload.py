@@ -1,0 +1,129 @@
+"""A folder written by Omniperf or rocprof-compute: which of its files hold the run."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from wavescope.arch.errors import InputError
+from wavescope.metrics.readers import assembly, columns, streams, wide
+from wavescope.metrics.readers.delimited import Table
+from wavescope.metrics.table import Candidate, Source
+
+_TABLE_ENDINGS = (".csv", ".csv.gz", ".tsv", ".tsv.gz", ".txt")
+_MERGED = "pmc_perf"
+_WIDE_PASS = re.compile(r"pmc_perf_(\d+|sqc?_\w+)")
+_LONG_PASS = re.compile(r"results_(pmc_perf(_\w+)?|sqc?_\w+)")
+_NATIVE_KINDS = ("counters", "dispatch", "kernel_symbols")
+_NATIVE = re.compile(r"counters_(\w+)_(\d+)")
+
+
+def find(folder: Path, files: Sequence[Path]) -> list[Candidate]:
+    """The workload among this folder's files, if any. Its faults show only when it is read."""
+    source = _source(_tables(files))
+    return [Candidate(folder, (source,))] if source else []
+
+
+def open_file(path: Path, files: Sequence[Path]) -> Candidate | None:
+    """The workload that this file is part of, or else the file's own table. `files` lie beside it."""
+    tables = _tables(files)
+    stem = streams.stem(path).lower()
+    if stem == _MERGED:
+        return Candidate(path, (_merged(path, tables),))
+    source = _source(tables | {stem: path} if stem in tables else tables)
+    if source and (path in source.files or (stem in tables and _WIDE_PASS.fullmatch(stem))):
+        return Candidate(path, (source,))
+    table = columns.sniff(path)
+    if table is None or len(columns.fields(table)) < 2 or columns.has(table, "agentid"):
+        return None
+    # Level files belong to pmc_perf.csv; a table by another name may come from another run.
+    return Candidate(path, (assembly.single(_layout(table), path, [], [], tables.get("sysinfo")),))
+
+
+def _tables(files: Sequence[Path]) -> dict[str, Path]:
+    """The tables by lower-case stem, pass 2 before pass 10. Of two forms of one, the plain CSV wins."""
+    found: dict[str, Path] = {}
+    for path in sorted((path for path in files if path.name.lower().endswith(_TABLE_ENDINGS)), key=_order):
+        stem = streams.stem(path).lower()
+        # The lists of counters to collect are text files under the names of the passes.
+        if path.suffix.lower() != ".txt" or stem == "sysinfo" or (stem == _MERGED and _peek(path)):
+            found.setdefault(stem, path)
+    return found
+
+
+def _order(path: Path) -> tuple[bool, str]:
+    padded = re.sub(r"\d+", lambda number: number[0].zfill(12), path.name.lower())
+    return wide.level_counter(path) is not None, padded
+
+
+def _peek(path: Path) -> Table | None:
+    try:
+        return columns.sniff(path)
+    except InputError:
+        return None
+
+
+def _source(tables: Mapping[str, Path]) -> Source | None:
+    """A folder often holds its data twice, so exactly one form is taken."""
+    system = tables.get("sysinfo")
+    if results := [path for stem, path in tables.items() if _is_long_pass(stem, path)]:
+        return assembly.per_pass("per-pass", results, system)
+    unjoined = [path for stem, path in tables.items() if _WIDE_PASS.fullmatch(stem)]
+    merged = tables.get(_MERGED)
+    if merged and not (unjoined and _is_stale(merged, unjoined)):
+        return _merged(merged, tables)
+    if unjoined:
+        files = [*unjoined, *_level_files(tables), *_timestamps(_peek(unjoined[0]), tables)]
+        return assembly.per_pass("wide-passes", files, system)
+    native: dict[str, list[list[Path]]] = {}
+    for match in filter(None, map(_NATIVE.fullmatch, tables)):
+        stems = [f"{kind}_{match[1]}_{match[2]}" for kind in _NATIVE_KINDS]
+        if system or all(stem in tables for stem in stems):
+            beside = tables[match[0]].with_name
+            native.setdefault(match[1], []).append([tables.get(s, beside(f"{s}.csv.gz")) for s in stems])
+    return assembly.per_process(native, system) if native else None
+
+
+def _is_long_pass(stem: str, path: Path) -> bool:
+    if not stem.startswith("results_"):
+        return False
+    if _LONG_PASS.fullmatch(stem):
+        return True
+    # rocprofv2 gives such names to wide tables, and rocprofv3 can be told to.
+    table = _peek(path)
+    return table is not None and columns.has(table, "countername") and not columns.has(table, "agentid")
+
+
+def _level_files(tables: Mapping[str, Path]) -> list[Path]:
+    return [path for stem, path in tables.items() if stem.startswith("sq") and wide.level_counter(path)]
+
+
+def _timestamps(table: Table | None, tables: Mapping[str, Path]) -> list[Path]:
+    """The run without counters, unless its times have been copied into the table."""
+    needed = table and "timestamps" in tables and not columns.fields(table, ["start"])
+    return [tables["timestamps"]] if needed else []
+
+
+def _layout(table: Table | None) -> str:
+    if table and columns.has(table, "countername"):
+        return "long"
+    return "omniperf-1" if table and "kernelname" in map(str.lower, table.names) else "wide"
+
+
+def _merged(path: Path, tables: Mapping[str, Path]) -> Source:
+    table = _peek(path)
+    layout = _layout(table)
+    sides = [] if layout == "long" else _level_files(tables)
+    return assembly.single(layout, path, sides, _timestamps(table, tables), tables.get("sysinfo"))
+
+
+def _is_stale(merged: Path, unjoined: Sequence[Path]) -> bool:
+    """Whether the merged file was not made from these passes. File dates do not survive a copy."""
+    table = _peek(merged)
+    if table is None or not table.first_row:
+        return True
+    joined = wide.first_values(table)
+    measured: dict[str, set[float | None]] = {}
+    for each in filter(None, map(_peek, unjoined)):
+        for name, value in wide.first_values(each).items():
+            measured.setdefault(name, set()).add(value)
+    return any(name not in joined or joined[name] not in values for name, values in measured.items())
