@@ -11,6 +11,16 @@ TITLE_LINES = 100
 DECOMPRESSED_BYTES = 32 * 2**30
 # Counter files shrink about 30-fold; small files are exempt.
 COMPRESSION_RATIO = 500
-# Looking for profiles below a parent folder.
+# Looking for profiles below a parent folder. Folders and tables that turn out to be profiles do not count.
 FOLDER_DEPTH = 8
-FOLDERS_SEARCHED = 5_000
+FOLDERS_SEARCHED = 20_000
+NAMES_LISTED = 500_000
+TABLES_TRIED = 2_000
+# Shared file systems can be a hundred times slower than a disk, so counts alone do not bound the wait.
+SECONDS_WITHOUT_A_FIND = 3
+# rocprofv3's JSON is held in memory whole. Real files nest 10 levels deep.
+JSON_BYTES = 2 * 2**30
+JSON_NESTING = 100
+# Outputs in one folder that are read to see whether they are passes of one program, and their total size.
+COMPARED_RUNS = 64
+COMPARED_BYTES = 512 * 2**20

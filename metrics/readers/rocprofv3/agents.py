@@ -1,0 +1,104 @@
+"""The machine's agents: which GPU an id means, and what sysinfo.csv would say of it."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from wavescope.arch.errors import InputError, Notice
+from wavescope.arch.sysinfo import canonical_record
+from wavescope.metrics.readers import delimited
+from wavescope.metrics.readers.delimited import Column
+
+# An agent's record under the JSON's field names, which are agent_info.csv's in lower case.
+Agent = Mapping[str, Any]
+
+_TEXT_COLUMNS = {"name": "gpu_arch", "product_name": "gpu_model"}
+_NUMBER_COLUMNS = {
+    "device_id": "gpu_chip_id",
+    "cu_count": "cu_per_gpu",
+    "simd_per_cu": "simd_per_cu",
+    "num_shader_banks": "se_per_gpu",
+    "simd_arrays_per_engine": "sa_per_se",
+    "num_xcc": "num_xcd",
+    "wave_front_size": "wave_size",
+    "max_waves_per_cu": "max_waves_per_cu",
+    "workgroup_max_size": "workgroup_max_size",
+    "max_engine_clk_fcompute": "max_sclk",
+}
+_IDS = ("node_id", "logical_node_id")
+_BITS_PER_CHANNEL = 64
+
+
+def _field(name: str) -> str:
+    return name.lower().replace(" ", "_").replace("-", "_")
+
+
+def read_gpus(path: Path) -> tuple[list[Agent], list[Notice]]:
+    """The GPUs in agent_info.csv. A damaged file gives a notice, never an error."""
+    try:
+        table = delimited.sniff(path, lambda names: {"node_id", "agent_type"} <= set(map(_field, names)))
+        if table is None or not table.first_row:
+            raise InputError(f"{path} holds no table of agents.")
+        wanted = {
+            name: Column(position, "int" if name in (*_NUMBER_COLUMNS, *_IDS) else "text")
+            for position, name in enumerate(map(_field, table.names))
+            if name in (*_TEXT_COLUMNS, *_NUMBER_COLUMNS, *_IDS, "agent_type")
+        }
+        frame, notices = delimited.read(table, wanted)
+    except InputError as error:
+        return [], [Notice("damaged-file", f"{error} Without it, name the GPU with --device.")]
+    gpus = frame.filter(pl.col("agent_type").str.to_uppercase() == "GPU").drop_nulls("node_id")
+    return list(gpus.sort("node_id").to_dicts()), notices
+
+
+def number(agent: Agent) -> int | None:
+    """The id that a profile shows for this GPU: the one that rocprofv3 writes by default."""
+    return next((agent[name] for name in reversed(_IDS) if isinstance(agent.get(name), int)), None)
+
+
+def renumbered(ids: pl.Series, example: str, gpus: Sequence[Agent]) -> pl.Series:
+    """The ids of a file that writes them like `example`, as `number` gives them."""
+    by_node = {gpu["node_id"]: number(gpu) for gpu in gpus}
+    logical = {number(gpu): number(gpu) for gpu in gpus}
+    style = example.strip().lower()
+    readings: list[Mapping[Any, int | None]] = [by_node, logical]
+    if style.startswith("gpu"):
+        readings = [dict(enumerate(by_node.values()))]
+    elif style.startswith("agent"):
+        readings.reverse()
+    used = set(ids.drop_nulls().unique())
+    return next((ids.replace(reading) for reading in readings if reading and used <= reading.keys()), ids)
+
+
+def system(gpus: Sequence[Agent], dispatches: pl.DataFrame) -> tuple[dict[str, str], list[Notice]]:
+    """The record of the GPU that ran most dispatches. An id that no agent has fits only if all are alike."""
+    records = {number(gpu): _record(gpu) for gpu in gpus}
+    busiest_first = dispatches["gpu"].value_counts().sort("count", "gpu", descending=[True, False])["gpu"]
+    used = [records[gpu] for gpu in busiest_first if gpu in records]
+    if not used:
+        every = list(records.values())
+        return (every[0] if len(set(map(_kind, every))) == 1 else {}), []
+    kinds = list(dict.fromkeys(map(_kind, used)))
+    if len(kinds) == 1:
+        return used[0], []
+    message = (
+        f"The kernels ran on different GPUs: {'; '.join(kinds)}. Peaks and utilizations assume the first. "
+        "Choose another with --gpu-id and --device."
+    )
+    return used[0], [Notice("mixed-devices", message)]
+
+
+def _kind(record: Mapping[str, str]) -> str:
+    return f"{record.get('gpu_model') or record.get('gpu_arch')} with {record.get('cu_per_gpu', '?')} CUs"
+
+
+def _record(agent: Agent) -> dict[str, str]:
+    record = {column: agent.get(name) for name, column in (_TEXT_COLUMNS | _NUMBER_COLUMNS).items()}
+    match agent.get("mem_banks"):
+        # Only HBM has 64-bit channels that move 32 bytes a cycle.
+        case [{"mem_clk_max": clock, "width": int(width)}, *_] if str(agent.get("name")).startswith("gfx9"):
+            record |= {"max_mclk": clock, "num_memory_channels": width // _BITS_PER_CHANNEL}
+    canonical = canonical_record({column: str(value) for column, value in record.items()})
+    return {column: value for column, value in canonical.items() if value}

@@ -1,0 +1,173 @@
+"""Which outputs make one run. Nothing in rocprofv3's files says so: names, times and kernels are the evidence."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from wavescope.arch.errors import InputError
+from wavescope.metrics.readers import limits
+from wavescope.metrics.readers.rocprofv3 import assembly
+from wavescope.metrics.readers.rocprofv3.outputs import Output, natural
+
+T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
+
+# The longest pause between two processes' kernels within one launch. Starting the profiler again
+# takes longer than the first; ranks, which have a GPU each, can be as far apart as the second.
+_SAME_GPU_GAP_NS = 10**8
+_OTHER_GPU_GAP_NS = 60 * 10**9
+# Hosts have no clock in common, but those of one job write their files at about the same time.
+_HOSTS_GAP_SECONDS = 600
+_NOT_A_HOST = re.compile(r"(?i)run|test|try|trial|out|prof|result|case|exp|job|step|v\d")
+# The share of their launches that separately named outputs must have in common to be passes.
+_AGREEMENT = 0.9
+
+
+@dataclass
+class Group:
+    """One run."""
+
+    # The folder that the profiler was told to write to.
+    home: Path
+    # For each pass, the outputs of its processes.
+    passes: list[list[Output]]
+    # True if only their kernels say that the passes belong together.
+    inferred: bool = False
+
+    @property
+    def outputs(self) -> list[Output]:
+        return [output for outputs in self.passes for output in outputs]
+
+
+def _by(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    found: dict[K, list[T]] = {}
+    for item in items:
+        found.setdefault(key(item), []).append(item)
+    return found
+
+
+def home_of(output: Output) -> Path:
+    if output.pass_folder:
+        return output.pass_folder.parent
+    return output.folder.parent if output.prefix.isdigit() else output.folder
+
+
+def _family(output: Output) -> str:
+    """The name without what tells processes apart: a pid or a rank."""
+    numbers = r"\d+" if output.pass_folder or output.rank is not None else r"^\d+$|\d{3,}"
+    return re.sub(numbers, "#", output.prefix)
+
+
+def group(root: Path, outputs: Sequence[Output]) -> list[Group]:
+    def home(output: Output) -> Path:
+        folder = home_of(output)
+        return folder if folder.is_relative_to(root) else root
+
+    groups = []
+    for folder, own in _by(outputs, home).items():
+        families = _by(own, lambda output: (output.pass_folder is None, _family(output)))
+        groups += _joined([run for family in families.values() for run in _runs(folder, family)])
+    return groups
+
+
+def _runs(home: Path, family: list[Output]) -> list[Group]:
+    """Outputs that are named alike are passes, ranks, or the same command run again."""
+    if len(family) > 1:
+        # A launcher leaves files without kernels. Where all of a pass's are so, that is worth a warning.
+        passes = _by(family, lambda output: output.pass_folder).values()
+        family = [o for own in passes for o in [o for o in own if not o.extent.idle] or own[:1]]
+    places = [_launches(own) for own in _by(family, lambda output: output.folder).values()]
+    repeats = {len(launches) for launches in places}
+    if len(repeats) == 1 and (family[0].pass_folder or (repeats == {1} and _are_hosts(family))):
+        runs = [[output for launch in nth for output in launch] for nth in zip(*places, strict=True)]
+    else:
+        runs = [launch for launches in places for launch in launches]
+    return [Group(home, list(_by(run, lambda output: output.pass_folder).values())) for run in runs]
+
+
+def _launches(outputs: list[Output]) -> list[list[Output]]:
+    """One folder's outputs, split into those that ran at the same time, the earliest first."""
+    ranks = {output.rank for output in outputs}
+    if len(outputs) == 1 or (None not in ranks and len(ranks) == len(outputs)):
+        return [outputs]
+    launches: list[list[Output]] = []
+    end, gpus = 0, set[int | None]()
+    timed = [output for output in outputs if output.extent.start is not None]
+    for output in sorted(timed, key=lambda output: output.extent.start or 0):
+        start, own_end, gpu, _ = output.extent
+        gap = _SAME_GPU_GAP_NS if gpu is None or gpu in gpus else _OTHER_GPU_GAP_NS
+        if not launches or (start or 0) > end + gap:
+            launches.append([])
+            gpus = set()
+        launches[-1].append(output)
+        end = max(end, own_end or 0)
+        gpus.add(gpu)
+    untimed = [output for output in outputs if output.extent.start is None]
+    if len(launches) <= 1 and (outputs[0].pass_folder or outputs[0].prefix.isdigit()):
+        return [outputs]
+    return [sorted(launch, key=lambda o: natural(o.prefix)) for launch in launches] + [[o] for o in untimed]
+
+
+def _are_hosts(outputs: list[Output]) -> bool:
+    """Whether the folders are the nodes of one job rather than runs that someone named."""
+    names = sorted({output.folder.name for output in outputs})
+    if len(names) == 1:
+        return True
+    written = [output.lead.stat().st_mtime for output in outputs]
+    alike = len(os.path.commonprefix(names)) > 1 or len({re.sub(r"\d+", "", name) for name in names}) == 1
+    return alike and not _NOT_A_HOST.match(names[0]) and max(written) - min(written) < _HOSTS_GAP_SECONDS
+
+
+class _Content(NamedTuple):
+    launches: Counter[tuple[str, int | None]]
+    counters: frozenset[str]
+    # What must be equal: the number of processes, and the kind of GPU.
+    machine: tuple[int, str | None, str | None]
+
+
+def _joined(groups: list[Group]) -> list[Group]:
+    """Join the runs in one folder that launch the same kernels and measure other counters."""
+    singles = [g for g in groups if len(g.passes) == 1 and g.passes[0][0].kinds[0] != "trace"]
+    for near in _by(
+        singles, lambda g: g.passes[0][0].pass_folder and g.home or g.passes[0][0].folder
+    ).values():
+        size = sum(each.passes[0][0].lead.stat().st_size for each in near)
+        if not 1 < len(near) <= limits.COMPARED_RUNS or size > limits.COMPARED_BYTES:
+            continue
+        programs: list[list[tuple[Group, _Content]]] = []
+        for each in near:
+            if content := _content(each):
+                same = next((p for p in programs if all(_agree(content, other) for _, other in p)), None)
+                if same is None:
+                    programs.append(same := [])
+                same.append((each, content))
+        for program in programs:
+            # The same counters twice are a before and an after, and nothing tells which pass is whose.
+            sets = [content.counters for _, content in program]
+            if sets[1:] and not any(a <= b or b <= a for a, b in combinations(sets, 2)):
+                first, *others = (each for each, _ in program)
+                first.passes += [each.passes[0] for each in others]
+                first.inferred = True
+                groups = [each for each in groups if not any(each is other for other in others)]
+    return groups
+
+
+def _content(run: Group) -> _Content | None:
+    try:
+        read = assembly.read_run(run.passes[0][:1], lambda name: False)
+    except InputError:
+        return None
+    launches = Counter(read.dispatches.select("name", "grid_size").iter_rows())
+    machine = len(run.passes[0]), read.system.get("gpu_arch"), read.system.get("cu_per_gpu")
+    return _Content(launches, frozenset(read.counters.names), machine) if read.counters.names else None
+
+
+def _agree(one: _Content, other: _Content) -> bool:
+    common = (one.launches & other.launches).total()
+    most = max(one.launches.total(), other.launches.total())
+    return one.machine == other.machine and common >= _AGREEMENT * most

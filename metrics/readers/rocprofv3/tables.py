@@ -1,0 +1,190 @@
+"""counter_collection.csv and kernel_trace.csv."""
+
+import csv
+import os
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+import polars as pl
+
+from wavescope.arch.errors import InputError, Notice
+from wavescope.metrics.readers import columns, delimited, long, streams
+from wavescope.metrics.readers.delimited import Table
+from wavescope.metrics.readers.passes import Loaded, Pass
+from wavescope.metrics.readers.rocprofv3 import agents, records
+from wavescope.metrics.readers.rocprofv3.records import Extent, Recording
+from wavescope.metrics.table import SCHEMA, Counters, Wanted
+
+_TAIL_BYTES = 2**16
+_SAMPLE_ROWS = 500
+
+
+class _Gathered:
+    """Another table's counters, from the given row for each dispatch."""
+
+    def __init__(self, counters: Counters, rows: pl.Series) -> None:
+        self._counters, self._rows, self.names = counters, rows, counters.names
+
+    def fetch(self, names: Sequence[str]) -> pl.DataFrame:
+        return self._counters.fetch(names).select(pl.all().gather(self._rows))
+
+
+def _table(path: Path) -> Table:
+    table = columns.sniff(path)
+    if table is None or len(columns.fields(table)) < 2:
+        raise InputError(
+            f"{path} has no header with Kernel_Name and a dispatch's id, size or times. "
+            "The profiler may have been stopped early; record it again."
+        )
+    return table
+
+
+def extent(path: Path) -> Extent:
+    """From the first row and the last few."""
+    table = _table(path)
+    at = {name: column.position for name, column in columns.fields(table, ("start", "end", "gpu")).items()}
+    if len(at) < 3 or not table.first_row:
+        return Extent(idle=not table.first_row)
+    rows = [list(table.first_row)]
+    with streams.opened(path) as stream:
+        stream.seek(max(0, stream.seek(0, os.SEEK_END) - _TAIL_BYTES))
+        lines = stream.read().decode(errors="replace").splitlines()[1:]
+        rows += csv.reader(lines, delimiter=table.separator)
+    rows = [row for row in rows if len(row) >= len(table.names)]
+    starts, ends = ([_whole(row[at[name]]) for row in rows] for name in ("start", "end"))
+    if not (
+        spans := [
+            (start, end) for start, end in zip(starts, ends, strict=True) if start and end and start <= end
+        ]
+    ):
+        return Extent()
+    return Extent(min(spans)[0], max(end for _, end in spans), _whole(rows[0][at["gpu"]].rpartition(" ")[2]))
+
+
+def _whole(cell: str) -> int | None:
+    return int(cell) if cell.isdecimal() and len(cell) < 20 else None
+
+
+def read(path: Path, trace: Path | None, agent_file: Path | None, wanted: Wanted) -> Recording:
+    """A counter file with its trace, or a trace alone."""
+    table = _table(path)
+    if not table.first_row:
+        raise records.nothing_launched(path)
+    gpus, notices = agents.read_gpus(agent_file) if agent_file else ([], [])
+    if not columns.fields(table, ["counter"]):
+        frame, more = _trace(table, gpus)
+        alone = Pass(path.name, frame.select(SCHEMA.names()), Loaded(pl.DataFrame()), cut=_cut(more))
+        return Recording([alone], gpus, {}, notices + more)
+    found, more = _summed(table) if _has_instance_rows(table) else long.read_long(table, wanted)
+    found = [msgspec.structs.replace(p, dispatches=_renumbered(p.dispatches, table, gpus)) for p in found]
+    notices += more
+    if trace and len(found) == 1 and not found[0].dispatches["id"].is_duplicated().any():
+        try:
+            found[0], more = _with_trace(found[0], table, _table(trace), gpus)
+        except InputError as error:
+            more = [Notice("damaged-file", f"{trace.name} is left out. {error}")]
+        notices += more
+    return Recording(found, gpus, {}, notices)
+
+
+def _has_instance_rows(table: Table) -> bool:
+    """Whether counters come in a row per hardware instance. If so, every dispatch shows it."""
+    fields = columns.fields(table, ("id", "counter", "value"))
+    if len(fields) < 3:
+        return False
+    fields |= columns.fields(table, ("process", "start"))
+    key = [column.position for name, column in fields.items() if name != "value"]
+    with streams.opened(table.path) as stream:
+        lines = islice(streams.lines(table.path, stream), table.header_line, None)
+        rows = islice(csv.reader(lines, delimiter=table.separator), _SAMPLE_ROWS)
+        keys = [tuple(row[at] for at in key) for row in rows if len(row) > max(key) and row[key[0]].strip()]
+    return 0 < 2 * len(set(keys)) <= len(keys) + 1 and len(keys) > 1
+
+
+def _summed(table: Table) -> tuple[list[Pass], list[Notice]]:
+    frame, damage = delimited.read(
+        table, columns.fields(table, (*columns.DISPATCH_FIELDS, "counter", "value"))
+    )
+    names = dict(enumerate(frame["counter"].drop_nulls().unique()))
+    keys = pl.col("counter").replace_strict({name: key for key, name in names.items()}, return_dtype=pl.Int64)
+    launches = frame.drop("counter", "value").unique("id").with_columns(event="id")
+    found, notices = records.as_pass(table.path, launches, [frame.select(keys, "value", event="id")], names)
+    return [msgspec.structs.replace(found, cut=bool(damage))], damage + notices
+
+
+def _cut(notices: list[Notice]) -> bool:
+    return any(notice.code == "damaged-file" for notice in notices)
+
+
+def _renumbered(dispatches: pl.DataFrame, table: Table, gpus: list[agents.Agent]) -> pl.DataFrame:
+    if not (column := columns.fields(table, ["gpu"]).get("gpu")):
+        return dispatches
+    example = "".join(table.first_row[column.position : column.position + 1])
+    return dispatches.with_columns(agents.renumbered(dispatches["gpu"], example, gpus))
+
+
+def _trace(table: Table, gpus: list[agents.Agent]) -> tuple[pl.DataFrame, list[Notice]]:
+    """The dispatch table with each row's `correlation`."""
+    frame, damage = delimited.read(table, columns.fields(table, (*columns.DISPATCH_FIELDS, "correlation")))
+    if frame.is_empty():
+        raise records.nothing_launched(table.path)
+    if "id" not in frame.columns:
+        order = [pl.col(name).cast(pl.Float64) for name in ("correlation", "start") if name in frame.columns]
+        frame = frame.sort(order, maintain_order=True) if order else frame
+        frame = frame.with_columns(id=pl.int_range(1, pl.len() + 1))
+    dispatches, notices = columns.dispatches(frame, table.path)
+    dispatches = _renumbered(dispatches, table, gpus)
+    if "correlation" in frame.columns:
+        dispatches = dispatches.with_columns(frame["correlation"])
+    return dispatches, damage + notices
+
+
+def _with_trace(
+    counted: Pass, table: Table, trace_table: Table, gpus: list[agents.Agent]
+) -> tuple[Pass, list[Notice]]:
+    """Add the 3-D shapes, the durations that ROCm 6.2 keeps only there, and what a kernel filter passed over."""
+    if not trace_table.first_row:
+        return counted, []
+    trace, notices = _trace(trace_table, gpus)
+    own, traced = counted.dispatches, trace.height
+    if not columns.fields(trace_table, ["id"]):
+        trace = _with_ids(trace, table)
+    both = own.join(trace, on="id", suffix="_traced")
+    renamed = (both["name"] != both["name_traced"]).any()
+    retimed = (both["ns"] != both["ns_traced"]).any() and _apart(table.path, trace_table.path)
+    if both.is_empty() or renamed or retimed or trace["id"].is_duplicated().any():
+        message = (
+            f"{trace_table.path.name} is from another execution than {table.path.name}, and is left out. "
+            "Name it on the command line to see its timings."
+        )
+        return counted, [Notice("unrelated-trace", message)]
+    # The counter file's GPU ids stand: without an agent file, the trace's may be in another numbering.
+    gpu_ids = dict(both.select("gpu_traced", "gpu").drop_nulls().unique().iter_rows())
+    merged = (
+        own.with_row_index("row")
+        .join(trace.with_columns(pl.col("gpu").replace(gpu_ids)), on="id", how="full", coalesce=True)
+        .sort("id")
+        .select("id", *(pl.coalesce(name, f"{name}_right") for name in SCHEMA if name != "id"), "row")
+    )
+    counters = _Gathered(counted.counters, merged["row"])
+    notices += records.uncounted(table.path, own.height, max(traced, merged.height))
+    return msgspec.structs.replace(counted, dispatches=merged.drop("row"), counters=counters), notices
+
+
+def _apart(one: Path, other: Path) -> bool:
+    """Whether one file ends before the other starts."""
+    (start, end, *_), (other_start, other_end, *_) = extent(one), extent(other)
+    return bool(start and end and other_start and other_end and (end < other_start or other_end < start))
+
+
+def _with_ids(trace: pl.DataFrame, table: Table) -> pl.DataFrame:
+    """The rows of a trace without dispatch ids, under the ids that the counter file gives their launch calls."""
+    fields = columns.fields(table, ("id", "correlation"))
+    if len(fields) < 2 or "correlation" not in trace.columns:
+        return trace.clear()
+    # One call, such as a graph launch, can make several dispatches.
+    nth = pl.int_range(pl.len()).over("correlation").alias("nth")
+    ids = delimited.read(table, fields).frame.unique("id").sort("id").with_columns(nth)
+    return trace.drop("id").with_columns(nth).join(ids, on=["correlation", "nth"])
