@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 
-from wavescope.arch.errors import InputError, suggest
+from wavescope.arch.errors import InputError, Notice, suggest
 
 COLUMN_OF_FACT = {
     "model": "gpu_model",
@@ -86,6 +86,21 @@ def canonical_record(record: Mapping[str, str]) -> dict[str, str]:
     return canonical
 
 
+def unreadable_values(record: Mapping[str, str]) -> list[Notice]:
+    """A warning for each fact about the device that is recorded, but that `canonical_record` blanks."""
+    canonical = canonical_record(record)
+    return [
+        Notice(
+            "device-assumed",
+            f"The profile's {column} is {text[:40]!r}, not {_expected(column)}, so it is ignored. "
+            f"Set it with --specs-correction {column}:VALUE.",
+        )
+        for name, value in record.items()
+        if (column := _column(name)) in COLUMN_OF_FACT.values() and not canonical[column]
+        if (text := str(value).strip()).lower() not in _MISSING
+    ]
+
+
 def parse_corrections(text: str) -> dict[str, str]:
     """Read "num_xcd:8,max_sclk:2100" into current column names and their values."""
     pairs = {}
@@ -108,11 +123,17 @@ def checked_corrections(corrections: Mapping[str, str]) -> dict[str, str]:
             raise InputError(f"--specs-correction has no {typed.strip()!r}.{hint} Choose from {choices}.")
         clean = _clean(column, value)
         if not clean:
-            number = "a positive number" if column in _FRACTIONAL else "a positive whole number"
-            wanted = _TEXT[column][1] if column in _TEXT else number
-            raise InputError(f"--specs-correction: {typed.strip()} must be {wanted}, not {value!r}.")
+            raise InputError(
+                f"--specs-correction: {typed.strip()} must be {_expected(column)}, not {value!r}."
+            )
         checked[column] = f"{float(clean) * 1000:.10g}" if name in IN_GHZ else clean
     return checked
+
+
+def _expected(column: str) -> str:
+    if column in _TEXT:
+        return _TEXT[column][1]
+    return "a positive number" if column in _FRACTIONAL else "a positive whole number"
 
 
 def _column(name: str) -> str:

@@ -1,26 +1,38 @@
-"""From a path on the command line to the profiles that it holds."""
+"""From a path on the command line to the profiles that it holds.
+
+A workload is tried first, and the other readers are imported only if the path is not one.
+"""
 
 import stat
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from wavescope.arch.errors import InputError
-from wavescope.metrics.readers import columns, streams, wide
-from wavescope.metrics.readers.delimited import Table
+from wavescope.arch.errors import InputError, Notice
+from wavescope.metrics.readers import candidates, columns, streams, workload
+from wavescope.metrics.readers.walk import Folder, Walk
 from wavescope.metrics.table import Candidate
 
-_TABLE_ENDINGS = (".csv", ".csv.gz", ".tsv", ".txt")
-_WAY_OUT = "Give the folder that the profiler wrote, or its pmc_perf.csv."
+_WAY_OUT = "Give the folder that rocprof-compute, Omniperf, rocprofv3 or rocprof wrote, or one of its files."
 
 
-def discover(path: Path) -> list[Candidate]:
-    """The profiles at this path, found from file names and headers alone."""
+class Found(list[Candidate]):
+    """Profiles in natural order. `caveat` is a sentence if the search was incomplete, else empty."""
+
+    def __init__(self, found: Iterable[Candidate], caveat: str = "") -> None:
+        super().__init__(found)
+        self.caveat = caveat
+
+
+def discover(path: Path) -> Found:
+    """The profiles at or below this path: at least one."""
     try:
         mode = path.stat().st_mode
         if stat.S_ISDIR(mode):
-            return [_in_folder(path)]
+            return _in_folder(path)
         if not stat.S_ISREG(mode):
             raise InputError(f"{path} is not a regular file. Save the table to a file, and give that.")
-        return [_wide(path, _wide_table(path), _tables_beside(path))]
+        return Found([_of_file(path)])
     except FileNotFoundError:
         raise InputError(f"{path} does not exist. {_WAY_OUT}") from None
     except OSError as error:
@@ -29,50 +41,130 @@ def discover(path: Path) -> list[Candidate]:
         ) from None
 
 
-def _tables(folder: Path) -> dict[str, Path]:
-    """The folder's tables by lower-case stem. Of two forms of one table, the plain CSV wins."""
-    found: dict[str, Path] = {}
-    for path in sorted(folder.iterdir()):
-        if path.name.lower().endswith(_TABLE_ENDINGS) and path.is_file():
-            found.setdefault(streams.stem(path).lower(), path)
+def _in_folder(path: Path) -> Found:
+    walk = Walk()
+    root = walk.listing(path)
+    if own := workload.find(path, root.files):
+        return _found(own, walk)
+    from wavescope.metrics.readers import ranks
+
+    found, files = _search(walk, root)
+    found = sorted(ranks.merge(path, found), key=lambda each: ranks.natural(each.path))
+    if not found:
+        raise InputError(f"{path} holds no profile{_near_miss(files)}. {_caveat(walk) or _WAY_OUT}")
+    own = [each for each in found if each.path == path]
+    if len(own) == 1 and found[1:]:
+        others = [str(each.path) for each in found if each.path != path]
+        more = f" and {len(others) - 3:,} more" if others[3:] else ""
+        notice = Notice("other-profiles", f"Not part of this profile: {', '.join(others[:3])}{more}.")
+        found = [candidates.with_notices(own[0], [notice])]
+    return _found(found, walk)
+
+
+def _caveat(walk: Walk) -> str:
+    gaps = "; ".join(walk.gaps)
+    return gaps and f"There may be more: {gaps}. Name a folder nearer to the profile."
+
+
+def _found(found: list[Candidate], walk: Walk) -> Found:
+    caveat = _caveat(walk)
+    notices = [Notice("search-incomplete", caveat)] if caveat else []
+    return Found((candidates.with_notices(each, notices) for each in found), caveat)
+
+
+def _search(walk: Walk, root: Folder) -> tuple[list[Candidate], list[Path]]:
+    """Every profile below a folder that is no workload, and the files that lie outside workloads."""
+    from wavescope.metrics.readers import rocprof, rocprofv3
+
+    found: list[Candidate] = []
+    files = list(root.files)
+    for folder in walk.below(root):
+        if workloads := workload.find(folder.path, folder.files):
+            found += workloads
+            folder.subfolders.clear()
+        else:
+            files += folder.files
+        if workloads or any(rocprofv3.claims(file.name) for file in folder.files):
+            walk.found_folder()
+    if claimed := [file for file in files if rocprofv3.claims(file.name)]:
+        found += _raw(root.path, claimed)
+    rest = [file for file in files if not rocprofv3.claims(file.name)]
+    return found + rocprof.find(root.path, rest, walk.tried_table), files
+
+
+def _raw(root: Path, files: list[Path]) -> list[Candidate]:
+    """rocprofv3's runs. If one cannot be read, each sub-folder is tried by itself."""
+    from wavescope.metrics.readers import rocprofv3
+
+    try:
+        return rocprofv3.find(root, files)
+    except InputError as error:
+        branches: dict[Path, list[Path]] = {}
+        for file in files:
+            branch = root if file.parent == root else root / file.relative_to(root).parts[0]
+            branches.setdefault(branch, []).append(file)
+        if list(branches) == [root]:
+            return [candidates.broken(root, error)]
+        return [each for branch, own in branches.items() for each in _raw(branch, own)]
+
+
+def _near_miss(files: list[Path]) -> str:
+    """What files that belong to a profiler, but hold no dispatches, say about the run."""
+    names = " ".join(file.name.lower() for file in files)
+    if "pc_sampling" in names or "ps_file" in names:
+        return ", only PC samples, without counters or kernel times"
+    if "sysinfo." in names or "agent_info" in names:
+        return ", only a record of the machine: the run captured no kernels, or was stopped early"
+    return (
+        ": there is no pmc_perf.csv, results file, counter collection, kernel trace or rocpd database in it"
+    )
+
+
+def _of_file(path: Path) -> Candidate:
+    if path.stat().st_size == 0:
+        raise InputError(f"{path} is empty. The profiler may have been stopped early; profile again.")
+    walk = Walk()
+    files = sorted({path, *_listed(walk, path.parent).files})
+    in_workload = any("pmc_perf" in file.name.lower() for file in files)
+    found = None
+    if "pmc_perf" not in path.name.lower():
+        from wavescope.metrics.readers import rocprof, rocprofv3
+
+        if rocprofv3.claims(path.name):
+            found = rocprofv3.open_file(path, files)
+        elif rocprof.is_pass_folder(path.parent):
+            home = _listed(walk, path.parent.parent)
+            folders = [home.path / entry.name for entry in home.subfolders]
+            others = [
+                file for each in filter(rocprof.is_pass_folder, folders) for file in _listed(walk, each).files
+            ]
+            found = rocprof.open_file(path, [*home.files, *others], walk.tried_table)
+        elif not in_workload:
+            found = rocprof.open_file(path, files, walk.tried_table)
+    found = found or workload.open_file(path, files)
+    if found is None:
+        from wavescope.metrics.readers import rocprofv3
+
+        # Its files are known by their content too, whatever they have been renamed to.
+        found = rocprofv3.open_file(path, files)
+    if found is None:
+        raise InputError(f"{path} is not a profile: {_why_not(path)}. {_WAY_OUT}")
     return found
 
 
-def _tables_beside(path: Path) -> dict[str, Path]:
-    try:
-        return _tables(path.parent)
-    except PermissionError:
-        return {}
+def _listed(walk: Walk, path: Path) -> Folder:
+    """A file can be readable in a folder that is not."""
+    with suppress(PermissionError):
+        return walk.listing(path)
+    return Folder(path, [], [])
 
 
-def _in_folder(folder: Path) -> Candidate:
-    tables = _tables(folder)
-    if "pmc_perf" not in tables:
-        raise InputError(f"{folder} holds no profile: there is no pmc_perf.csv in it. {_WAY_OUT}")
-    return _wide(folder, _wide_table(tables["pmc_perf"]), tables)
-
-
-def _wide_table(path: Path) -> Table:
-    if path.stat().st_size == 0:
-        raise InputError(f"{path} is empty. The profiler may have been stopped early; profile again.")
-    table = columns.sniff(path)
-    if table is None or len(columns.fields(table)) < 2:
-        raise InputError(
-            f"{path} is not a profile: no header names a kernel column (Kernel_Name or KernelName) "
-            f"and a dispatch's id, size or times. {_WAY_OUT}"
-        )
-    if not table.first_row:
-        raise wide.no_dispatches(path)
-    if columns.fields(table, ["counter"]):
-        raise InputError(f"{path} has a row per counter, a layout that this version cannot read.")
-    return table
-
-
-def _wide(path: Path, table: Table, tables: dict[str, Path]) -> Candidate:
-    # Side files belong to pmc_perf.csv; a table by another name may come from another run.
-    merged = streams.stem(table.path).lower() == "pmc_perf"
-    sides = [
-        file for stem, file in tables.items() if merged and stem.startswith("sq") and wide.level_counter(file)
-    ]
-    sides = [file for file in sides if file.suffix.lower() != ".txt"]
-    return Candidate(path, (wide.source(table, sides, tables.get("sysinfo")),))
+def _why_not(path: Path) -> str:
+    name = streams.stem(path).lower()
+    if name.endswith("stats"):
+        return "it is a summary, without single dispatches"
+    if name.endswith(("sysinfo", "agent_info", "roofline")):
+        return "it describes the machine, not the run"
+    if path.suffix.lower() in (".db", ".json") or columns.sniff(path):
+        return "it holds no dispatches that a profiler recorded"
+    return "no header names a kernel column (Kernel_Name or KernelName) and a dispatch's id, size or times"

@@ -1,0 +1,113 @@
+"""Listing the folders below a path, nearest first and within the limits."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from wavescope.metrics.readers import limits
+
+# What any reader may want. Other names are dropped before they cost a system call or a Path.
+_ENDINGS = (".csv", ".tsv", ".txt", ".gz", ".json", ".db", ".sqlite", ".rocpd", ".yaml", ".yml")
+# Large trees that never hold a profile.
+_SKIPPED = {"__pycache__", "node_modules", "site-packages", "dist-packages", "conda-meta", "CMakeFiles"}
+
+
+class Folder(NamedTuple):
+    path: Path
+    files: list[Path]
+    # The walk enters those that are still here when it resumes.
+    subfolders: list[os.DirEntry[str]]
+
+
+class Walk:
+    """One search. `gaps` says where it could not look."""
+
+    def __init__(self) -> None:
+        self._gaps: dict[str, str] = {}
+        self._names = self._folders = self._tables = 0
+        self._last_find = time.monotonic()
+
+    @property
+    def gaps(self) -> list[str]:
+        return list(self._gaps.values())
+
+    def listing(self, path: Path) -> Folder:
+        """Regular files and folders only: opening a pipe or a device could wait for ever."""
+        names, subfolders = [], []
+        with os.scandir(path) as entries:
+            for entry in entries:
+                self._names += 1
+                if self._names > limits.NAMES_LISTED:
+                    self._stop(f"{limits.NAMES_LISTED:,} file names")
+                    break
+                if entry.name.startswith(".") or entry.name in _SKIPPED:
+                    continue
+                try:
+                    if entry.is_dir():
+                        subfolders.append(entry)
+                    elif entry.name.lower().endswith(_ENDINGS) and entry.is_file():
+                        names.append(entry.name)
+                except OSError:
+                    continue  # a link that loops, or that leads where we may not look
+        return Folder(path, [path / name for name in sorted(names)], subfolders)
+
+    def below(self, root: Folder) -> Iterator[Folder]:
+        """Each folder below the root once. Links come last, so a folder is known by its own name."""
+        status = root.path.stat()
+        seen = {(status.st_dev, status.st_ino)}
+        real: deque[tuple[Path, int]] = deque()
+        linked: deque[tuple[Path, int]] = deque()
+
+        def enqueue(folder: Folder, depth: int) -> None:
+            if folder.subfolders and depth > limits.FOLDER_DEPTH:
+                gap = f"the limit of {limits.FOLDER_DEPTH} levels stopped the search in {folder.path}"
+                self._gaps.setdefault("depth", gap)
+                return
+            for entry in sorted(folder.subfolders, key=lambda entry: entry.name):
+                (linked if entry.is_symlink() else real).append((folder.path / entry.name, depth))
+
+        enqueue(root, 1)
+        while (real or linked) and "limit" not in self._gaps and self._in_time():
+            if self._folders >= limits.FOLDERS_SEARCHED:
+                self._stop(f"{limits.FOLDERS_SEARCHED:,} folders")
+                return
+            path, depth = (real or linked).popleft()
+            self._folders += 1
+            try:
+                status = path.stat()
+                if (status.st_dev, status.st_ino) in seen:
+                    continue
+                seen.add((status.st_dev, status.st_ino))
+                folder = self.listing(path)
+            except OSError as error:
+                self._gaps.setdefault("unreadable", f"{path} could not be read ({error.strerror})")
+                continue
+            yield folder
+            enqueue(folder, depth + 1)
+
+    def found_folder(self) -> None:
+        """The last folder holds a profile's files. It and the folder that led there cost nothing."""
+        self._folders = max(0, self._folders - 2)
+        self._last_find = time.monotonic()
+
+    def tried_table(self, is_profile: bool) -> bool:
+        """Note that a table was opened to look at its header. False if no more should be."""
+        self._tables += not is_profile
+        if is_profile or self._tables == 1:
+            self._last_find = time.monotonic()
+        if self._tables > limits.TABLES_TRIED:
+            self._stop(f"{limits.TABLES_TRIED:,} tables that are not profiles")
+            return False
+        return self._in_time()
+
+    def _in_time(self) -> bool:
+        late = time.monotonic() - self._last_find > limits.SECONDS_WITHOUT_A_FIND
+        if late:
+            self._stop(f"{limits.SECONDS_WITHOUT_A_FIND} seconds without a find")
+        return not late
+
+    def _stop(self, limit: str) -> None:
+        self._gaps.setdefault("limit", f"the search stopped at its limit of {limit}")
