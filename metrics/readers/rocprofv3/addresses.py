@@ -78,9 +78,10 @@ def _run_named_by(own: Output, siblings: Sequence[Path]) -> Group | None:
     if own.pass_folder:
         folders = [entry for entry in _entries(home) if outputs.PASS_FOLDER.fullmatch(entry.name)]
     if home != own.folder:
-        hosts = (entry for folder in folders for entry in _entries(folder) if os.path.isdir(entry))
+        hosts = (entry for folder in folders for entry in _entries(folder))
         for folder in [*folders, *islice(hosts, limits.FOLDERS_SEARCHED)]:
-            files.update(entry for entry in _entries(folder) if claims(entry.name) and os.path.isfile(entry))
+            with suppress(OSError):
+                files.update(entry for entry in _entries(folder) if claims(entry.name) and entry.is_file())
     near = [output for output in outputs.collect(files) if grouping.home_of(output) == home]
     groups = grouping.group(home, near)
     return next((run for path, run in zip(_addresses(groups), groups, strict=True) if path == own.lead), None)

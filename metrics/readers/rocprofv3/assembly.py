@@ -26,21 +26,27 @@ def sources(run: Sequence[Sequence[Output]], inferred: bool) -> tuple[Source, ..
         notices.append(Notice("joined-runs", message))
     if all(len(outputs) == 1 for outputs in run):
         return (source([outputs[0] for outputs in run], None, notices),)
-    if all(_distinct([output.rank for output in outputs]) for outputs in run):
-        stated = sorted({output.rank or 0 for outputs in run for output in outputs})
-        return tuple(source([o for own in run for o in own if o.rank == n], n, notices) for n in stated)
+    stated = all(_distinct([output.rank for output in outputs]) for outputs in run)
     fullest = max(run, key=len)
-    ranks: list[list[Output]] = [[] for _ in fullest]
+    ranks: dict[int, list[Output]] = {}
+    placed = 0
     for outputs in run:
-        if (places := _places(outputs, fullest)) is None:
+        places = [output.rank or 0 for output in outputs] if stated else _places(outputs, fullest)
+        if places is None:
             message = (
                 f"{_label(outputs[0])} and the rest of its pass are left out: it has {len(outputs)} of "
                 f"the {len(fullest)} processes, and nothing tells which. Record that pass again."
             )
             notices.append(Notice("damaged-file", message))
-        for place, output in zip(places or (), outputs, strict=False):
-            ranks[place].append(output)
-    return tuple(source(outputs, rank, notices) for rank, outputs in enumerate(ranks))
+            continue
+        placed += 1
+        for place, output in zip(places, outputs, strict=True):
+            ranks.setdefault(place, []).append(output)
+    lacking = Notice("damaged-file", "A pass has no dispatches of this process, so its counters are unknown.")
+    return tuple(
+        source(outputs, rank, notices + [lacking] * (len(outputs) < placed))
+        for rank, outputs in sorted(ranks.items())
+    )
 
 
 def _distinct(keys: Sequence[object]) -> bool:
@@ -51,8 +57,7 @@ def _places(outputs: Sequence[Output], fullest: Sequence[Output]) -> Sequence[in
     """Each process's rank. Pids differ between passes: go by host and GPU, else by the order of starting."""
 
     def seat(output: Output) -> tuple[str, int] | None:
-        host = "" if output.folder == output.pass_folder else output.folder.name
-        return None if output.extent.gpu is None else (host, output.extent.gpu)
+        return None if output.extent.gpu is None else (output.host, output.extent.gpu)
 
     ranks = {seat(output): rank for rank, output in enumerate(fullest)}
     seats = [seat(output) for output in outputs]

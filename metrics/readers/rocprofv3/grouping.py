@@ -1,4 +1,4 @@
-"""Which outputs make one run. Nothing in rocprofv3's files says so: names, times and kernels are the evidence."""
+"""Which outputs make one run. No file says so: names, times and kernels are the evidence."""
 
 import os
 import re
@@ -86,8 +86,21 @@ def _runs(home: Path, family: list[Output]) -> list[Group]:
     if len(repeats) == 1 and (family[0].pass_folder or (repeats == {1} and _are_hosts(family))):
         runs = [[output for launch in nth for output in launch] for nth in zip(*places, strict=True)]
     else:
-        runs = [launch for launches in places for launch in launches]
+        runs = _in_turn([launch for launches in places for launch in launches])
     return [Group(home, list(_by(run, lambda output: output.pass_folder).values())) for run in runs]
+
+
+def _in_turn(launches: list[list[Output]]) -> list[list[Output]]:
+    """After a run that was broken off, one host's clock shows where the passes start over."""
+    firsts = [launch[0] for launch in launches]
+    if len({first.host for first in firsts}) > 1 or not all(o.pass_folder and o.extent.start for o in firsts):
+        return launches
+    runs: list[list[Output]] = []
+    for launch in sorted(launches, key=lambda launch: launch[0].extent.start or 0):
+        if not runs or natural(launch[0].pass_folder) <= natural(runs[-1][-1].pass_folder):
+            runs.append([])
+        runs[-1] += launch
+    return runs
 
 
 def _launches(outputs: list[Output]) -> list[list[Output]]:

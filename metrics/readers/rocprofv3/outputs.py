@@ -61,6 +61,10 @@ class Output:
             (each for each in (self.folder, self.folder.parent) if PASS_FOLDER.fullmatch(each.name)), None
         )
 
+    @property
+    def host(self) -> str:
+        return "" if self.folder == self.pass_folder else self.folder.name
+
     @cached_property
     def extent(self) -> Extent:
         found = Extent()
@@ -75,7 +79,7 @@ class Output:
 
 
 def content_kind(path: Path) -> str | None:
-    """Whether the file is a rocpd database or rocprofv3's JSON. An InputError if it is too damaged to tell."""
+    """Whether the file is a rocpd database or rocprofv3's JSON. Too much damage raises InputError."""
     with streams.opened(path) as stream:
         start = stream.read(256)
     kind = "rocpd" if start.startswith(_SQLITE) else "json" if b"{" in start else None

@@ -47,7 +47,7 @@ def journals(path: Path) -> list[Path]:
 
 @contextmanager
 def _connected(path: Path) -> Iterator[sqlite3.Connection]:
-    """Nothing is locked or created beside the file. Applying a journal means writing, so that takes a copy."""
+    """Nothing is locked or created beside the file. Applying a journal writes, so it takes a copy."""
     try:
         with ExitStack() as stack:
             address = f"{path.absolute().as_uri()}?mode=ro&immutable=1"

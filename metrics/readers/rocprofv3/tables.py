@@ -144,7 +144,7 @@ def _trace(table: Table, gpus: list[agents.Agent]) -> tuple[pl.DataFrame, list[N
 def _with_trace(
     counted: Pass, table: Table, trace_table: Table, gpus: list[agents.Agent]
 ) -> tuple[Pass, list[Notice]]:
-    """Add the 3-D shapes, the durations that ROCm 6.2 keeps only there, and what a kernel filter passed over."""
+    """Add the 3-D shapes, ROCm 6.2's durations, and the dispatches that a kernel filter passed over."""
     if not trace_table.first_row:
         return counted, []
     trace, notices = _trace(trace_table, gpus)
@@ -180,7 +180,7 @@ def _apart(one: Path, other: Path) -> bool:
 
 
 def _with_ids(trace: pl.DataFrame, table: Table) -> pl.DataFrame:
-    """The rows of a trace without dispatch ids, under the ids that the counter file gives their launch calls."""
+    """Give a trace without dispatch ids those that the counter file has for the same launch calls."""
     fields = columns.fields(table, ("id", "correlation"))
     if len(fields) < 2 or "correlation" not in trace.columns:
         return trace.clear()
