@@ -9,15 +9,13 @@ import msgspec
 
 from wavescope.arch import data, formula
 from wavescope.arch.architecture import architectures, inherited, lineage
+from wavescope.arch.data import Spec
 from wavescope.arch.errors import InputError, suggest
+from wavescope.arch.rules import Rule, rulebook
 
 Direction = Literal["higher", "lower", "neither"]
 # A formula, or one per architecture. Null means that the chip cannot measure it.
 Varying = str | float | dict[str, str | float | None] | None
-
-
-class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """What a YAML file may hold. A misspelt field is an error."""
 
 
 class MetricSpec(Spec, frozen=True):
@@ -29,6 +27,7 @@ class MetricSpec(Spec, frozen=True):
     peak: Varying = None
     idle: str = ""
     may_exceed: bool = False
+    by_shape: bool = False
 
 
 class RowSpec(Spec, frozen=True):
@@ -73,6 +72,7 @@ class Metric(msgspec.Struct, frozen=True):
     peak: str | None = None
     idle: str = ""  # the reason for a zero denominator
     may_exceed: bool = False  # whether passing the peak is legitimate
+    by_shape: bool = False  # whether its value is that of the launch shape with the most time
     channel: int | None = None
 
     def on_channel(self, channel: int) -> "Metric":
@@ -120,6 +120,7 @@ class Catalogue(msgspec.Struct):
     metrics: dict[str, Metric]
     blocks: list[Block] = []
     sets: dict[str, Table] = {}
+    rules: dict[str, Rule] = {}
 
     def tables(self) -> Iterator[Table]:
         return (table for block in self.blocks for table in block.tables)
@@ -164,22 +165,32 @@ def stock_files() -> tuple[FileSpec, ...]:
 @cache
 def catalogue(arch: str | None) -> Catalogue:
     """A chip without a catalogue keeps the rows that need no counter: times and launch shapes."""
+    result = Catalogue(arch, {}, {}, rules=rulebook().rules)
     if lineage(arch):
-        return extended(Catalogue(arch, {}, {}), stock_files(), data.load("sets.yaml", dict[str, SetSpec]))
-    known = catalogue("gfx942")
-    metrics = {key: m for key, m in known.metrics.items() if m.formula in formula.DISPATCH_COLUMNS}
-    block = next(b for b in known.blocks if any(r.metric.formula == "ns" for t in b.tables for r in t.rows))
-    tables = tuple(
-        msgspec.structs.replace(table, rows=tuple(row for row in table.rows if row.metric.key in metrics))
-        for table in block.tables
-    )
-    return Catalogue(arch, {}, metrics, [msgspec.structs.replace(block, tables=tables)])
+        return extended(result, stock_files(), data.load("sets.yaml", dict[str, SetSpec]))
+    known, generic = catalogue("gfx942"), {*formula.DISPATCH_COLUMNS, "cus", "wave_size"}
+    for key, metric in known.metrics.items():
+        text = metric.formula or ""
+        if text in formula.DISPATCH_COLUMNS or (
+            metric.by_shape and generic.issuperset(formula.names(formula.parse(text)))
+        ):
+            result.metrics[key] = metric
+    for block in known.blocks:
+        if any(r.metric.formula == "ns" or r.metric.by_shape for t in block.tables for r in t.rows):
+            tables = (
+                msgspec.structs.replace(t, rows=tuple(r for r in t.rows if r.metric.key in result.metrics))
+                for t in block.tables
+            )
+            add_block(result, msgspec.structs.replace(block, tables=tuple(tables)))
+    return result
 
 
 def extended(base: Catalogue, files: Sequence[FileSpec], sets: Mapping[str, SetSpec]) -> Catalogue:
     """A copy of the catalogue with the files' definitions and tables added."""
     arch = base.arch
-    result = Catalogue(arch, dict(base.quantities), dict(base.metrics), list(base.blocks), dict(base.sets))
+    result = Catalogue(
+        arch, dict(base.quantities), dict(base.metrics), list(base.blocks), dict(base.sets), dict(base.rules)
+    )
     for file in files:
         result.quantities.update({name: text_for(text, arch) for name, text in file.quantities.items()})
         result.metrics.update({key: _metric(key, spec, arch) for key, spec in file.metrics.items()})
@@ -220,9 +231,8 @@ def text_for(value: Varying, arch: str | None) -> str | None:
 
 def _metric(key: str, spec: MetricSpec, arch: str | None) -> Metric:
     text, peak = text_for(spec.formula, arch), text_for(spec.peak, arch)
-    return Metric(
-        key, spec.name or key, text, spec.unit, spec.about, spec.better, peak, spec.idle, spec.may_exceed
-    )
+    remarks = spec.idle, spec.may_exceed, spec.by_shape
+    return Metric(key, spec.name or key, text, spec.unit, spec.about, spec.better, peak, *remarks)
 
 
 def _drop_unmeasurable(target: Catalogue) -> None:

@@ -15,6 +15,7 @@ FUNCTIONS = {
     "min": (2, 16),
     "max": (2, 16),
     "largest": (2, 16),
+    "least": (2, 16),
     "first": (2, 16),
     "rest": (2, 2),
     "round_up": (2, 2),

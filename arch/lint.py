@@ -1,13 +1,14 @@
 """Finds the mistakes in a catalogue that its file format cannot rule out."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from wavescope.arch import formula
 from wavescope.arch.architecture import architectures
 from wavescope.arch.catalogue import Block, Catalogue, Table
 from wavescope.arch.device import named_device
 from wavescope.arch.errors import InputError, suggest
+from wavescope.arch.rules import Rule, rulebook
 
 
 def built_in_names() -> set[str]:
@@ -49,6 +50,7 @@ def definition_problems(catalogue: Catalogue) -> Iterator[tuple[str, str]]:
 def problems(catalogue: Catalogue) -> Iterator[tuple[str, str]]:
     """Yield (name, problem) for everything that the shipped catalogue must get right."""
     yield from definition_problems(catalogue)
+    yield from rule_problems(catalogue, catalogue.rules)
     ids = Counter(row.id for table in catalogue.tables() if not table.per_channel for row in table.rows)
     yield from ((str(row_id), "duplicate id") for row_id, count in ids.items() if count > 1)
     titles = Counter(metric.name for metric in catalogue.metrics.values())
@@ -60,3 +62,18 @@ def problems(catalogue: Catalogue) -> Iterator[tuple[str, str]]:
         yield from ((name, f"{row.metric.key} is in no table") for row in table.rows if row.id is None)
         if not table.rows:
             yield name, "empty set"
+
+
+def rule_problems(catalogue: Catalogue, rules: Mapping[str, Rule]) -> Iterator[tuple[str, str]]:
+    book = rulebook()
+    known = {*built_in_names(), *book.variables()}
+    for name, rule in rules.items():
+        texts = (str(text) for text in (rule.when, rule.share, rule.speedup) if text is not None)
+        yield from ((name, p) for text in texts if (p := formula_problem(text, catalogue, known)))
+        if rule.share is not None and rule.speedup is not None:
+            yield name, "give either share or speedup, not both"
+        for key in rule.evidence:
+            if key not in catalogue.metrics and not key.startswith(formula.RAW_PREFIX):
+                yield name, f"its evidence {key} is not a metric.{suggest(key, catalogue.metrics)}"
+        for unit in set(rule.relieves) - set(book.units):
+            yield name, f"{unit} is not a unit. The units are {', '.join(book.units)}."

@@ -219,14 +219,14 @@ def _divided(top: Term, bottom: Term, source: ast.expr) -> Term:
 
 
 def _called(function: str, parts: list[Term]) -> Term:
-    if function == "largest":
+    extreme = pl.min_horizontal if function in ("min", "least") else pl.max_horizontal
+    if function in ("largest", "least"):
         known = [part for part in parts if not part.gaps] or parts
-        return _combined(known, lambda: pl.max_horizontal(part.expr for part in known))
+        return _combined(known, lambda: extreme(part.expr for part in known))
     first, last = parts[0].expr, parts[-1].expr
     if function in ("min", "max"):
         # Unlike min_horizontal, an unknown operand makes the result unknown.
         exprs = [part.expr for part in parts]
-        extreme = pl.min_horizontal if function == "min" else pl.max_horizontal
         return _combined(parts * 2, lambda: extreme(exprs) + 0 * pl.sum_horizontal(exprs, ignore_nulls=False))
     if function == "round_up":
         return _combined([*parts, parts[1]], lambda: ((first / last).ceil() * last).fill_nan(None))

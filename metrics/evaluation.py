@@ -17,6 +17,7 @@ from wavescope.arch.formula import DISPATCH_COLUMNS
 from wavescope.metrics.compiler import NULL, Compiler, Term, describe
 from wavescope.metrics.profile import EVERYTHING, Profile, finite
 from wavescope.metrics.selection import Selection
+from wavescope.metrics.table import LAUNCH
 
 # Counters of different passes never agree exactly. From this error on, the user is told.
 TOLERANCE = 0.01
@@ -81,14 +82,27 @@ class Evaluator:
             if len(self._results) > REMEMBERED_SELECTIONS:
                 self._results.popitem(last=False)
         if new := list({metric.key: metric for metric in metrics if metric.key not in known}.values()):
-            results = self._with_spread(new, selection) if spread else self._headlines(new, selection)
-            known.update((result.metric.key, result) for result in results)
+            for batch in [new] if spread else _by_kind(new):
+                results = self._with_spread(batch, selection) if spread else self._headlines(batch, selection)
+                known.update((result.metric.key, result) for result in results)
         return [known[metric.key] for metric in metrics]
+
+    def inputs(
+        self, selection: Selection, columns: Sequence[str], by: Sequence[str] = (), by_shape: bool = False
+    ) -> pl.DataFrame:
+        """The columns' means. With `by_shape`, the launch is the one with the most time."""
+        means = self.profile.means(selection, columns, by)
+        launch = [name for name in LAUNCH if by_shape and name in columns]
+        if not launch:
+            return means
+        shapes = self.profile.shapes(selection, by)
+        leading = shapes.unique(by, keep="first", maintain_order=True) if by else shapes.head(1)
+        return means.with_columns(leading.select(launch).cast(pl.Float64).get_columns())
 
     def _headlines(self, metrics: list[Metric], selection: Selection) -> list[Result]:
         terms = {metric.key: self.term(metric) for metric in metrics}
         columns = columns_of(terms.values())
-        means = self.profile.means(selection, columns)
+        means = self.inputs(selection, columns, by_shape=metrics[0].by_shape)
         if means.is_empty():
             means = means.clear(1)
         inputs = means.row(0, named=True)
@@ -181,9 +195,13 @@ class Evaluator:
 
     def by_group(self, metrics: Iterable[Metric], selection: Selection, by: Sequence[str]) -> pl.DataFrame:
         """The headline values of every kernel, rank or GPU, in one query: a column per key."""
-        terms = {metric.key: self.term(metric) for metric in metrics}
-        means = self.profile.means(selection, columns_of(terms.values()), by)
-        return means.select(*by, **{key: term.expr for key, term in terms.items()})
+        metrics = list({metric.key: metric for metric in metrics}.values())
+        columns: dict[str, pl.Series] = {}
+        for batch in _by_kind(metrics) or [[]]:
+            terms = {metric.key: self.term(metric) for metric in batch}
+            means = self.inputs(selection, columns_of(terms.values()), by, any(m.by_shape for m in batch))
+            columns |= means.select(*by, **{key: term.expr for key, term in terms.items()}).to_dict()
+        return pl.DataFrame(columns).select(*by, *(metric.key for metric in metrics))
 
     def per_dispatch(self, metrics: Iterable[Metric], selection: Selection) -> pl.DataFrame:
         """The selected rows of the dispatch table, with a column per key."""
@@ -196,6 +214,11 @@ class Evaluator:
         if frames:
             return pl.concat(frames)
         return self.profile.dispatches(selection).with_columns(**dict.fromkeys(exprs, NULL))
+
+
+def _by_kind(metrics: list[Metric]) -> list[list[Metric]]:
+    batches = ([metric for metric in metrics if metric.by_shape == kind] for kind in (False, True))
+    return list(filter(None, batches))
 
 
 def columns_of(terms: Iterable[Term]) -> list[str]:

@@ -70,9 +70,9 @@ def explain(evaluator: Evaluator, metric: Metric, selection: Selection) -> Expla
     walk(top, 0)
     # Inside channel_sum() and its like, a name stands for all of the channels.
     texts = [f"channel_sum({name})" if name.endswith("[ch]") else name for name in found]
-    results = evaluator.values(
-        (Metric(f"={text}@{metric.channel}", text, text, channel=metric.channel) for text in texts), selection
-    )
+    like = {"channel": metric.channel, "by_shape": metric.by_shape}
+    parts = (msgspec.structs.replace(Metric(f"={text} {like}", text, text), **like) for text in texts)
+    results = evaluator.values(parts, selection)
     inputs = [
         Input(depth, name, definition, result.value, result.unavailable)
         for (name, (depth, definition)), result in zip(found.items(), results, strict=True)

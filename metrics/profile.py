@@ -108,8 +108,8 @@ class Profile:
         rows = self.timings(selection, ["kernel"]).iter_rows()
         return [Kernel(rank, self._names[rank], self._labels[rank], *times) for rank, *times in rows]
 
-    def shapes(self, selection: Selection) -> pl.DataFrame:
-        """Each kernel's launch shapes, the one with the most time first."""
+    def shapes(self, selection: Selection, by: Sequence[str] = ("kernel",)) -> pl.DataFrame:
+        """Each group's launch shapes, the one with the most time first."""
         if selection.splits_groups:
             shapes = self.dispatches(selection).with_columns(dispatches=1, total_ns="ns")
         else:
@@ -119,9 +119,9 @@ class Profile:
             )
             shapes = shapes.hstack(self.groups.select(KEYS)[shapes["group"]]).filter(selection.group_filter())
         return (
-            shapes.group_by("kernel", *LAUNCH, maintain_order=True)
+            shapes.group_by(*by, *LAUNCH, maintain_order=True)
             .agg(pl.sum("dispatches", "total_ns"))
-            .sort("kernel", "total_ns", "dispatches", descending=[False, True, True], maintain_order=True)
+            .sort(*by, -pl.col("total_ns"), -pl.col("dispatches").cast(pl.Int64), maintain_order=True)
         )
 
     def _matches(self, selection: Selection) -> Iterator[tuple[Shard, pl.DataFrame]]:

@@ -11,6 +11,7 @@ from wavescope.metrics.evaluation import Evaluator, Result, doubts
 from wavescope.metrics.profile import EVERYTHING, Profile
 from wavescope.metrics.selection import Selection
 from wavescope.metrics.spread import stragglers
+from wavescope.metrics.triage.judge import triage
 
 SCHEMA_VERSION = 1
 DEVICE_FIELDS = ("model", "arch", "cus", "xcds", "l2_channels", "ghz", "hbm_peak")
@@ -46,7 +47,7 @@ class Report(msgspec.Struct, frozen=True):
             "schema": SCHEMA_VERSION,
             "profile": profile_record(profile),
             "device": {field: getattr(profile.device, field) for field in DEVICE_FIELDS},
-            "kernels": kernel_records(profile),
+            "kernels": kernel_records(self.evaluator),
             "selection": {
                 "kernels": [kernel.rank for kernel in selected],
                 "dispatches": sum(kernel.dispatches for kernel in selected),
@@ -66,10 +67,13 @@ def profile_record(profile: Profile) -> dict[str, Any]:
     }
 
 
-def kernel_records(profile: Profile) -> list[dict[str, Any]]:
-    slow = stragglers(profile, EVERYTHING)
+def kernel_records(evaluator: Evaluator) -> list[dict[str, Any]]:
+    profile = evaluator.profile
+    slow, verdicts = stragglers(profile, EVERYTHING), triage(evaluator, EVERYTHING)
     return [
-        msgspec.structs.asdict(kernel) | {"straggler": msgspec.to_builtins(slow.get(kernel.rank))}
+        msgspec.structs.asdict(kernel)
+        | verdicts[kernel.rank].record()
+        | {"straggler": msgspec.to_builtins(slow.get(kernel.rank))}
         for kernel in profile.kernels
     ]
 

@@ -117,7 +117,8 @@ def test_the_fast_yaml_parser_never_loses_an_entry(source, problem):
 def test_the_ids_are_those_of_the_reference(arch, shared):
     column = architectures()[arch].extends if architectures()[arch].variant else arch
     wanted = [row[column].replace("<ch>", "ch") for row in reference(shared, "metrics.tsv") if row[column]]
-    assert sorted(row.id for row in catalogue(arch).rows()) == sorted(wanted)
+    ours = [row.id for row in catalogue(arch).rows() if not row.id.startswith("90.")]
+    assert sorted(ours) == sorted(wanted)
 
 
 @each_arch

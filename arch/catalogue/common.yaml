@@ -1,6 +1,7 @@
 # Quantities that several blocks share.
 
 quantities:
+  unknown: 0 / 0
   # Each XCD counts its own active cycles.
   cycles: GRBM_GUI_ACTIVE / xcds
   cu_cycles: cus * cycles

@@ -37,6 +37,8 @@ quantities:
     gfx942: mfma_wide_flops + mfma_f8_flops
     gfx950: mfma_wide_flops + mfma_f8_flops + mfma_f6f4_flops
   total_flops: {gfx90a: valu_flops + mfma_flops}
+  mfma_f32_peak: 256 * cus * ghz
+  mfma_f64_peak: {gfx90a: 256 * cus * ghz, gfx950: 128 * cus * ghz}
   mfma_16bit_peak: {gfx90a: 1024 * cus * ghz, gfx942: 2048 * cus * ghz, gfx950: 4096 * cus * ghz}
   mfma_8bit_peak: {gfx90a: 1024 * cus * ghz, gfx942: 4096 * cus * ghz, gfx950: 8192 * cus * ghz}
   issued_instructions: SQ_INSTS_VALU + SQ_INSTS_VMEM + SQ_INSTS_SALU + SQ_INSTS_SMEM + SQ_INSTS_LDS
@@ -89,7 +91,7 @@ metrics:
     name: MFMA F32 FLOP rate
     formula: mfma_f32_flops / ns
     unit: GFLOP/s
-    peak: 256 * cus * ghz
+    peak: mfma_f32_peak
     better: higher
     about: Matrix core rate on single-precision inputs. 16-bit inputs have at least four times this peak.
 
@@ -97,7 +99,7 @@ metrics:
     name: MFMA F64 FLOP rate
     formula: mfma_f64_flops / ns
     unit: GFLOP/s
-    peak: {gfx90a: 256 * cus * ghz, gfx950: 128 * cus * ghz}
+    peak: mfma_f64_peak
     better: higher
     about: Matrix core rate on double-precision inputs. The peak is twice the vector ALUs' on CDNA 2 and 3,
       and equal to it on CDNA 4.

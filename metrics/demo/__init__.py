@@ -7,7 +7,7 @@ from wavescope.metrics.demo.model import ModelCounters
 from wavescope.metrics.demo.schedule import load_workload, schedule
 from wavescope.metrics.table import SCHEMA, Candidate, Run, Source, Wanted
 
-SYNTHETIC = Notice("synthetic", "This profile is synthetic: its numbers come from a model, not from a GPU.")
+SYNTHETIC = Notice("synthetic", "These numbers come from a model, not from a GPU.")
 
 
 def demo_candidate() -> Candidate:

@@ -3,6 +3,7 @@
 import os
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
 from wavescope.arch.catalogue import Table
 from wavescope.arch.errors import InputError, suggest
@@ -42,3 +43,8 @@ def tables(evaluator: Evaluator, options: Namespace) -> list[Table]:
 
 def asks_for_tables(options: Namespace) -> bool:
     return bool(options.block or options.set or options.all)
+
+
+def choices(options: Namespace) -> dict[str, Any]:
+    """What the pictures start with."""
+    return {}

@@ -10,7 +10,7 @@ from wavescope.arch.errors import InputError, suggest
 from wavescope.arch.formula import NORMALIZATIONS
 
 Parser = argparse.ArgumentParser
-PICTURES = ("spread",)
+PICTURES = ("findings", "spread")
 
 
 class _Parser(Parser):

@@ -1,13 +1,15 @@
 """`wavescope report`."""
 
 from argparse import Namespace
+from typing import TYPE_CHECKING
 
 from wavescope.metrics.evaluation import Evaluator
 from wavescope.metrics.opening import every_counter, locate, open_profile, summary_counters
 from wavescope.metrics.report import Report
 from wavescope.tui.cli import inputs, output
 
-SUMMARY_KERNELS = 6
+if TYPE_CHECKING:
+    from rich.text import Text
 
 
 def run(options: Namespace) -> int:
@@ -19,12 +21,26 @@ def run(options: Namespace) -> int:
     report = Report.build(evaluator, inputs.selection(profile, options), tables)
     if options.format == "json":
         output.print_json(report.document())
-        return 0
+    else:
+        output.print_lines(_text(report, options))
+    return 0
 
+
+def _text(report: Report, options: Namespace) -> list["Text"]:
     from wavescope.tui.render import numbers
-    from wavescope.tui.render.report import report_lines
+    from wavescope.tui.render import report as render
+    from wavescope.tui.render.system import notice_lines
 
     numbers.configure(options.time_unit, options.decimal)
-    limit = options.max_stat_num or (len(profile.kernels) if options.list_stats else SUMMARY_KERNELS)
-    output.print_lines(report_lines(report, output.width(), limit, not options.list_stats, options.view))
-    return 0
+    width, limit = output.width(), options.max_stat_num
+    described = render.subjects(report, inputs.choices(options))
+    if options.list_stats:
+        lines = render.kernel_lines(report, width, limit)
+    elif options.view:
+        lines = render.picture_lines(options.view, described, width)
+    elif report.tables:
+        lines = render.kernel_lines(report, width, limit or render.LISTED_KERNELS)
+        lines += render.table_lines(report, width)
+    else:
+        return render.answer_lines(report, described, (width, output.height()), limit)
+    return [*lines, *notice_lines(report.notices(), width)]

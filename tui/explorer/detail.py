@@ -10,7 +10,7 @@ from wavescope.metrics.explain import explain
 from wavescope.tui.explorer.state import State
 from wavescope.tui.render import detail
 from wavescope.tui.render.layout import FAINT, STRONG, Page, wrap
-from wavescope.tui.render.summary import summary
+from wavescope.tui.render.summary import summary_page
 from wavescope.tui.render.tables import footnotes, metric_table
 
 
@@ -19,8 +19,7 @@ def node_page(state: State, width: int, height: int) -> Page:
         return _metric_page(state, state.metric, width)
     if state.node.tables:
         return _branch_page(state, width)
-    kernel = state.subject.timed_kernel()
-    return Page(kernel.label, summary(state.evaluator, kernel, state.selection, width))
+    return summary_page(state.subject, width, height)
 
 
 def _metric_page(state: State, metric: Metric, width: int) -> Page:

@@ -67,6 +67,13 @@ GROUPS: dict[str, list[Key]] = {
         Key("uncollected", ("u",), "choose.uncollected", "Show or hide metrics that were not collected"),
     ],
     "Views": [
+        Key(
+            "findings",
+            ("a",),
+            "browse.view:findings",
+            "Advice: what to fix first, over the whole run",
+            "advice",
+        ),
         Key("spread", ("R",), "browse.view:spread", "Spread over ranks and GPUs"),
         Key("name", ("N",), "browse.view:name", "The kernel's full name"),
         Key("warnings", ("w",), "browse.view:warnings", "Warnings"),
@@ -81,7 +88,7 @@ GROUPS: dict[str, list[Key]] = {
 }
 KEYS = [key for group in GROUPS.values() for key in group]
 # The footer, most useful first. Help and quit always stay.
-FOOTER_ORDER = ("next-pane", "find", "sort", "zoom", "normalization")
+FOOTER_ORDER = ("next-pane", "find", "findings", "sort", "zoom", "normalization")
 
 
 def rebound(changes: Mapping[str, list[str]]) -> list[Key]:

@@ -21,6 +21,7 @@ from wavescope.tui.explorer.tree import Node, Tree
 from wavescope.tui.explorer.views import VIEWS
 from wavescope.tui.render.kernels import kernel_table
 from wavescope.tui.render.layout import ALERT, FAINT, OnDemand, Page, wrap
+from wavescope.tui.render.numbers import counted
 from wavescope.tui.render.system import header
 
 if TYPE_CHECKING:
@@ -130,7 +131,7 @@ class Session:
         self.refresh()
 
     def _draw_kernels(self) -> None:
-        pane, state, (kernels, columns) = self.app.kernels, self.state, self.listing
+        pane, state, (kernels, columns, _) = self.app.kernels, self.state, self.listing
         if not columns:
             return
         titles = [column.title for column in columns]
@@ -169,8 +170,14 @@ class Session:
         question = (state.evaluator, state.selection, metrics)
         self._ask("tree", question, values, self._show_values, partial(self._show_values, {}))
         results, width = self._results, pane.room[0]
-        rows = OnDemand(len(nodes), lambda n: self.tree.line(nodes[n], results, Text(), width))
+        rows = OnDemand(len(nodes), lambda n: self.tree.line(nodes[n], results, self._summary_note(), width))
         pane.show(Page("Metrics", rows, targets=nodes), nodes.index(state.node))
+
+    def _summary_note(self) -> Text:
+        verdicts, kernel = self.listing.verdicts, self.state.kernel
+        findings = verdicts[kernel].findings if verdicts and kernel in verdicts else ()
+        warned = any(finding.severity == "warn" for finding in findings)
+        return Text(counted(len(findings), "finding") * bool(findings), ALERT if warned else FAINT)
 
     def _show_values(self, results: dict[str, Result]) -> None:
         self._results = results

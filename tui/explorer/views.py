@@ -42,6 +42,7 @@ def _pictured(name: str, takes_focus: bool = False) -> View:
 
 
 VIEWS = {
+    "findings": _pictured("findings", takes_focus=True),
     "spread": _pictured("spread", takes_focus=True),
     "name": View(_name, takes_focus=False),
     "warnings": View(_warnings),

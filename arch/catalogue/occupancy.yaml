@@ -1,0 +1,66 @@
+# How many workgroups of one launch shape fit on a CU, after LLVM's AMDGPU back end.
+
+quantities:
+  waves_per_workgroup: ceil(workgroup_size / wave_size)
+  cu_wave_slots: simds * wave_slots
+  # Some profiles lack AGPR or SGPR counts. They count as none, which makes the result an upper bound.
+  charged_vgprs:
+    gfx908: largest(vgprs, agprs)
+    gfx90a: round_up(vgprs, 4) + largest(agprs, 0)
+  sgprs_for_10_waves: 80
+  sgprs_for_9_waves: 88
+  sgprs_for_8_waves: 100
+  counted_sgprs: largest(sgprs, 0)
+  waves_by_vgprs: floor(vgpr_file / round_up(charged_vgprs, vgpr_granule))
+  waves_by_sgprs: 10 if counted_sgprs <= sgprs_for_10_waves else 9 if counted_sgprs <= sgprs_for_9_waves
+    else 8 if counted_sgprs <= sgprs_for_8_waves else 7
+
+  groups_by_vgprs: floor(simds * waves_by_vgprs / waves_per_workgroup)
+  groups_by_sgprs: floor(simds * waves_by_sgprs / waves_per_workgroup)
+  groups_by_lds: floor(lds_per_cu / round_up(largest(lds_bytes, 1), lds_granule))
+  groups_by_workgroups: least(floor(cu_wave_slots / waves_per_workgroup), barriers_per_cu)
+    if waves_per_workgroup > 1 else cu_wave_slots
+  resident_groups: least(groups_by_vgprs, groups_by_sgprs, groups_by_lds, groups_by_workgroups)
+    if vgprs > 0 and workgroup_size > 0 and lds_bytes >= 0 else unknown
+
+  # What one more workgroup on each CU would take, and what it would give.
+  next_simd_waves: ceil((resident_groups + 1) * waves_per_workgroup / simds)
+  next_groups_by_registers: floor(simds * next_simd_waves / waves_per_workgroup)
+  vgprs_to_shed: largest(charged_vgprs - vgpr_granule * floor(vgpr_file / next_simd_waves / vgpr_granule), 0)
+  sgprs_to_shed: 0 if groups_by_sgprs > resident_groups else counted_sgprs - (sgprs_for_10_waves
+    if next_simd_waves > 9 else sgprs_for_9_waves if next_simd_waves > 8 else sgprs_for_8_waves)
+  lds_to_shed: largest(lds_bytes - lds_granule * floor(lds_per_cu / (resident_groups + 1) / lds_granule), 0)
+  next_waves_per_cu: waves_per_workgroup * least(groups_by_workgroups, largest(groups_by_lds, resident_groups + 1),
+    largest(least(groups_by_vgprs, groups_by_sgprs), next_groups_by_registers))
+
+metrics:
+  occupancy.waves_per_cu:
+    name: Theoretical waves per CU
+    formula: resident_groups * waves_per_workgroup
+    unit: waves
+    peak: cu_wave_slots
+    better: higher
+    by_shape: true
+    idle: the launch's registers are not recorded
+    about: Waves that fit on one CU at once, given the kernel's registers, LDS and workgroup size.
+
+  occupancy.theoretical:
+    name: Theoretical occupancy
+    formula: 100 * occupancy.waves_per_cu / cu_wave_slots
+    unit: "%"
+    peak: 100
+    better: higher
+    by_shape: true
+    idle: the launch's registers are not recorded
+    about: Share of a CU's wave slots that this launch can fill. More waves hide more latency, but a kernel that
+      already saturates a unit gains nothing from them.
+
+  occupancy.achieved:
+    name: Achieved occupancy
+    formula: 100 * wave.occupancy / (cus * cu_wave_slots)
+    unit: "%"
+    peak: 100
+    better: higher
+    idle: no active cycles
+    about: Share of the GPU's wave slots that were filled on average. Far below the theoretical figure, the grid
+      is too small or its waves end too soon for the dispatcher to keep up.

@@ -1,0 +1,1 @@
+"""What limits each kernel, and what could be gained."""
