@@ -110,7 +110,7 @@ def test_names_stay_text_in_csv_and_markdown(awkward):
 def test_rocpd(awkward):
     found = report(awkward / "rocpd")
     assert (found["device"]["model"], found["profile"]["dispatches"]) == ("MI300X", 3)
-    assert found["metrics"]["wave.count"]["value"] == 16384
+    assert found["metrics"]["counter.SQ_WAVES"]["value"] == 16384
     assert found["metrics"][HIT_RATE]["value"] == approx(34.305, abs=1e-3)
 
 

@@ -1,5 +1,6 @@
 """Finding profiles below a folder, and telling ranks from other numbered folders. All files are synthetic."""
 
+import gzip
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -100,6 +101,23 @@ def test_a_search_says_which_limit_stopped_it(tmp_path, monkeypatch, limit, valu
     assert said in refusal(tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("results.csv", lambda: "Index,KernelName,grd\n0," + "k" * (limits.NAME_CHARACTERS + 1) + ",1\n"),
+        ("results.csv", lambda: "Index,KernelName,grd" + ",C" * limits.COLUMNS + "\n"),
+        ("results.csv.gz", lambda: "Index,KernelName,grd\n" + "0,k,1\n" * 400_000),
+        ("1_results.json", lambda: '{"rocprofiler-sdk-tool": [{"x": ' + "[" * 10**5 + "]" * 10**5 + "}]}"),
+    ],
+)
+def test_a_file_past_a_limit_is_refused(tmp_path, monkeypatch, name, content):
+    monkeypatch.setattr(limits, "DECOMPRESSED_BYTES", 2**20)
+    data = content().encode()
+    (tmp_path / name).write_bytes(gzip.compress(data) if name.endswith(".gz") else data)
+    for path in (tmp_path, tmp_path / name):
+        assert "limit" in refusal(path).replace(str(tmp_path), "")
+
+
 def test_profiles_found_before_a_limit_come_with_its_warning(tmp_path):
     workloads(tmp_path, "near " + "d/" * limits.FOLDER_DEPTH + "far")
     assert "levels" in discover(tmp_path).caveat
@@ -114,6 +132,8 @@ def test_ranks_do_not_use_up_the_folder_limit(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "content", "said"),
     [
+        ("results.csv", "I\0n\0d\0", "NUL bytes"),
+        ("results.csv", "", "is empty"),
         ("notes.txt", "hello\n", "no pmc_perf.csv"),
         ("1_agent_info.csv", "Node_Id,Name\n0,cpu\n", "only a record of the machine"),
         ("r_pc_sampling_host_trap.csv", "Sample_Timestamp,Exec_Mask\n1,1\n", "only PC samples"),
@@ -192,6 +212,24 @@ def test_without_a_command_times_and_kernels_decide(tmp_path, name, second, coun
     assert len(discover(tmp_path)) == count
     if count == 1:
         assert ("ranks-assumed" in report(tmp_path)["codes"]) == name.startswith("{}")
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ("0 1 10", [[0, 1, 10]]),
+        ("rank_0/host rank_1/host rank_7/host", [[0, 1, 7]]),
+        ("512 16384", [[None]] * 2),
+    ],
+)
+def test_rocprofv3_output_in_numbered_folders(tmp_path, names, expected):
+    for index, name in enumerate(names.split()):
+        start = 10**12 + index * (5_000 if expected[0][1:] else 10**10)
+        row = {"Dispatch_Id": 1, "Agent_Id": 2, "Grid_Size": 64, "Kernel_Name": "halo"}
+        row |= {"Counter_Name": "SQ_WAVES", "Counter_Value": 1}
+        row |= {"Start_Timestamp": start, "End_Timestamp": start + 80_000}
+        write_csv(tmp_path / name / f"{900 - index}_counter_collection.csv", [row])
+    assert [[source.rank for source in each.sources] for each in discover(tmp_path)] == expected
 
 
 def test_a_fact_that_cannot_be_read_is_reported():

@@ -6,6 +6,7 @@ A workload is tried first, and the other readers are imported only if the path i
 import stat
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
 
 from wavescope.arch.errors import InputError, Notice
@@ -13,6 +14,7 @@ from wavescope.metrics.readers import candidates, columns, streams, workload
 from wavescope.metrics.readers.walk import Folder, Walk
 from wavescope.metrics.table import Candidate
 
+_FEW_TABLES = 5
 _WAY_OUT = "Give the folder that rocprof-compute, Omniperf, rocprofv3 or rocprof wrote, or one of its files."
 
 
@@ -51,6 +53,7 @@ def _in_folder(path: Path) -> Found:
     found, files = _search(walk, root)
     found = sorted(ranks.merge(path, found), key=lambda each: ranks.natural(each.path))
     if not found:
+        _refuse_unreadable(root.files)
         raise InputError(f"{path} holds no profile{_near_miss(files)}. {_caveat(walk) or _WAY_OUT}")
     own = [each for each in found if each.path == path]
     if len(own) == 1 and found[1:]:
@@ -74,22 +77,26 @@ def _found(found: list[Candidate], walk: Walk) -> Found:
 
 def _search(walk: Walk, root: Folder) -> tuple[list[Candidate], list[Path]]:
     """Every profile below a folder that is no workload, and the files that lie outside workloads."""
-    from wavescope.metrics.readers import rocprof, rocprofv3
+    from wavescope.metrics.readers import ranks, rocprof, rocprofv3
 
     found: list[Candidate] = []
-    files = list(root.files)
-    for folder in walk.below(root):
-        if workloads := workload.find(folder.path, folder.files):
+    raw: dict[Path, list[Path]] = {}
+    rest: list[Path] = []
+    for folder in chain([root], walk.below(root)):
+        if folder is not root and (workloads := workload.find(folder.path, folder.files)):
             found += workloads
             folder.subfolders.clear()
-        else:
-            files += folder.files
-        if workloads or any(rocprofv3.claims(file.name) for file in folder.files):
             walk.found_folder()
-    if claimed := [file for file in files if rocprofv3.claims(file.name)]:
-        found += _raw(root.path, claimed)
-    rest = [file for file in files if not rocprofv3.claims(file.name)]
-    return found + rocprof.find(root.path, rest, walk.tried_table), files
+            continue
+        claimed: list[Path] = []
+        for file in folder.files:
+            (claimed if rocprofv3.claims(file.name) else rest).append(file)
+        if claimed:
+            # Numbered folders are read one by one: whether they are ranks is decided later, on evidence.
+            raw.setdefault(ranks.numbered_folder(root.path, folder.path), []).extend(claimed)
+            walk.found_folder()
+    found += [each for home, files in raw.items() for each in _raw(home, files)]
+    return found + rocprof.find(root.path, rest, walk.tried_table), [*rest, *chain(*raw.values())]
 
 
 def _raw(root: Path, files: list[Path]) -> list[Candidate]:
@@ -108,12 +115,27 @@ def _raw(root: Path, files: list[Path]) -> list[Candidate]:
         return [each for branch, own in branches.items() for each in _raw(branch, own)]
 
 
+def _refuse_unreadable(files: list[Path]) -> None:
+    """In a folder of a few tables, one that is empty or not text is the likely reason that none was found."""
+    from wavescope.metrics.readers import rocprof
+
+    tables = list(islice(filter(rocprof.may_be_table, files), _FEW_TABLES + 1))
+    for table in tables if len(tables) <= _FEW_TABLES else ():
+        _refuse_empty(table)
+        columns.sniff(table)
+
+
+def _refuse_empty(path: Path) -> None:
+    if path.stat().st_size == 0:
+        raise InputError(f"{path} is empty. The profiler may have been stopped early; profile again.")
+
+
 def _near_miss(files: list[Path]) -> str:
     """What files that belong to a profiler, but hold no dispatches, say about the run."""
     names = " ".join(file.name.lower() for file in files)
-    if "pc_sampling" in names or "ps_file" in names:
+    if "pc_sampling_" in names or "ps_file_" in names:
         return ", only PC samples, without counters or kernel times"
-    if "sysinfo." in names or "agent_info" in names:
+    if "sysinfo.csv" in names or "agent_info.csv" in names:
         return ", only a record of the machine: the run captured no kernels, or was stopped early"
     return (
         ": there is no pmc_perf.csv, results file, counter collection, kernel trace or rocpd database in it"
@@ -121,8 +143,7 @@ def _near_miss(files: list[Path]) -> str:
 
 
 def _of_file(path: Path) -> Candidate:
-    if path.stat().st_size == 0:
-        raise InputError(f"{path} is empty. The profiler may have been stopped early; profile again.")
+    _refuse_empty(path)
     walk = Walk()
     files = sorted({path, *_listed(walk, path.parent).files})
     in_workload = any("pmc_perf" in file.name.lower() for file in files)

@@ -37,6 +37,17 @@ def stated_rank(name: str) -> int | None:
     return int(found[-1]) if found else None
 
 
+def numbered_folder(root: Path, folder: Path) -> Path:
+    """The innermost folder from the root to this one that may be a rank's and holds whole passes."""
+    found = root
+    for depth, name in enumerate(folder.parts[len(root.parts) :], len(root.parts) + 1):
+        if re.fullmatch(r"(?i)(pmc|pass)_[0-9]+", name):
+            break
+        if name.isdigit() or stated_rank(name) is not None:
+            found = Path(*folder.parts[:depth])
+    return found
+
+
 def merge(folder: Path, found: Sequence[Candidate]) -> list[Candidate]:
     """These profiles, all in or below the folder, with each run's ranks as one."""
     depth = len(folder.parts)

@@ -35,7 +35,7 @@ def read(path: Path, gpus: Collection[int]) -> tuple[dict[str, str], list[Notice
     except InputError as error:
         return {}, [Notice("damaged-file", f"{error} Without it, name the GPU with --device.")]
     # Early releases count the GPUs from 0; later ones give the node, which counts CPUs too.
-    by_node = [agent for agent in agents if agent.get("node") in map(str, gpus)]
+    by_node = [agent for agent in agents if agent.get("node") in set(map(str, gpus))]
     used = by_node or [agent for index, agent in enumerate(agents) if index in gpus] or agents
     records = [_record(agent) for agent in used]
     if any(record != records[0] for record in records):

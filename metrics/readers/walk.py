@@ -69,6 +69,7 @@ class Walk:
             for entry in sorted(folder.subfolders, key=lambda entry: entry.name):
                 (linked if entry.is_symlink() else real).append((folder.path / entry.name, depth))
 
+        self._last_find = time.monotonic()
         enqueue(root, 1)
         while (real or linked) and "limit" not in self._gaps and self._in_time():
             if self._folders >= limits.FOLDERS_SEARCHED:
