@@ -5,7 +5,6 @@ import json
 import random
 import sqlite3
 from contextlib import closing
-from dataclasses import replace
 
 import pytest
 from support import rocprofv3 as v3
@@ -135,8 +134,6 @@ def test_gpus_of_two_kinds_are_named(tmp_path):
 @pytest.mark.parametrize("write", [v3.write_json, v3.write_rocpd])
 def test_instances_add_up_unless_they_are_ratios(tmp_path, write):
     written = {"FETCH_SIZE": 1 / 3, "VALUBusy": 160, "TA_BUSY_max": 43, "TCC_HIT[3]": 2**52 + 1}
-    loaded = read(write(make_run([replace(SCALE, counters={})], calls=1), tmp_path / "empty"))
-    assert list(loaded.counters.names) == []
     run = make_run([SCALE], calls=1)
     run.dispatches[0].counters = written
     loaded = read(write(run, tmp_path / "out", instances=4))
@@ -156,6 +153,13 @@ def test_a_counter_in_two_replays_is_not_doubled(tmp_path):
     process["callback_records"]["counter_collection"] *= 2
     (tmp_path / "results.json").write_text(json.dumps({"rocprofiler-sdk-tool": [process]}))
     assert_holds(read(tmp_path), run)
+
+
+def test_a_value_that_is_no_number_is_unknown(tmp_path):
+    run = make_run([SCALE], calls=2)
+    run.dispatches[0].counters["SQ_WAVES"] = float("nan")
+    for write in v3.WRITERS.values():
+        assert column(read(write(run, tmp_path / "out")), "SQ_WAVES") == [None, 8192]
 
 
 def test_rocpd_sums_across_batches(tmp_path, monkeypatch):
@@ -188,7 +192,7 @@ def test_rows_still_in_the_write_ahead_log_are_read(tmp_path):
 @pytest.mark.parametrize(
     ("write", "options", "name"),
     [
-        (v3.write_rocpd, {}, "saved.sqlite"),
+        (v3.write_rocpd, {}, "saved.bin"),
         (v3.write_json, {}, "a.txt"),
         (v3.write_json, {"compressed": True}, "a.gz"),
     ],

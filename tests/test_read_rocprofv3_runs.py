@@ -77,6 +77,14 @@ def test_a_launcher_is_no_rank_and_a_missing_process_is_reported(tmp_path):
     assert "TCC_BUBBLE_sum" in set(second.counters.names) - set(first.counters.names)
 
 
+@each_format
+def test_each_rank_may_have_a_folder_of_its_own(tmp_path, write):
+    runs = ranks(3)
+    for rank, run in enumerate(runs):
+        v3.write_passes([run], tmp_path / f"rank_{rank}", write)
+    assert_ranks(locate(tmp_path), runs)
+
+
 def test_names_may_state_ranks(tmp_path):
     for rank in (0, 2, 10):
         v3.write_csvs(v3.moved(make_run(), rank * HOUR), tmp_path / f"out_rank{rank}")

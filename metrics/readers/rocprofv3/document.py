@@ -117,7 +117,7 @@ def extent(path: Path) -> Extent:
 def read(path: Path) -> list[Recording]:
     """One recording for each process that launched kernels."""
     try:
-        processes = msgspec.json.decode(_content(path), type=_Document).processes
+        processes = _decoded(_content(path)).processes
         found = [
             _recording(path, each) for each in (processes if isinstance(processes, list) else [processes])
         ]
@@ -131,6 +131,17 @@ def read(path: Path) -> list[Recording]:
     if not any(found):
         raise records.nothing_launched(path)
     return [recording for recording in found if recording]
+
+
+def _decoded(content: bytearray) -> _Document:
+    try:
+        return msgspec.json.decode(content, type=_Document)
+    except msgspec.DecodeError:
+        # A derived counter that divides by zero can be written as NaN, which is not JSON.
+        mended, count = re.subn(rb'"value"\s*:\s*-?(?:NaN|Infinity)', b'"value":null', content)
+        if not count:
+            raise
+        return msgspec.json.decode(mended, type=_Document)
 
 
 def _content(path: Path) -> bytearray:

@@ -72,10 +72,13 @@ def _combined(
         for batch in chain([READINGS.to_frame()], readings)
     ]
     totals = pl.concat(parts)
-    if parts[2:]:
-        totals = totals.group_by(key, maintain_order=True).agg(
-            pl.sum("total", "count"), pl.min("least"), pl.max("most")
-        )
+    # Only the events that lie in several batches need combining again.
+    events = pl.concat(part["event"].unique() for part in parts)
+    split = pl.col("event").is_in(events.filter(events.is_duplicated()).implode())
+    again = totals.filter(split).group_by(key, maintain_order=True)
+    totals = pl.concat(
+        [totals.filter(~split), again.agg(pl.sum("total", "count"), pl.min("least"), pl.max("most"))]
+    )
     written = {counter: names[counter] for counter in totals["counter"].unique()}
     proper = pivot.canonical(written.values())
     spelled = {counter: proper[name] for counter, name in written.items()}
