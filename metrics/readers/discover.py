@@ -151,9 +151,10 @@ def _of_file(path: Path) -> Candidate:
     if "pmc_perf" not in path.name.lower():
         from wavescope.metrics.readers import rocprof, rocprofv3
 
-        if rocprofv3.claims(path.name):
-            found = rocprofv3.open_file(path, files)
-        elif rocprof.is_pass_folder(path.parent):
+        # Its databases and JSON are known by their content, whatever they have been renamed to.
+        if found := rocprofv3.open_file(path, files):
+            return found
+        if rocprof.is_pass_folder(path.parent):
             home = _listed(walk, path.parent.parent)
             folders = [home.path / entry.name for entry in home.subfolders]
             others = [
@@ -162,12 +163,8 @@ def _of_file(path: Path) -> Candidate:
             found = rocprof.open_file(path, [*home.files, *others], walk.tried_table)
         elif not in_workload:
             found = rocprof.open_file(path, files, walk.tried_table)
-    found = found or workload.open_file(path, files)
-    if found is None:
-        from wavescope.metrics.readers import rocprofv3
-
-        # Its files are known by their content too, whatever they have been renamed to.
-        found = rocprofv3.open_file(path, files)
+    if found is None and path.suffix.lower() != ".db":
+        found = workload.open_file(path, files)
     if found is None:
         raise InputError(f"{path} is not a profile: {_why_not(path)}. {_WAY_OUT}")
     return found
