@@ -21,6 +21,8 @@ names:
   gemm: (?i)^Cijk_|gemm|matmul
   # These address ordinary memory with buffer instructions.
   buffer_library: '^Cijk_|^triton_|\bck(_tile)?::'
+  # The runtime picks these launches, and collectives leave CUs free on purpose.
+  fixed_launch: ^__amd_rocclr_|^(void )?(nccl|rccl|msccl)
 
 rules:
   short-kernel:
@@ -32,7 +34,8 @@ rules:
 
   small-grid:
     title: Grid too small for the GPU
-    when: launch.workgroups_per_cu < 1 or first(bound.latency and launch.waves_per_simd < 2, 0)
+    when: not name.fixed_launch
+      and (launch.workgroups_per_cu < 1 or first(bound.latency and launch.waves_per_simd < 2, 0))
     # No grid brings a kernel below the few microseconds that a launch takes.
     speedup: least(1 / launch.workgroups_per_cu if launch.workgroups_per_cu < 1
       else first(2 / launch.waves_per_simd, 1), ns / (4000 if ns < 10000 else 1000))
@@ -45,7 +48,7 @@ rules:
     # Brief workgroups start and end out of step, so they form no rounds. And while a unit is saturated, a
     # thin last round just runs faster.
     when: launch.rounds > 1 and launch.rounds < 5 and ceil(launch.rounds) / launch.rounds > 1.05
-      and ns / ceil(launch.rounds) >= 10000 and not bound.high
+      and ns / ceil(launch.rounds) >= 10000 and not bound.high and not name.fixed_launch
     speedup: ceil(launch.rounds) / launch.rounds
     evidence: [launch.rounds, occupancy.waves_per_cu]
     advice: Size the grid or the tile so that the workgroups fill whole rounds, or make them small enough for
@@ -53,7 +56,8 @@ rules:
 
   partial-wave:
     title: Workgroup is not whole waves
-    when: launch.lane_fill < 100
+    # A handful of brief workgroups would end no sooner with full waves.
+    when: launch.lane_fill < 100 and not first(ns < 10000 and launch.workgroups_per_cu < 1, 0)
     speedup: 100 / launch.lane_fill
     relieves: [valu, salu]
     evidence: [launch.lane_fill, launch.workgroup_size]

@@ -46,7 +46,9 @@ class Profile:
         device: Device,
         catalogue: Catalogue,
         notices: Sequence[Notice],
+        files: Sequence[Path] = (),
     ) -> None:
+        self.files = files  # what it was read from
         self.path, self.format, self.shards = path, layout, shards
         self.device, self.catalogue, self.notices = device, catalogue, list(notices)
         self.system = next((shard.outline.system for shard in shards if shard.outline.system), {})

@@ -134,6 +134,7 @@ def test_low_occupancy_names_the_next_step():
     "row",
     [
         kernel(vgprs=256, mfma=70),
+        kernel(grid_size=256 * 76, name="ncclDevKernel_Generic"),
         kernel(valu=85, grid_size=256 * CUS * 10),
         kernel(valu=90, name="matmul", mfma=5),
         scaled(kernel(l1=50), TA_BUFFER_WAVEFRONTS_sum=("TA_TOTAL_WAVEFRONTS_sum", 1)),

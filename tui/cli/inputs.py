@@ -47,4 +47,9 @@ def asks_for_tables(options: Namespace) -> bool:
 
 def choices(options: Namespace) -> dict[str, Any]:
     """What the pictures start with."""
-    return {}
+    chosen = {"level": options.mem_level, "type": options.roofline_data_type}
+    if options.tuning:
+        from wavescope.metrics.gemm.clblast import read_database
+
+        chosen["tuning"] = read_database(options.tuning)
+    return {name: value for name, value in chosen.items() if value is not None}

@@ -10,7 +10,7 @@ from wavescope.arch.errors import InputError, suggest
 from wavescope.arch.formula import NORMALIZATIONS
 
 Parser = argparse.ArgumentParser
-PICTURES = ("findings", "spread")
+PICTURES = ("findings", "roofline", "memory", "channels", "dispatches", "occupancy", "samples", "spread")
 
 
 class _Parser(Parser):
@@ -100,7 +100,16 @@ def _profile(parser: Parser) -> None:
     parser.add_argument("--demo", action="store_true", help="use a synthetic MI300X profile")
     _analysis(parser)
     parser.add_argument("--list-stats", action="store_true", help="the kernel table alone")
-    _several(parser, "--view", metavar="NAME", choices=PICTURES, type=str.lower, help=", ".join(PICTURES))
+    group = parser.add_argument_group("pictures")
+    _several(group, "--view", metavar="NAME", choices=PICTURES, type=str.lower, help=", ".join(PICTURES))
+    levels = ("hbm", "l2", "l1", "lds")
+    group.add_argument("--mem-level", type=str.lower, choices=levels, help="the roofline's memory level")
+    group.add_argument(
+        "--roofline-data-type", type=str.lower, metavar="TYPE", help="its ceiling, such as fp64"
+    )
+    group.add_argument(
+        "--tuning", type=Path, metavar="DIR", help="CLBlast's database, to check Xgemm against"
+    )
     _format(parser, "text", "json")
 
 
@@ -112,10 +121,37 @@ def _metrics(parser: Parser) -> None:
     _format(parser, "text", "json")
 
 
+def _occupancy(parser: Parser) -> None:
+    _device(parser)
+    parser.add_argument(
+        "--workgroup", type=whole_number(1, 1024), default=256, metavar="N", help="threads (256)"
+    )
+    for flag, what in (("vgprs", "vector"), ("agprs", "accumulation"), ("sgprs", "scalar")):
+        parser.add_argument(
+            f"--{flag}", type=whole_number(0, 512), default=0, metavar="N", help=f"{what} registers"
+        )
+    parser.add_argument("--lds", type=_word, default="0", metavar="BYTES", help="per workgroup: 16384 or 16k")
+    _format(parser, "text", "json")
+
+
+def _tuning(parser: Parser) -> None:
+    parser.add_argument(
+        "database", type=Path, metavar="DIR", help="CLBlast's xgemm_*.hpp files, or one of them"
+    )
+    parser.add_argument("--name", type=_word, metavar="DEVICE_NAME", help="as OpenCL reports it")
+    parser.add_argument("--arch", type=_word, help="such as gfx90a")
+    parser.add_argument(
+        "--precision", choices=("16", "32", "64", "3232", "6464"), default="32", help="default: 32"
+    )
+    _format(parser, "text", "json")
+
+
 # name: (module, summary, flags)
 COMMANDS = {
     "report": ("report", "print what the explorer shows", _profile),
     "metrics": ("catalogue", "list and explain metrics", _metrics),
+    "occupancy": ("occupancy", "how many waves a launch can keep on a CU", _occupancy),
+    "tuning": ("tuning", "the GEMM parameters that CLBlast picks for a device", _tuning),
 }
 
 

@@ -37,6 +37,13 @@ _SPELT = {
     "ctrl+z": "Ctrl-Z",
 }
 
+
+def _own(view: str, what: str, keys: str, help: str, label: str = "") -> Key:
+    return Key(
+        f"{view}-{what}", tuple(keys.split()), f"choose.adjust:{what}", f"{view.title()}: {help}", label, view
+    )
+
+
 GROUPS: dict[str, list[Key]] = {
     "Move": [
         Key("down", ("j", "down"), "shell.move:1", "Next row"),
@@ -74,10 +81,30 @@ GROUPS: dict[str, list[Key]] = {
             "Advice: what to fix first, over the whole run",
             "advice",
         ),
+        Key("dispatches", ("d",), "browse.view:dispatches", "The kernel's dispatches", "dispatches"),
+        Key("roofline", ("r",), "browse.view:roofline", "Roofline", "roofline"),
+        Key("memory", ("m",), "browse.view:memory", "Memory chart", "memory"),
+        Key("channels", ("c",), "browse.view:channels", "Heat map of the L2 channels", "channels"),
+        Key("occupancy", ("o",), "browse.view:occupancy", "Occupancy, and what would raise it", "occupancy"),
+        Key("samples", ("P",), "browse.view:samples", "PC samples: the hottest instructions"),
         Key("spread", ("R",), "browse.view:spread", "Spread over ranks and GPUs"),
         Key("name", ("N",), "browse.view:name", "The kernel's full name"),
         Key("warnings", ("w",), "browse.view:warnings", "Warnings"),
         Key("system", ("i",), "browse.view:system", "System info"),
+    ],
+    "Within a view": [
+        _own("roofline", "level", "v", "next memory level", "level"),
+        _own("roofline", "type", "t", "next data type", "type"),
+        _own("channels", "next", "v", "next metric", "metric"),
+        _own("channels", "previous", "V", "previous metric"),
+        _own("dispatches", "group", "v", "group by launch shape", "shapes"),
+        _own("dispatches", "order", "t", "order by id or by value", "order"),
+        _own("dispatches", "mark", "space", "start a range, which Enter ends", "range"),
+        _own("occupancy", "resource", "v", "next resource to vary", "resource"),
+        _own("occupancy", "less", "-", "what if there were less of it", "less"),
+        _own("occupancy", "more", "+ =", "what if there were more of it", "more"),
+        _own("occupancy", "reset", "0", "back to the real launch", "reset"),
+        _own("samples", "group", "v", "by instruction or by source line", "lines"),
     ],
     "Program": [
         Key("palette", (":",), "shell.palette", "Command palette"),
@@ -88,7 +115,10 @@ GROUPS: dict[str, list[Key]] = {
 }
 KEYS = [key for group in GROUPS.values() for key in group]
 # The footer, most useful first. Help and quit always stay.
-FOOTER_ORDER = ("next-pane", "find", "findings", "sort", "zoom", "normalization")
+FOOTER_ORDER = (
+    *("find", "findings", "dispatches", "roofline", "memory", "next-pane", "occupancy", "channels"),
+    *("sort", "zoom", "normalization"),
+)
 
 
 def rebound(changes: Mapping[str, list[str]]) -> list[Key]:

@@ -84,8 +84,7 @@ def _session(options: Namespace, app: Explorer, chosen: "Candidate | None") -> I
         session.tree.unfolded = set(branch.lineage())
         leaf = session.tree.reveal(table.rows[0].metric, branch) if len(table.rows) == 1 else None
         session.update(node=leaf or branch)
-    if options.view:
-        session.update(view=options.view[0])
+    session.update(view=options.view[0] if options.view else "", choices=inputs.choices(options))
     # Working out what was collected takes a moment, which is better spent here than on the UI thread.
     for node in session.tree.shown(session.state.node):
         _ = node.count

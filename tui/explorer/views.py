@@ -43,6 +43,12 @@ def _pictured(name: str, takes_focus: bool = False) -> View:
 
 VIEWS = {
     "findings": _pictured("findings", takes_focus=True),
+    "roofline": _pictured("roofline"),
+    "memory": _pictured("memory"),
+    "channels": _pictured("channels"),
+    "dispatches": _pictured("dispatches", takes_focus=True),
+    "occupancy": _pictured("occupancy"),
+    "samples": _pictured("samples", takes_focus=True),
     "spread": _pictured("spread", takes_focus=True),
     "name": View(_name, takes_focus=False),
     "warnings": View(_warnings),

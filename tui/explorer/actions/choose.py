@@ -10,6 +10,7 @@ from wavescope.metrics.search import search
 from wavescope.tui.explorer.prompt import Prompt
 from wavescope.tui.explorer.session import Session
 from wavescope.tui.render.layout import FAINT, Cell, Page, grid
+from wavescope.tui.render.pictures import adjusted
 
 MOST_MATCHES = 100
 
@@ -89,3 +90,10 @@ def scope(session: Session) -> None:
         session.update(scope=session.profile.select((), words["d"], words["g"], words["r"]))
 
     session.app.ask(Prompt("scope", accept, hint="dispatch 3-9, gpu 2, rank 0-3; empty for everything"))
+
+
+def adjust(session: Session, what: str) -> None:
+    """A view's own key."""
+    state = session.state
+    changes = adjusted(state.view, state.subject, what, session.app.detail.target)
+    session.update(choices=state.choices | changes)

@@ -37,3 +37,9 @@ class Subject(msgspec.Struct, frozen=True):
 def picture(name: str, subject: Subject, width: int, height: int) -> Page:
     page: Page = import_module(f"{__name__}.{name}").page(subject, width, height)
     return page
+
+
+def adjusted(name: str, subject: Subject, what: str, target: object) -> dict[str, Any]:
+    """The choices that one of the picture's own keys changes. `target` is the cursor row's."""
+    changes: dict[str, Any] = import_module(f"{__name__}.{name}").adjusted(subject, what, target)
+    return changes
