@@ -9,14 +9,11 @@ from conftest import SHARED
 
 from wavescope.tui import cli
 
-# No reader takes these layouts yet.
-UNREAD = ["vcopy-mi300x-long", "vcopy-mi200-per-pass"]
-
 LISTING = SHARED / "expected" / "cases.json"
 CASES = json.loads(LISTING.read_text()) if LISTING.exists() else []
 
 
-@pytest.mark.parametrize("case", [c for c in CASES if c["name"] not in UNREAD], ids=lambda case: case["name"])
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_every_value_agrees(case, shared, capsys, monkeypatch):
     def in_process(arguments, **_):
         status, printed = cli.run(arguments), capsys.readouterr()

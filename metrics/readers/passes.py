@@ -97,12 +97,19 @@ def _match(lead: pl.DataFrame, other: pl.DataFrame) -> pl.Series | None:
     key = ["name"]
     if all(frame["grid_size"].null_count() < frame.height for frame in (lead, other)):
         key.append("grid_size")
-    # Files of one run may number the same GPUs differently; such ids say nothing.
     if lead["gpu"].n_unique() > 1:
         ours, theirs = set(lead["gpu"].unique()), set(other["gpu"].unique())
-        if theirs <= ours:
+        # Files of one run may number the same GPUs differently, but always in the same order.
+        if len(ours) == len(theirs) and ours != theirs:
+            lead, other = (frame.with_columns(pl.col("gpu").rank("dense")) for frame in (lead, other))
+        if theirs <= ours or len(ours) == len(theirs):
             key.append("gpu")
-    if _agree(lead, other, key):
+    agree = _agree(lead, other, key)
+    if agree and lead["id"].equals(other["id"]):
+        return None
+    if (rows := _match_by_id(lead, other, key)) is not None:
+        return rows
+    if agree:
         return None
     occurrence = pl.int_range(pl.len()).over(key).alias("occurrence")
     return lead.select(*key, occurrence).join(
@@ -112,6 +119,29 @@ def _match(lead: pl.DataFrame, other: pl.DataFrame) -> pl.Series | None:
         nulls_equal=True,
         maintain_order="left",
     )["row"]
+
+
+def _match_by_id(lead: pl.DataFrame, other: pl.DataFrame, key: list[str]) -> pl.Series | None:
+    """As `_match`, if the ids mean the same in both passes. Only they show which row a file has lost."""
+    ours, theirs = lead["id"], other["id"]
+    if ours.n_unique() < len(ours) or theirs.n_unique() < len(theirs):
+        return None
+    # Some files count from 0 and some from 1.
+    base = ours[0] - theirs[0]
+    for shift in (0, base) if abs(base) == 1 else (0,):
+        shifted = other.select(pl.col("id") + shift, *key).with_row_index("row")
+        rows = lead.select("id", *key).join(
+            shifted, on=["id", *key], how="left", nulls_equal=True, maintain_order="left"
+        )["row"]
+        if rows.count() == min(len(ours), len(theirs)):
+            return rows
+        # Each has lost other rows: together they still number the same launches without a gap.
+        every = pl.concat([ours, shifted["id"]]).unique().sort()
+        same_ends = (ours[0], ours[-1]) == (shifted["id"][0], shifted["id"][-1])
+        no_clash = rows.count() == len(ours) + len(theirs) - len(every)
+        if same_ends and no_clash and every[-1] - every[0] + 1 == len(every):
+            return rows
+    return None
 
 
 def _merged(lead: pl.DataFrame, others: list[pl.DataFrame]) -> pl.DataFrame:

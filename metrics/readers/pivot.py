@@ -47,18 +47,3 @@ def spread(cells: pl.DataFrame, height: int, *, summed: bool = False) -> dict[st
 def _by_counter(cells: pl.DataFrame) -> Iterable[tuple[str, pl.Series, pl.Series]]:
     lists = cells.group_by("counter", maintain_order=True).agg("row", pl.col("value").cast(pl.Float64))
     return zip(*lists.get_columns(), strict=True)
-
-
-def pivot(frame: pl.DataFrame, *, summed: bool = False) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Split a long frame, named as in `columns.fields`, into a row per dispatch and its counters.
-
-    `summed` adds up the rows of one dispatch and counter, which are then hardware instances.
-    """
-    fields, rows = distinct(frame.drop("counter", "value"))
-    names = canonical(frame["counter"].drop_nulls().unique(maintain_order=True))
-    counter = frame["counter"].cast(pl.String).replace(names)
-    found = spread(
-        pl.DataFrame({"row": rows, "counter": counter, "value": frame["value"]}), fields.height, summed=summed
-    )
-    nothing = pl.Series(dtype=pl.Float64).clear(fields.height)
-    return fields, pl.DataFrame({name: found.get(name, nothing) for name in names.values()})

@@ -7,9 +7,9 @@ from pathlib import Path
 import polars as pl
 
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics.readers import columns, delimited, numbers, passes, streams, sysinfo
+from wavescope.metrics.readers import columns, delimited, numbers, passes, streams
 from wavescope.metrics.readers.delimited import Column, Table
-from wavescope.metrics.table import Run, Source, Wanted
+from wavescope.metrics.table import Wanted
 
 # The hardware's one accumulator. It holds the level counter that the file is named after.
 ACCUMULATOR = "SQ_ACCUM_PREV_HIRES"
@@ -78,27 +78,3 @@ def no_dispatches(path: Path) -> InputError:
         f"{path} has a header but no dispatches: the run captured nothing. Check that the application "
         "launches kernels and that the profiler's kernel or dispatch filter matches one, then profile again."
     )
-
-
-def source(table: Table, side_files: Sequence[Path], system_file: Path | None) -> Source:
-    def read(wanted: Wanted) -> Run:
-        main, notices = read_pass(table, wanted)
-        parts, known = [main], set(main.counters.names)
-        for path in side_files:
-            try:
-                side_table = columns.sniff(path)
-                if side_table is None:
-                    raise InputError(f"{path} holds no table of dispatches.")
-                side, more = read_pass(side_table, wanted, side=True, known=known)
-            except InputError as error:
-                notices.append(Notice("damaged-file", f"The counters of {path.name} are left out. {error}"))
-            else:
-                parts.append(side)
-                notices += more
-        dispatches, counters, unmatched = passes.join(parts)
-        system, damage = sysinfo.read(system_file)
-        return Run(dispatches, counters, system, notices + unmatched + damage)
-
-    early = any(name.lower() == "kernelname" for name in table.names)
-    files = (table.path, *side_files, *([system_file] if system_file else []))
-    return Source("omniperf-1" if early else "wide", files, read)
