@@ -35,7 +35,7 @@ def spread(cells: pl.DataFrame, height: int, *, summed: bool = False) -> dict[st
     cells = cells.drop_nulls()
     if summed:
         cells = cells.group_by("counter", "row", maintain_order=True).agg(pl.col("value").sum())
-    every_row = pl.int_range(height, dtype=cells["row"].dtype, eager=True)
+    every_row = pl.int_range(height, eager=True).cast(cells["row"].dtype)
     found = {}
     for name, rows, values in _by_counter(cells):
         if not rows.equals(every_row):
