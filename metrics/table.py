@@ -65,3 +65,5 @@ class Candidate(msgspec.Struct, frozen=True):
     # Given on the command line, this path opens exactly this profile.
     path: Path
     sources: tuple[Source, ...]
+    # What the search for it found out, which depends on more than its own files.
+    notices: tuple[Notice, ...] = ()

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from support.reading import codes, read, refusal, report
+from support.reading import codes, refusal, report
 from support.runs import GATHER, SCALE, make_run, wide_tables, write_csv, write_wide
 
 from wavescope.arch.sysinfo import unreadable_values
@@ -79,7 +79,7 @@ def test_an_unreadable_folder_is_named(tmp_path, monkeypatch):
         return scandir(path)
 
     monkeypatch.setattr(os, "scandir", guarded)
-    (notice,) = read(tmp_path).notices
+    (notice,) = discover(tmp_path)[0].notices
     assert notice.code == "search-incomplete" and "closed could not be read" in notice.message
 
 
@@ -121,7 +121,7 @@ def test_a_file_past_a_limit_is_refused(tmp_path, monkeypatch, name, content):
 def test_profiles_found_before_a_limit_come_with_its_warning(tmp_path):
     workloads(tmp_path, "near " + "d/" * limits.FOLDER_DEPTH + "far")
     assert "levels" in discover(tmp_path).caveat
-    assert codes(read(tmp_path)) == ["search-incomplete"]
+    assert codes(discover(tmp_path)[0]) == ["search-incomplete"]
 
 
 def test_ranks_do_not_use_up_the_folder_limit(tmp_path, monkeypatch):

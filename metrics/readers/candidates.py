@@ -19,11 +19,4 @@ def broken(path: Path, error: InputError) -> Candidate:
 
 
 def with_notices(candidate: Candidate, notices: Sequence[Notice]) -> Candidate:
-    def warned(source: Source) -> Source:
-        def read(wanted: Wanted) -> Run:
-            run = source.read(wanted)
-            return msgspec.structs.replace(run, notices=[*run.notices, *notices])
-
-        return msgspec.structs.replace(source, read=read)
-
-    return Candidate(candidate.path, tuple(map(warned, candidate.sources))) if notices else candidate
+    return msgspec.structs.replace(candidate, notices=(*candidate.notices, *notices))

@@ -5,8 +5,8 @@ import re
 from itertools import islice
 from pathlib import Path
 
-from wavescope.arch.device import canonical_record
 from wavescope.arch.errors import InputError, Notice
+from wavescope.arch.sysinfo import canonical_record, unreadable_values
 from wavescope.metrics.readers import delimited, limits, numbers, streams
 
 _TELLING_NAMES = {"gpu_arch", "gpu_soc", "gpu_model", "gpu_chip_id", "cu_per_gpu", "numcu", "num_xcd"}
@@ -21,7 +21,8 @@ def read(path: Path | None) -> tuple[dict[str, str], list[Notice]]:
     if path is None:
         return {}, []
     try:
-        return canonical_record(_record(path)), []
+        record = _record(path)
+        return canonical_record(record), unreadable_values(record)
     except InputError as error:
         return {}, [Notice("damaged-file", f"{error} Without it, name the GPU with --device.")]
 

@@ -52,7 +52,9 @@ def _pick(options: Namespace, app: Explorer, found: "SeveralProfiles", problem: 
         return candidate.sources[0].format + f", {ranks} ranks" * (ranks > 1)
 
     entries = [(os.path.relpath(each.path, found.path), note(each), each) for each in found.candidates]
-    choices = menu(f"{len(entries)} profiles in {printable(str(found.path))}", entries, problem)
+    choices = menu(
+        f"{len(entries)} profiles in {printable(str(found.path))}", entries, problem or found.caveat
+    )
     hint = "j k move, Enter opens, q quits; other letters narrow the list"
     app.ask(Prompt("profile", accept, hint=hint, cancelled=app.exit, choices=choices, unasked=True))
 
