@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 from support.cli import cli
 from support.layouts import LAYOUTS, long_tables, per_pass_tables, wide_pass_tables, write
-from support.reading import assert_holds, codes, column, read, report
+from support.reading import assert_holds, codes, column, read, refusal, report
 from support.runs import PASSES, SCALE, make_run, wide_tables
 
 from wavescope.metrics.opening import locate
@@ -130,3 +130,11 @@ def test_an_empty_last_cell_or_open_end_keeps_to_the_quick_path(tmp_path, monkey
     monkeypatch.setattr(delimited, "_convert", lambda *given: slow.extend(given[2]) or convert(*given))
     assert_holds(read(tmp_path), run)
     assert [line for line, _ in slow] == list(range(302, 402))
+
+
+@pytest.mark.parametrize("lost", ["Counter_Name", "Counter_Value"])
+def test_a_long_table_needs_names_and_values(tmp_path, lost):
+    tables = long_tables(RUN)
+    for row in tables["pmc_perf.csv"]:
+        del row[lost]
+    assert f"no {lost} column" in refusal(write(tables, tmp_path))

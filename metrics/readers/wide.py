@@ -54,6 +54,10 @@ def read_pass(
     table: Table, wanted: Wanted, *, side: bool = False, known: Container[str] = ()
 ) -> tuple[passes.Pass, list[Notice]]:
     """Read one wide file. A side file is not timed. Counters in `known` are passed over."""
+    if columns.has(table, "countervalue"):
+        raise InputError(
+            f"{table.path} has a row per counter but no Counter_Name column. Use the whole file."
+        )
     level = level_counter(table.path)
     held = {}
     for name, column in columns.counters(table).items():
