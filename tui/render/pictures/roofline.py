@@ -1,0 +1,174 @@
+"""The kernels under the roofs of one memory level and one data type."""
+
+from typing import Any
+
+import polars as pl
+from rich.text import Text
+
+from wavescope.metrics import roofline
+from wavescope.metrics.roofline import LEVELS, MEASURED, Ceiling, type_of
+from wavescope.tui.render import numbers
+from wavescope.tui.render.layout import FAINT, STRONG, Page, fit, grid, squeezed, wrap
+from wavescope.tui.render.pictures import Subject
+from wavescope.tui.render.roofplot import CURSOR, plot
+
+TITLE = "Roofline"
+SMALLEST_PLOT = (36, 7)
+TALLEST_PLOT = 32
+TABLES_FROM, TABLES_WIDTH = 140, 58
+Row = dict[str, Any]
+
+
+def adjusted(subject: Subject, what: str, target: object) -> dict[str, Any]:
+    # No type means the kernel's own, which follows the cursor.
+    ring: list[str | None] = [*LEVELS] if what == "level" else [None, *roofline.data_types(subject.profile)]
+    now = subject.choices.get(what)
+    return {what: ring[((ring.index(now) if now in ring else 0) + 1) % len(ring)]}
+
+
+def page(subject: Subject, width: int, height: int) -> Page:
+    profile, level = subject.profile, subject.choices.get("level") or "hbm"
+    chosen = subject.choices.get("type")
+    if chosen is not None:
+        roofline.checked_type(profile, chosen)
+    kernels = roofline.placed(subject.evaluator, subject.scope).with_columns(
+        intensity=f"{level}_intensity", reason=f"{level}_reason"
+    )
+    own = next(kernels.filter(kernel=subject.kernel).iter_rows(named=True), None)
+    if own is None or not roofline.pipes(profile):
+        reason = own["reason"] if own else "this kernel did not run within the scope"
+        return Page(TITLE, _fitted(wrap(f"No roofline: {reason}.", width), width))
+    ceilings, remarks = roofline.roofs(profile)
+    points = kernels.filter(pl.col("reason").is_null())
+    # Without work of its own, the kernel is shown the roofs of the hottest one that has some.
+    typical = own if own["gflops"] or points.is_empty() else points.row(0, named=True)
+    pipes = sorted(roofline.pipes(profile), key=lambda pipe: (-(typical[pipe] or 0), type_of(pipe) != "fp32"))
+    data_type = chosen or type_of(pipes[0])
+    flats = [ceilings[pipe] for pipe in pipes if type_of(pipe) == data_type and pipe in ceilings]
+    note = f"{level.upper()} · {data_type}{'' if chosen else ' (auto)'}"
+    absent = _not_plotted(kernels, subject.kernel, width)
+    if level not in ceilings or not flats:
+        unknown = wrap("The device's peaks are unknown: name it with --device.", width)
+        rows = [*_caption(own, None, width), *unknown, *absent, *_wrapped(remarks, width)]
+        return Page(TITLE, _fitted(rows, width), note=note)
+
+    slope = ceilings[level]
+    head = _caption(own, (slope, flats[0]), width)
+    if own["gflops"] and type_of(pipes[0]) != data_type:
+        head += wrap(f"Most of its FLOPs are {pipes[0]}, so this is not its own roof.", width)
+    flats += _over_the_fastest(points, ceilings, flats)
+    doubts = [flat.doubt for flat in flats if flat.doubt]
+    foot = [*_wrapped([_sources([slope, *flats]), *remarks, *doubts], width), *absent]
+    plot_width = width - TABLES_WIDTH - 3 if width >= TABLES_FROM else width
+    plot_height = min(max(height - len(head) - len(foot), min(height - len(head) - 1, 9)), TALLEST_PLOT)
+    drawn = []
+    if plot_width >= SMALLEST_PLOT[0] and plot_height >= SMALLEST_PLOT[1]:
+        drawn = plot(points, subject.kernel, slope, flats, plot_width, plot_height)
+    if drawn and plot_width < width:
+        tables = _by_level(own, ceilings, flats[0])
+        tables += _by_kernel(points, subject.kernel, slope, ceilings, plot_height - len(tables) - 1)
+        tables += [Text()] * plot_height
+        drawn = [Text("   ").join(pair) for pair in zip(drawn, tables, strict=False)]
+    return Page(TITLE, _fitted([*head, *drawn, *foot], width), note=note)
+
+
+def _main_pipe(row: Row) -> str:
+    return max((name for name in roofline.PIPES if name in row), key=lambda name: row[name] or 0)
+
+
+def _over_the_fastest(
+    points: pl.DataFrame, ceilings: dict[str, Ceiling], flats: list[Ceiling]
+) -> list[Ceiling]:
+    """The roof of a kernel that another data type lifts above those drawn."""
+    above = points.filter(pl.col("gflops") > max(flat.value for flat in flats)).top_k(1, by="gflops")
+    pipes = map(_main_pipe, above.iter_rows(named=True))
+    return [ceilings[pipe] for pipe in pipes if pipe in ceilings and ceilings[pipe] not in flats]
+
+
+def _fitted(rows: list[Text], width: int) -> list[Text]:
+    return [fit(row, width) if row.cell_len > width else row for row in rows]
+
+
+def _wrapped(sentences: list[str], width: int) -> list[Text]:
+    return [row for sentence in sentences for row in wrap(sentence, width, FAINT)]
+
+
+def _roof(intensity: float, slope: Ceiling, flat: Ceiling) -> float:
+    return min(flat.value, slope.value * intensity)
+
+
+def _caption(own: Row, roofs: tuple[Ceiling, Ceiling] | None, width: int) -> list[Text]:
+    name = Text.assemble((f"◆{own['kernel']}", CURSOR), " ")
+    if own["reason"]:
+        said = f" is not plotted: {own['reason']}."
+    else:
+        rate = numbers.amount(own["gflops"], "GFLOP/s")
+        said = f": {rate} at {numbers.count(own['intensity'])} FLOP/byte"
+    label = squeezed(own["label"], max(width - len(name) - len(said), 16))
+    rows = wrap(label + said, width, STRONG, indent=" " * len(name), hang="")
+    rows[0] = name + rows[0][len(name) :]
+    if own["reason"] or roofs is None:
+        return rows
+    slope, flat = roofs
+    roof = _roof(own["intensity"], slope, flat)
+    cause = f"{slope.name.upper()} bandwidth" if roof < flat.value else f"the {flat.name} rate"
+    share = 100 * own["gflops"] / roof
+    said = f"{numbers.percent(share)} of its roof, {numbers.amount(roof, flat.unit)}, which {cause} sets."
+    if share > 105:
+        said += " Counted bytes or FLOPs can exceed real ones, and a benchmark can fall short."
+    return rows + wrap(said, width)
+
+
+def _sources(shown: list[Ceiling]) -> str:
+    peaks = [c.name.upper() if c.name in LEVELS else c.name for c in shown if c.source != MEASURED]
+    if len(peaks) == len(shown):
+        return "Roofs: the device's theoretical peaks, not measured."
+    return "Roofs: measured (roofline.csv)" + (f"; device peak for {', '.join(peaks)}." if peaks else ".")
+
+
+def _not_plotted(kernels: pl.DataFrame, cursor: int, width: int) -> list[Text]:
+    """A line for each reason, with as many of its kernels as fit."""
+    rows = []
+    for (reason,), group in kernels.drop_nulls("reason").group_by("reason", maintain_order=True):
+        if group["kernel"].to_list() == [cursor]:
+            continue
+        if group.height == kernels.height:
+            return wrap(f"Nor is any other of the {group.height:,} kernels, for the same reason.", width)
+        names = [
+            f"{rank} {squeezed(label, 24)}" for rank, label in group.select("kernel", "label")[:20].rows()
+        ]
+        sentences = [
+            f"Not plotted, {reason}: {', '.join(names[:shown])}"
+            + f" and {group.height - shown:,} more" * (shown < group.height)
+            for shown in range(len(names), 0, -1)
+        ]
+        rows += wrap(next((text for text in sentences if len(text) <= width), sentences[-1]), width, FAINT)
+    return rows
+
+
+def _by_level(own: Row, ceilings: dict[str, Ceiling], flat: Ceiling) -> list[Text]:
+    rows = []
+    for level in LEVELS:
+        if not own[f"{level}_reason"] and level in ceilings:
+            intensity = own[f"{level}_intensity"]
+            roof = _roof(intensity, ceilings[level], flat)
+            share = numbers.percent(100 * own["gflops"] / roof)
+            rows.append([level.upper(), numbers.count(intensity), numbers.amount(roof, flat.unit), share])
+    titles = [f"kernel {own['kernel']} at", ">FLOP/byte", ">roof", ">of roof"]
+    return [*grid(titles, rows, TABLES_WIDTH), Text()] if rows else []
+
+
+def _by_kernel(
+    points: pl.DataFrame, cursor: int, slope: Ceiling, ceilings: dict[str, Ceiling], most: int
+) -> list[Text]:
+    """The hottest kernels and the cursor's, each against the roof of the pipe that does most of its work."""
+    shown = points.sort(pl.col("kernel") != cursor, "kernel").head(max(most, 1)).sort("kernel")
+    rows: list[list[Text | str]] = []
+    for row in shown.iter_rows(named=True):
+        pipe = _main_pipe(row)
+        roof = _roof(row["intensity"], slope, ceilings[pipe]) if pipe in ceilings else None
+        rank = Text(f"◆{cursor}", CURSOR) if row["kernel"] == cursor else str(row["kernel"])
+        rate, share = numbers.amount(row["gflops"], "GFLOP/s"), roof and 100 * row["gflops"] / roof
+        rows.append([rank, row["label"], numbers.count(row["intensity"]), rate, numbers.percent(share)])
+    titles = [">#", "kernel", ">FLOP/byte", ">rate", ">own roof"]
+    return grid(titles, rows, TABLES_WIDTH, flexible=1) if rows else []
