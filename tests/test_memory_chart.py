@@ -40,6 +40,10 @@ def test_remote_traffic_is_not_blamed_on_hbm():
     assert "◀320 GB/s" in text
 
 
+def test_hbm_never_gets_more_than_the_fabric_carries():
+    assert drawn(STREAM | {"TCC_EA0_WRREQ_DRAM_sum": 20_150}).count("▶1.28 TB/s") == 2
+
+
 def test_a_kernel_that_only_reads():
     text = drawn(STREAM | dict.fromkeys([name for name in STREAM if "WR" in name], 0))
     assert "Fabric to HBM, at 60%" in text

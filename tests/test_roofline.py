@@ -79,7 +79,7 @@ def test_the_caption_follows_the_kernel_and_its_type():
     assert "axpy: 512 GFLOP/s at 2 FLOP/byte 5% of its roof, 10.6 TFLOP/s, which HBM" in said(profile)
     assert "20% of its roof, 1.31 PFLOP/s, which the fp16 matrix rate sets" in said(profile, 1)
     assert "Most of its FLOPs are fp16 matrix" in said(profile, 1, type="fp64")
-    assert "Not plotted, no floating-point work: 2 copy" in said(profile)
+    assert "Not plotted (no floating-point work): 2 copy" in said(profile)
     assert "theoretical peaks, not measured" in said(profile)
     assert "axpy is not plotted: needs SQ_LDS" in said(profile, level="lds")
 

@@ -9,6 +9,8 @@ quantities:
   l1_to_l2_read_rate: l1_line_bytes * TCP_TCC_READ_REQ_sum / ns
   l1_to_l2_write_rate: l1.l2_bandwidth - l1_to_l2_read_rate
   # Requests to this device's memory are taken to be as large as the others.
-  hbm_read_rate: fabric.read_bandwidth * fabric.hbm_read_share / 100 if TCC_EA0_RDREQ_sum > 0 else 0 / ns
-  hbm_write_rate: fabric.write_bandwidth * fabric.hbm_write_share / 100 if TCC_EA0_WRREQ_sum > 0 else 0 / ns
+  hbm_read_rate: fabric.read_bandwidth * min(fabric.hbm_read_share / 100, 1)
+    if TCC_EA0_RDREQ_sum > 0 else 0 / ns
+  hbm_write_rate: fabric.write_bandwidth * min(fabric.hbm_write_share / 100, 1)
+    if TCC_EA0_WRREQ_sum > 0 else 0 / ns
   hbm_link_share: 100 * (hbm_read_rate + hbm_write_rate) / hbm_peak

@@ -119,13 +119,15 @@ def _marks(points: pl.DataFrame, cursor: int, across: Axis, up: Axis) -> list[tu
 
 
 def _name_roofs(canvas: Canvas, across: Axis, up: Axis, slope: Ceiling, flats: Sequence[Ceiling]) -> None:
+    main_ridge = across.cell(flats[0].value / slope.value)
     for flat in flats:
         text = f" {flat.name} {numbers.amount(flat.value, flat.unit)}"
         last, y = canvas.width - len(text), up.cells - 1 - up.cell(flat.value)
         ridge = across.cell(flat.value / slope.value)
+        clear = ridge - len(text) // 2 if flat.value >= flats[0].value else main_ridge
         taken = {up.cells - 1 - up.cell(other.value) for other in flats}
         # Above its line, on it, under it, or left of its ridge.
-        spots = [(x, y - 1) for x in range(last, ridge - len(text) // 2, -1) if y - 1 not in taken]
+        spots = [(x, y - 1) for x in range(last, clear, -1) if y - 1 not in taken]
         spots += [
             (x, row) for row in (y, y + 1) for x in range(last, ridge + 2, -1) if row not in taken - {y}
         ]

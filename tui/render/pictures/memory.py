@@ -152,7 +152,7 @@ def _headline(readings: Readings, bound: Bound, mark: Mark) -> str:
     unit = rulebook().units.get(bound.unit)
     verdict = "Bound unknown" if bound.pct is None else f"{unit.title if unit else 'Latency'} bound"
     if mark.ends is None:
-        return f"{verdict}: no link has a share of its peak to show."
+        return f"{verdict}: no link stands out."
     link, share = " to ".join(mark.ends), numbers.percent(readings.value(LINKS[mark.ends][0]))
     if mark.limits:
         return f"{verdict}: the limit is {link}, at {share}."

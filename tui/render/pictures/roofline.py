@@ -133,12 +133,12 @@ def _not_plotted(kernels: pl.DataFrame, cursor: int, width: int) -> list[Text]:
         if group["kernel"].to_list() == [cursor]:
             continue
         if group.height == kernels.height:
-            return wrap(f"Nor is any other of the {group.height:,} kernels, for the same reason.", width)
+            return wrap(f"That holds for all {group.height:,} kernels.", width)
         names = [
             f"{rank} {squeezed(label, 24)}" for rank, label in group.select("kernel", "label")[:20].rows()
         ]
         sentences = [
-            f"Not plotted, {reason}: {', '.join(names[:shown])}"
+            f"Not plotted ({reason}): {', '.join(names[:shown])}"
             + f" and {group.height - shown:,} more" * (shown < group.height)
             for shown in range(len(names), 0, -1)
         ]
