@@ -60,6 +60,14 @@ def straggler_lines(subject: Subject, width: int) -> list[Text]:
     return wrap(f"Straggler: {place} takes {numbers.factor(slow.ratio)} the median time", width, ALERT, "! ")
 
 
+def gemm_lines(subject: Subject, verdict: Verdict, width: int) -> list[Text]:
+    if not subject.profile.kernels[subject.kernel].name.startswith(("Cijk_", "Custom_Cijk_", "Xgemm")):
+        return []
+    from wavescope.tui.render import gemm
+
+    return gemm.gemm_lines(subject, verdict.occupancy, width)
+
+
 def key_rows(subject: Subject, limit: int) -> list[Row]:
     """For a kernel without a bound: the first block's rows that have a value, or else raw counters."""
     profile = subject.profile
@@ -96,12 +104,18 @@ def summary_page(subject: Subject, width: int, height: int) -> Page:
         page.gap().add(verdicts.busy_bars(bound, text_width))
     page.add(wrap(f"{bound.reason}.", text_width, FAINT) if bound.reason and bound.pct is not None else [])
     page.gap().add(straggler_lines(subject, width), "spread")
+    # Someone who gave --tuning is looking for its answer; otherwise a tile is a detail of the launch.
+    gemm, asked = gemm_lines(subject, verdict, text_width), "tuning" in subject.choices
+    page.gap().add(gemm if asked else [])
     for finding in verdict.findings:
         page.gap().add([verdicts.finding_line(finding, min(width, FINDING_WIDTH))])
         for evidence in finding.evidence:
             page.add([verdicts.evidence_line(evidence, min(width, FINDING_WIDTH))], evidence.metric)
         page.add(wrap(finding.advice, text_width, indent="  "))
-    page.gap(always=True).add(launch_lines(subject, verdict, text_width), verdict.occupancy and "occupancy")
+    page.gap(always=True).add([] if asked else gemm)
+    page.gap(always=asked or not gemm).add(
+        launch_lines(subject, verdict, text_width), verdict.occupancy and "occupancy"
+    )
     if (bound.pct is None or roomy) and (rows := key_rows(subject, MOST_KEY_ROWS)):
         page.gap(always=True)
         for row, drawn in zip(rows, key_lines(subject, rows, width), strict=True):
@@ -130,4 +144,4 @@ def summary_lines(subject: Subject, width: int, advised: int) -> list[Text]:
             facts = (f"{each.metric.name} {verdicts.evidence_value(each)}" for each in finding.evidence)
             lines += [Text.assemble("  ", row) for row in joined(facts, width - 2)]
             lines += wrap(finding.advice, width, indent="  ")
-    return [*lines, *launch_lines(subject, verdict, width)]
+    return [*lines, *gemm_lines(subject, verdict, width), *launch_lines(subject, verdict, width)]

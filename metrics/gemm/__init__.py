@@ -1,0 +1,1 @@
+"""What GEMM libraries reveal of their tiles: Tensile in its names, CLBlast in its tuning database."""
