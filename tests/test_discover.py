@@ -136,7 +136,7 @@ def test_ranks_do_not_use_up_the_folder_limit(tmp_path, monkeypatch):
         ("results.csv", "", "is empty"),
         ("notes.txt", "hello\n", "no pmc_perf.csv"),
         ("1_agent_info.csv", "Node_Id,Name\n0,cpu\n", "only a record of the machine"),
-        ("r_pc_sampling_host_trap.csv", "Sample_Timestamp,Exec_Mask\n1,1\n", "only PC samples"),
+        ("r_pc_sampling_host_trap.csv", "Sample_Timestamp,Exec_Mask\n1,1\n", "no header with an Instruction"),
     ],
 )
 def test_what_is_no_profile_says_why(tmp_path, name, content, said):

@@ -77,7 +77,7 @@ def _found(found: list[Candidate], walk: Walk) -> Found:
 
 def _search(walk: Walk, root: Folder) -> tuple[list[Candidate], list[Path]]:
     """Every profile below a folder that is no workload, and the files that lie outside workloads."""
-    from wavescope.metrics.readers import ranks, rocprof, rocprofv3
+    from wavescope.metrics.readers import ranks, rocprof, rocprofv3, samples
 
     found: list[Candidate] = []
     raw: dict[Path, list[Path]] = {}
@@ -96,7 +96,9 @@ def _search(walk: Walk, root: Folder) -> tuple[list[Candidate], list[Path]]:
             raw.setdefault(ranks.numbered_folder(root.path, folder.path), []).extend(claimed)
             walk.found_folder()
     found += [each for home, files in raw.items() for each in _raw(home, files)]
-    return found + rocprof.find(root.path, rest, walk.tried_table), [*rest, *chain(*raw.values())]
+    found += rocprof.find(root.path, rest, walk.tried_table)
+    files = [*rest, *chain(*raw.values())]
+    return found + samples.find(files, found), files
 
 
 def _raw(root: Path, files: list[Path]) -> list[Candidate]:
@@ -133,8 +135,6 @@ def _refuse_empty(path: Path) -> None:
 def _near_miss(files: list[Path]) -> str:
     """What files that belong to a profiler, but hold no dispatches, say about the run."""
     names = " ".join(file.name.lower() for file in files)
-    if "pc_sampling_" in names or "ps_file_" in names:
-        return ", only PC samples, without counters or kernel times"
     if "sysinfo.csv" in names or "agent_info.csv" in names:
         return ", only a record of the machine: the run captured no kernels, or was stopped early"
     return (
@@ -149,10 +149,10 @@ def _of_file(path: Path) -> Candidate:
     in_workload = any("pmc_perf" in file.name.lower() for file in files)
     found = None
     if "pmc_perf" not in path.name.lower():
-        from wavescope.metrics.readers import rocprof, rocprofv3
+        from wavescope.metrics.readers import rocprof, rocprofv3, samples
 
         # Its databases and JSON are known by their content, whatever they have been renamed to.
-        if found := rocprofv3.open_file(path, files):
+        if found := samples.open_file(path, files) or rocprofv3.open_file(path, files):
             return found
         if rocprof.is_pass_folder(path.parent):
             home = _listed(walk, path.parent.parent)

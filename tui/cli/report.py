@@ -27,13 +27,14 @@ def run(options: Namespace) -> int:
 
 
 def _text(report: Report, options: Namespace) -> list["Text"]:
+    from wavescope.metrics.samples import only_samples
     from wavescope.tui.render import numbers
     from wavescope.tui.render import report as render
     from wavescope.tui.render.system import notice_lines
 
     numbers.configure(options.time_unit, options.decimal)
     width, limit = output.width(), options.max_stat_num
-    described = render.subjects(report, inputs.choices(options))
+    described = render.subjects(report, inputs.choices(options) | {"printed": True})
     if options.list_stats:
         lines = render.kernel_lines(report, width, limit)
     elif options.view:
@@ -41,6 +42,8 @@ def _text(report: Report, options: Namespace) -> list["Text"]:
     elif report.tables:
         lines = render.kernel_lines(report, width, limit or render.LISTED_KERNELS)
         lines += render.table_lines(report, width)
+    elif only_samples(report.profile):
+        lines = render.picture_lines(["samples"], described, width)
     else:
         return render.answer_lines(report, described, (width, output.height()), limit)
     return [*lines, *notice_lines(report.notices(), width)]

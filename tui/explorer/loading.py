@@ -66,6 +66,7 @@ def _show_progress(app: Explorer, step: str) -> None:
 def _session(options: Namespace, app: Explorer, chosen: "Candidate | None") -> Iterator["Session"]:
     from wavescope.metrics.evaluation import Evaluator
     from wavescope.metrics.opening import locate, open_profile
+    from wavescope.metrics.samples import only_samples
     from wavescope.tui.cli import inputs
     from wavescope.tui.explorer.session import Session
 
@@ -86,7 +87,8 @@ def _session(options: Namespace, app: Explorer, chosen: "Candidate | None") -> I
         session.tree.unfolded = set(branch.lineage())
         leaf = session.tree.reveal(table.rows[0].metric, branch) if len(table.rows) == 1 else None
         session.update(node=leaf or branch)
-    session.update(view=options.view[0] if options.view else "", choices=inputs.choices(options))
+    view = options.view[0] if options.view else "samples" if only_samples(profile) else ""
+    session.update(view=view, choices=inputs.choices(options))
     # Working out what was collected takes a moment, which is better spent here than on the UI thread.
     for node in session.tree.shown(session.state.node):
         _ = node.count

@@ -1,11 +1,12 @@
 """Giving each run a path that opens it and nothing else, and finding the run again from that path."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from wavescope.arch.errors import Notice
 from wavescope.metrics.readers import limits
 from wavescope.metrics.readers.rocprofv3 import FILE_NAME, assembly, claims, grouping, outputs
 from wavescope.metrics.readers.rocprofv3.grouping import Group
@@ -38,7 +39,22 @@ def named(path: Path, siblings: Sequence[Path]) -> Candidate | None:
 
 
 def _candidate(path: Path, run: Group) -> Candidate:
-    return Candidate(path, assembly.sources(run.passes, run.inferred))
+    return Candidate(path, assembly.sources(run.passes, run.inferred), tuple(_fruitless_passes(run)))
+
+
+def _fruitless_passes(run: Group) -> Iterator[Notice]:
+    """Pass folders beside the run's own in which the profiler recorded the machine and nothing more."""
+    own = {output.pass_folder for output in run.outputs}
+    for folder in sorted(_entries(run.home) if any(own) else (), key=outputs.natural):
+        if folder in own or not outputs.PASS_FOLDER.fullmatch(folder.name):
+            continue
+        files = (file for entry in _entries(folder) for file in (entry, *_entries(entry)))
+        if {match.lastgroup for file in files if (match := FILE_NAME.fullmatch(file.name))} == {"agents"}:
+            message = (
+                f"The pass in {folder.name} is left out: it has only agent_info.csv, as when the GPU lacks "
+                "one of its counters or the run was stopped. Record that pass again."
+            )
+            yield Notice("damaged-file", message)
 
 
 def _addresses(groups: Sequence[Group]) -> list[Path]:

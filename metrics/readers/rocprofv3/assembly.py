@@ -7,11 +7,11 @@ import msgspec
 import polars as pl
 
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics.readers import passes
+from wavescope.metrics.readers import passes, samples
 from wavescope.metrics.readers.passes import Loaded, Pass
 from wavescope.metrics.readers.rocprofv3 import agents
 from wavescope.metrics.readers.rocprofv3.outputs import Output, reader
-from wavescope.metrics.readers.rocprofv3.records import Recording
+from wavescope.metrics.readers.rocprofv3.records import Recording, nothing_launched
 from wavescope.metrics.table import Run, Source, Wanted
 
 _FORMATS = {"counters": "rocprofv3-csv", "trace": "rocprofv3-csv", "json": "rocprofv3-json", "rocpd": "rocpd"}
@@ -102,12 +102,21 @@ def read_run(outputs: Sequence[Output], wanted: Wanted, known: Sequence[Notice] 
             own = [each for recording in found for each in recording.passes]
             parts += [msgspec.structs.replace(each, label=_label(output)) for each in _side_by_side(own)]
     if not parts:
+        # A run that was only sampled has no dispatches of its own.
+        if sampled := samples.beside([outputs[0].lead]):
+            run = samples.read_alone(sampled[0], wanted)
+            return msgspec.structs.replace(run, notices=run.notices + _unless_idle(errors, outputs[0]))
         raise errors[0]
     dispatches, counters, unmatched = passes.join(parts)
     gpus = next((recording.gpus for recording in recordings if recording.gpus), ())
     system, mixed = agents.system(gpus, dispatches)
     about = recordings[0].about if system else {}
     return Run(dispatches, counters, about | system, list(dict.fromkeys(notices + unmatched + mixed)))
+
+
+def _unless_idle(errors: Sequence[InputError], output: Output) -> list[Notice]:
+    idle = str(nothing_launched(output.lead))
+    return [Notice("damaged-file", str(error)) for error in errors if str(error) != idle]
 
 
 def _read_output(output: Output, wanted: Wanted) -> list[Recording]:

@@ -3,9 +3,10 @@
 import re
 import shlex
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import accumulate
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 import polars as pl
@@ -16,14 +17,15 @@ from wavescope.metrics.readers.rocprofv3 import agents, records
 from wavescope.metrics.readers.rocprofv3.records import Extent, Recording
 from wavescope.metrics.table import DIMENSIONS
 
-_KEY = "rocprofiler-sdk-tool"
+KEY = "rocprofiler-sdk-tool"
 _BOM = b"\xef\xbb\xbf"
 _HEAD_BYTES = 2**16
 _BLOCK_BYTES = 2**24
 _BATCH_RECORDS = 1_000
 _LAUNCH_FIELDS = ("id", "gpu", "kernel", "start", "end", "lds_bytes", "scratch_bytes", *DIMENSIONS)
 
-_Int = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
+T = TypeVar("T")
+Int = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
 
 
 class _Handle(msgspec.Struct, frozen=True, gc=False):
@@ -31,25 +33,25 @@ class _Handle(msgspec.Struct, frozen=True, gc=False):
 
 
 class _Size(msgspec.Struct, frozen=True, gc=False):
-    x: _Int | None = None
-    y: _Int | None = None
-    z: _Int | None = None
+    x: Int | None = None
+    y: Int | None = None
+    z: Int | None = None
 
 
 class _Info(msgspec.Struct, gc=False):
-    dispatch_id: _Int
-    kernel_id: _Int
+    dispatch_id: Int
+    kernel_id: Int
     agent_id: _Handle | int = -1
-    private_segment_size: _Int | None = None
-    group_segment_size: _Int | None = None
+    private_segment_size: Int | None = None
+    group_segment_size: Int | None = None
     workgroup_size: _Size = _Size()
     grid_size: _Size = _Size()
 
 
-class _Dispatch(msgspec.Struct, gc=False):
+class Dispatch(msgspec.Struct, gc=False):
     dispatch_info: _Info
-    start_timestamp: _Int | None = None
-    end_timestamp: _Int | None = None
+    start_timestamp: Int | None = None
+    end_timestamp: Int | None = None
 
 
 class _Reading(msgspec.Struct, gc=False):
@@ -58,18 +60,18 @@ class _Reading(msgspec.Struct, gc=False):
 
 
 class _Collection(msgspec.Struct, gc=False):
-    dispatch_data: _Dispatch
+    dispatch_data: Dispatch
     # Decoded a batch at a time: there is one for each hardware instance.
     records: msgspec.Raw = msgspec.Raw(b"[]")
 
 
-class _Symbol(msgspec.Struct, gc=False):
-    kernel_id: _Int
+class Symbol(msgspec.Struct, gc=False):
+    kernel_id: Int
     formatted_kernel_name: str = ""
     kernel_name: str = ""
-    arch_vgpr_count: _Int | None = None
-    accum_vgpr_count: _Int | None = None
-    sgpr_count: _Int | None = None
+    arch_vgpr_count: Int | None = None
+    accum_vgpr_count: Int | None = None
+    sgpr_count: Int | None = None
 
 
 class _Counter(msgspec.Struct, gc=False):
@@ -82,20 +84,20 @@ class _Callbacks(msgspec.Struct, frozen=True):
 
 
 class _Buffers(msgspec.Struct, frozen=True):
-    kernel_dispatch: list[_Dispatch] = []
+    kernel_dispatch: list[Dispatch] = []
 
 
 class _Process(msgspec.Struct):
     metadata: dict[str, Any] = {}
     agents: list[dict[str, Any]] = []
     counters: list[_Counter] = []
-    kernel_symbols: list[_Symbol] = []
+    kernel_symbols: list[Symbol] = []
     callback_records: _Callbacks = _Callbacks()
     buffer_records: _Buffers = _Buffers()
 
 
 class _Document(msgspec.Struct):
-    processes: list[_Process] | _Process = msgspec.field(name=_KEY)
+    processes: list[_Process] | _Process = msgspec.field(name=KEY)
 
 
 def _head(path: Path) -> bytes:
@@ -105,7 +107,7 @@ def _head(path: Path) -> bytes:
 
 def recognises(path: Path) -> bool:
     head = _head(path)
-    return head.startswith(b"{") and f'"{_KEY}"'.encode() in head
+    return head.startswith(b"{") and f'"{KEY}"'.encode() in head
 
 
 def extent(path: Path) -> Extent:
@@ -116,11 +118,20 @@ def extent(path: Path) -> Extent:
 
 def read(path: Path) -> list[Recording]:
     """One recording for each process that launched kernels."""
-    try:
-        processes = _decoded(_content(path)).processes
+    with faults_explained(path):
+        processes = decoded(path, _Document).processes
         found = [
             _recording(path, each) for each in (processes if isinstance(processes, list) else [processes])
         ]
+    if not any(found):
+        raise records.nothing_launched(path)
+    return [recording for recording in found if recording]
+
+
+@contextmanager
+def faults_explained(path: Path) -> Iterator[None]:
+    try:
+        yield
     except RecursionError:
         raise _too_deep(path) from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
@@ -128,20 +139,18 @@ def read(path: Path) -> list[Recording]:
             f"{path} is cut short, damaged or not rocprofv3's JSON ({error}). "
             "Copy it again, or record with --output-format csv."
         ) from None
-    if not any(found):
-        raise records.nothing_launched(path)
-    return [recording for recording in found if recording]
 
 
-def _decoded(content: bytearray) -> _Document:
+def decoded(path: Path, shape: type[T]) -> T:
+    content = _content(path)
     try:
-        return msgspec.json.decode(content, type=_Document)
+        return msgspec.json.decode(content, type=shape)
     except msgspec.DecodeError:
         # A derived counter that divides by zero can be written as NaN, which is not JSON.
         mended, count = re.subn(rb'"value"\s*:\s*-?(?:NaN|Infinity)', b'"value":null', content)
         if not count:
             raise
-        return msgspec.json.decode(mended, type=_Document)
+        return msgspec.json.decode(mended, type=shape)
 
 
 def _content(path: Path) -> bytearray:

@@ -1,0 +1,141 @@
+"""Counting PC samples a batch at a time, so that memory follows the code's size and not the run's."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from wavescope.arch.errors import InputError, Notice
+from wavescope.metrics.names import KD_SUFFIX
+from wavescope.metrics.readers import columns, delimited
+from wavescope.metrics.readers.delimited import Column, Kind
+from wavescope.metrics.readers.passes import Loaded
+from wavescope.metrics.readers.rocprofv3 import agents
+from wavescope.metrics.readers.samples import SampleFile
+from wavescope.metrics.table import Run
+
+# A row for each sample. `issued` and `reason` are null for host-trap samples, `address` in a CSV file.
+SAMPLES = pl.Schema(
+    {
+        "id": pl.Int64,
+        "time": pl.Float64,
+        "address": pl.Int64,
+        **dict.fromkeys(("instruction", "source", "issued", "reason"), pl.String),
+    }
+)
+LAUNCHES = pl.Schema({"id": pl.Int64, "name": pl.String, "start": pl.Float64, "end": pl.Float64})
+SITE = ("address", "instruction", "source")
+NO_KERNEL = "(kernels not recorded)"
+
+_COLUMNS: dict[str, tuple[str, Kind]] = {
+    "dispatchid": ("id", "int"),
+    "sampletimestamp": ("time", "float"),
+    "instruction": ("instruction", "text"),
+    "instructioncomment": ("source", "text"),
+    "waveissuedinstruction": ("issued", "text"),
+    "stallreason": ("reason", "text"),
+}
+_ISSUED = {"1": True, "TRUE": True, "0": False, "FALSE": False}
+# Ids start over in each execution. A sample this far from its dispatch's times is from another one.
+_SLACK_NS = 10**9
+
+
+class Tally(NamedTuple):
+    # Kernel `name` (null if unknown), SITE, `issued`, `reason` (null unless stalled) and `samples`.
+    counts: pl.DataFrame
+    # The `id` and `name` of the sampled dispatches.
+    dispatches: pl.DataFrame
+    notices: list[Notice]
+
+
+def tally(file: SampleFile) -> Tally:
+    notices: list[Notice] = []
+    if file.is_json:
+        from wavescope.metrics.readers.samples.document import processes
+
+        parts = processes(file.path)
+    else:
+        parts = iter([(_launches(file.trace, notices), _rows(file.path, notices))])
+    key = ("name", *SITE, "issued", "reason")
+    counts, dispatches = [], []
+    for launches, batches in parts:
+        for batch in _attributed(batches, launches):
+            counts.append(batch.group_by(key).agg(samples=pl.len().cast(pl.Int64)))
+            dispatches.append(batch.select("id", "name").unique())
+            counts = [pl.concat(counts).group_by(key).sum()]
+    if not counts or counts[0].is_empty():
+        raise InputError(
+            f"{file.path} holds no samples. Record a longer run, or lower --pc-sampling-interval."
+        )
+    sampled = pl.concat(dispatches).sort("id", "name", nulls_last=True).unique("id", keep="first")
+    return Tally(_with_outcomes(counts[0], file.path), sampled.sort("id"), notices)
+
+
+def _attributed(batches: Iterable[pl.DataFrame], launches: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    launches = launches.unique().with_columns(pl.col("name").str.replace(KD_SUFFIX, ""))
+    # An id that two dispatches have tells nothing.
+    launches = launches.unique("id", keep="none")
+    during = pl.col("time").is_between(pl.col("start") - _SLACK_NS, pl.col("end") + _SLACK_NS)
+    name = pl.when(during.fill_null(True) | (pl.col("end") == 0)).then("name")
+    for batch in batches:
+        yield batch.join(launches, on="id", how="left").with_columns(name)
+
+
+def _with_outcomes(counts: pl.DataFrame, path: Path) -> pl.DataFrame:
+    written = counts["issued"].str.to_uppercase().str.replace(r"[.,]0*$", "")
+    if odd := written.filter(~written.is_in(list(_ISSUED))).head(1).to_list():
+        raise InputError(f"{path}: Wave_Issued_Instruction is {odd[0][:60]!r}. It must be 0 or 1.")
+    issued = written.replace_strict(_ISSUED, default=None, return_dtype=pl.Boolean)
+    reason = pl.col("reason").str.to_uppercase().str.replace(r".*NOT_ISSUED_REASON_", "").fill_null("NONE")
+    # The hardware writes a reason for a wave that issued, too. It means nothing.
+    return counts.with_columns(issued).with_columns(reason=pl.when(~pl.col("issued")).then(reason))
+
+
+def _filled(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
+    absent = (pl.lit(None).alias(name) for name in schema if name not in frame.columns)
+    return frame.with_columns(absent).select(schema.names()).cast(schema)
+
+
+def _spelling(name: str) -> str:
+    return "".join(filter(str.isalpha, name.lower()))
+
+
+def _rows(path: Path, damage: list[Notice]) -> Iterator[pl.DataFrame]:
+    table = delimited.sniff(path, lambda names: len(names) > 1 and "instruction" in map(_spelling, names))
+    if table is None:
+        raise InputError(
+            f"{path} has no header with an Instruction column. "
+            "The profiler may have been stopped early; record it again."
+        )
+    wanted = {
+        known[0]: Column(position, known[1])
+        for position, name in enumerate(table.names)
+        if (known := _COLUMNS.get(_spelling(name)))
+    }
+    for batch in delimited.batches(table, wanted, damage):
+        yield _filled(batch.frame, SAMPLES)
+
+
+def _launches(path: Path | None, notices: list[Notice]) -> pl.DataFrame:
+    try:
+        table = path and columns.sniff(path)
+        if table and "id" in (fields := columns.fields(table, LAUNCHES)):
+            batches = delimited.batches(table, fields, notices)
+            return pl.concat(_filled(batch.frame.unique(), LAUNCHES) for batch in batches)
+    except InputError as error:
+        notices.append(Notice("damaged-file", str(error)))
+    return LAUNCHES.to_frame()
+
+
+def as_run(file: SampleFile) -> Run:
+    """The dispatches that were sampled. Samples say nothing of how long they took."""
+    _, sampled, notices = tally(file)
+    sampled = sampled.with_columns(pl.col("id").fill_null(0), pl.col("name").fill_null(NO_KERNEL))
+    dispatches, _ = columns.dispatches(sampled, file.path)
+    gpus, damage = agents.read_gpus(file.agents) if file.agents else ([], [])
+    traced = sampled["name"].ne(NO_KERNEL).any()
+    way_out = f"Open {file.trace.name}" if traced and file.trace else "Record with --kernel-trace"
+    untimed = Notice("no-durations", f"PC samples hold no kernel times. {way_out} for those.")
+    system, _ = agents.system(gpus, dispatches)
+    return Run(dispatches, Loaded(pl.DataFrame()), system, [*notices, *damage, untimed])
