@@ -19,6 +19,7 @@ FUNCTIONS = {
     "first": (2, 16),
     "rest": (2, 2),
     "round_up": (2, 2),
+    "over_time": (1, 1),
     "abs": (1, 1),
     "ceil": (1, 1),
     "floor": (1, 1),

@@ -14,6 +14,7 @@ import polars as pl
 from wavescope.arch import formula
 from wavescope.arch.catalogue import Catalogue, Metric
 from wavescope.arch.errors import InputError, suggest
+from wavescope.metrics.shard import weighted_columns
 
 # Operations in a formula once its quantities are written out. A few lines of YAML could ask for billions.
 MAX_SIZE = 20_000
@@ -174,6 +175,8 @@ class Compiler:
                 return self.name(f"{name}[{index}]") if formula.is_counter(name) else self.name(name, index)
             case ast.Call(func=ast.Name(id="first")):
                 return self.node(self.chosen(node, channel), channel)
+            case ast.Call(func=ast.Name(id="over_time")):
+                return self._over_time(node.args[0])
             case ast.Call(func=ast.Name(id=function)) if function.startswith("channel_"):
                 return self._over_channels(function, node.args[0])
         parts = [self.node(operand, channel) for operand in formula.operands(node)]
@@ -191,6 +194,17 @@ class Compiler:
     def chosen(self, call: ast.Call, channel: int | None = None) -> ast.expr:
         """The first alternative that the profile can supply; else the preferred one."""
         return next((option for option in call.args if not self.node(option, channel).gaps), call.args[0])
+
+    def _over_time(self, operand: ast.expr) -> Term:
+        """A share of the time, in whose mean a long dispatch counts for more than a short one."""
+        if not (isinstance(operand, ast.Name) and formula.is_counter(operand.id)):
+            raise InputError("over_time() takes one counter")
+        plain = self.name(operand.id)
+        if len(plain.columns) != 1:
+            return plain
+        product, time = weighted_columns(*plain.columns)
+        value = pl.coalesce(pl.col(product) / pl.col(time), plain.expr)
+        return plain._replace(value=value, columns=plain.columns | {product, time})
 
     def _over_channels(self, function: str, operand: ast.expr) -> Term:
         present = sorted({channel for channels in self.channels.values() for channel in channels})

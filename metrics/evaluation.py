@@ -17,12 +17,14 @@ from wavescope.arch.formula import DISPATCH_COLUMNS
 from wavescope.metrics.compiler import NULL, Compiler, Term, describe
 from wavescope.metrics.profile import EVERYTHING, Profile, finite
 from wavescope.metrics.selection import Selection
+from wavescope.metrics.shard import WEIGHTED
 from wavescope.metrics.table import LAUNCH
 
 # Counters of different passes never agree exactly. From this error on, the user is told.
 TOLERANCE = 0.01
 REMEMBERED_SELECTIONS = 128
 DISAGREE = "its counters contradict each other (they come from different runs); a difference was clamped at 0"
+PARTIAL = "its inputs were measured for only"
 ABOVE_PEAK = "above its peak: its counters come from different runs, or the device is wrong"
 
 
@@ -37,6 +39,7 @@ class Result(msgspec.Struct, frozen=True):
     mean: float | None = None
     min: float | None = None
     max: float | None = None
+    std: float | None = None  # None with a single dispatch
 
     @property
     def pct_of_peak(self) -> float | None:
@@ -83,8 +86,8 @@ class Evaluator:
                 self._results.popitem(last=False)
         if new := list({metric.key: metric for metric in metrics if metric.key not in known}.values()):
             for batch in [new] if spread else _by_kind(new):
-                results = self._with_spread(batch, selection) if spread else self._headlines(batch, selection)
-                known.update((result.metric.key, result) for result in results)
+                evaluate = self._with_spread if spread else self._over_measured_kernels
+                known.update((result.metric.key, result) for result in evaluate(batch, selection))
         return [known[metric.key] for metric in metrics]
 
     def inputs(
@@ -98,6 +101,29 @@ class Evaluator:
         shapes = self.profile.shapes(selection, by)
         leading = shapes.unique(by, keep="first", maintain_order=True) if by else shapes.head(1)
         return means.with_columns(leading.select(launch).cast(pl.Float64).get_columns())
+
+    def _over_measured_kernels(self, metrics: list[Metric], selection: Selection) -> list[Result]:
+        """One kernel's hits must not meet another's misses: a metric covers those with all its inputs."""
+        lacking = self.profile.unmeasured(selection, columns_of(map(self.term, metrics)))
+        if not lacking:
+            return self._headlines(metrics, selection)
+        batches: dict[frozenset[int], list[Metric]] = {}
+        for metric in metrics:
+            left_out = frozenset().union(*(lacking.get(name, ()) for name in self.term(metric).columns))
+            batches.setdefault(left_out, []).append(metric)
+        selected = [kernel.rank for kernel in self.profile.kernels_in(selection)]
+        results = []
+        for left_out, batch in batches.items():
+            if kept := [rank for rank in selected if rank not in left_out]:
+                notes = (f"{PARTIAL} {len(kept)} of {len(selected)} kernels",) * bool(left_out)
+                for result in self._headlines(batch, selection.of_kernels(*kept)):
+                    own = result.notes + notes * (result.value is not None)
+                    results.append(msgspec.structs.replace(result, notes=own))
+            else:
+                results += [
+                    Result(m, self.unit(m), None, None, "no kernel has all of its counters") for m in batch
+                ]
+        return results
 
     def _headlines(self, metrics: list[Metric], selection: Selection) -> list[Result]:
         terms = {metric.key: self.term(metric) for metric in metrics}
@@ -136,7 +162,7 @@ class Evaluator:
         if term.gaps:
             reason = describe(term.gaps, self.profile.device.arch)
         elif value is None:
-            empty = sorted(name for name in term.columns if inputs[name] is None)
+            empty = sorted(name for name in term.columns if inputs[name] is None and WEIGHTED not in name)
             zeros = (
                 node for n, (node, _) in enumerate(term.divisors) if checked.get(f"{metric.key}/{n}") == 0
             )
@@ -174,9 +200,9 @@ class Evaluator:
         varying = {key: term for key, term in terms.items() if term.columns}
         spread = self._spread(varying, selection) if varying else {}
         return [
-            msgspec.structs.replace(result, mean=mean, min=low, max=high)
+            msgspec.structs.replace(result, mean=mean, min=low, max=high, std=std)
             for result in results
-            for mean, low, high in [spread.get(result.metric.key, (result.value,) * 3)]
+            for mean, low, high, std in [spread.get(result.metric.key, (*[result.value] * 3, None))]
         ]
 
     def _spread(self, terms: dict[str, Term], selection: Selection) -> dict[str, tuple[float | None, ...]]:
@@ -184,13 +210,18 @@ class Evaluator:
         for _, values in self.profile.batches(selection, columns_of(terms.values())):
             for key, series in _series(values, terms).items():
                 if count := series.count():
-                    parts.setdefault(key, []).append((series.sum(), count, series.min(), series.max()))
-        spread: dict[str, tuple[float | None, ...]] = dict.fromkeys(terms, (None,) * 3)
+                    part = series.sum(), count, series.min(), series.max(), series.var(ddof=0)
+                    parts.setdefault(key, []).append(part)
+        spread: dict[str, tuple[float | None, ...]] = dict.fromkeys(terms, (None,) * 4)
         for key, batches in parts.items():
-            sums, counts, lows, highs = zip(*batches, strict=True)
-            low, high = min(lows), max(highs)
+            sums, counts, lows, highs, variances = zip(*batches, strict=True)
+            low, high, count = min(lows), max(highs), sum(counts)
             # Rounding must not put the mean of equal values outside of them.
-            spread[key] = finite(min(max(sum(sums) / sum(counts), low), high)), finite(low), finite(high)
+            mean = min(max(sum(sums) / count, low), high)
+            batched = zip(sums, counts, variances, strict=True)
+            squares = sum(n * (own + (total / n - mean) * (total / n - mean)) for total, n, own in batched)
+            std = finite((squares / (count - 1)) ** 0.5) if count > 1 else None
+            spread[key] = finite(mean), finite(low), finite(high), std
         return spread
 
     def by_group(self, metrics: Iterable[Metric], selection: Selection, by: Sequence[str]) -> pl.DataFrame:
@@ -257,7 +288,7 @@ def doubts(results: Iterable[Result]) -> list[Notice]:
         for note in result.notes:
             if note in (DISAGREE, ABOVE_PEAK):
                 clashing[result.metric.name] = None
-            else:
+            elif not note.startswith(PARTIAL):
                 silent[note.partition(":")[0]] = None
     notices = []
     if clashing:

@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
 
@@ -69,13 +69,26 @@ class Profile:
             .sort("total_ns", "dispatches", descending=True, maintain_order=True)["name"]
         )
         self._names = hottest_first.to_list()
-        self._labels = names.labels(self._names)
+        self._labels = self._usual_labels = names.labels(self._names)
+        self.nicknames: dict[str, str] = {}
         kernel = pl.col("name").cast(pl.Enum(hottest_first)).to_physical().cast(pl.Int64)
         self.groups = groups.with_columns(kernel=kernel).drop("name")
         self.kernels = self.kernels_in(EVERYTHING)
         self.dispatch_count = sum(kernel.dispatches for kernel in self.kernels)
         self.gpus: list[int] = self.groups["gpu"].drop_nulls().unique().sort().to_list()
         self.ranks = sorted(shard.rank for shard in shards if shard.rank is not None)
+
+    def rename(self, nicknames: Mapping[str, str]) -> None:
+        """Nicknames, by full name, replace labels. One that two kernels would share is not used."""
+        self.nicknames, labels = dict(nicknames), list(self._usual_labels)
+        taken = set(labels)
+        for rank, name in enumerate(self._names):
+            if (nickname := names.printable(nicknames.get(name, "").strip())) and nickname not in taken:
+                taken.add(nickname)
+                labels[rank] = nickname
+        if labels != self._labels:
+            self._labels = labels
+            self.kernels = self.kernels_in(EVERYTHING)
 
     def timings(self, selection: Selection, by: Sequence[str]) -> pl.DataFrame:
         """Per group: dispatches, and the total, mean, deviation and extremes of their durations."""
@@ -198,6 +211,17 @@ class Profile:
             keys, sums, counts = sums.select(by), sums.drop(by), counts.drop(by)
         means: pl.DataFrame = keys.hstack(_quotients(sums, counts))
         return means.sort(by)
+
+    def unmeasured(self, selection: Selection, columns: Sequence[str]) -> dict[str, frozenset[int]]:
+        """For each column that only some of the selected kernels have values of: the others."""
+        if len(selection.kernels or self.kernels) == 1 or not columns:
+            return {}
+        counts = self.totals(columns).counts
+        if not (patchy := [column.name for column in counts if column.min() == 0 and column.max()]):
+            return {}
+        means = self.means(selection, patchy, ["kernel"])
+        lacking = {name: frozenset(means["kernel"].filter(means[name].is_null())) for name in patchy}
+        return {name: kernels for name, kernels in lacking.items() if 0 < len(kernels) < means.height}
 
     def count(self, selection: Selection) -> int:
         return int(self.timings(selection, ["kernel"])["dispatches"].sum())

@@ -10,6 +10,8 @@ from wavescope.arch.errors import Notice
 from wavescope.arch.formula import DISPATCH_COLUMNS
 from wavescope.metrics.table import LAUNCH, Run
 
+WEIGHTED = "@"
+
 
 class Totals(NamedTuple):
     """Per group and column: the sum, and how many dispatches measured it. Totals of ranks add up."""
@@ -86,13 +88,23 @@ class LoadedShard:
         return Totals(totals.sums.drop("group"), totals.counts.drop("group"))
 
 
+def weighted_columns(counter: str) -> tuple[str, str]:
+    """Two columns made on demand: the counter times the duration, and the duration where it was counted."""
+    return f"{counter}{WEIGHTED}product", f"{counter}{WEIGHTED}time"
+
+
 def gathered(
     shard: Shard, counters: Callable[[Sequence[str]], pl.DataFrame], columns: Sequence[str]
 ) -> pl.DataFrame:
     """The columns as Float64, in order. One that only other ranks have is null."""
     dispatches, own = shard.dispatches(), set(shard.outline.columns).difference(DISPATCH_COLUMNS)
-    wanted = [name for name in columns if name in own]
+    weighted = own.intersection(name.partition(WEIGHTED)[0] for name in columns if WEIGHTED in name)
+    wanted = list(dict.fromkeys(name for name in (*columns, *weighted) if name in own))
     found = counters(wanted).to_dict() if wanted else {}
+    for name in weighted:
+        product, time = weighted_columns(name)
+        found[product] = (found[name] * dispatches["ns"]).alias(product)
+        found[time] = (found[name] * 0 + dispatches["ns"]).alias(time)
     nulls = pl.repeat(None, dispatches.height, dtype=pl.Float64, eager=True)
     for name in columns:
         if name not in found:

@@ -272,3 +272,16 @@ def test_the_channel_hit_rate_counts_channels_that_only_one_counter_lists():
     profile = profile_of({"TCC_HIT[0]": [30], "TCC_MISS[0]": [20], "TCC_MISS[1]": [50]})
     [result] = Evaluator(profile).values([profile.catalogue.metrics["l2.channel_hit_rate"]], Selection())
     assert result.value == 30
+
+
+def test_a_composite_share_of_time_is_weighted_by_duration():
+    profile = profile_of({"ns": [1000, 9000, 5000], "VALUBusy": [10, 90, None]})
+    [result] = Evaluator(profile).statistics([profile.catalogue.metrics["valu.utilization"]], Selection())
+    assert (result.value, result.mean, result.min, result.max) == (82, 50, 10, 90)
+
+
+def test_one_kernels_hits_never_meet_anothers_misses():
+    rows = {"name": ["a", "a", "b"], "TCC_HIT_sum": [90, None, 5000], "TCC_MISS_sum": [None, 10, None]}
+    profile = profile_of(rows)
+    [result] = Evaluator(profile).values([profile.catalogue.metrics["l2.hit_rate"]], Selection())
+    assert (result.value, result.notes) == (90, ("its inputs were measured for only 1 of 2 kernels",))

@@ -151,7 +151,7 @@ metrics:
 
   salu.utilization:
     name: SALU utilization
-    formula: first(100 * SQ_ACTIVE_INST_SCA / cu_cycles, SALUBusy)
+    formula: first(100 * SQ_ACTIVE_INST_SCA / cu_cycles, over_time(SALUBusy))
     unit: "%"
     peak: 100
     better: higher
@@ -161,7 +161,7 @@ metrics:
 
   valu.utilization:
     name: VALU utilization
-    formula: first(100 * SQ_ACTIVE_INST_VALU / cu_cycles, VALUBusy)
+    formula: first(100 * SQ_ACTIVE_INST_VALU / cu_cycles, over_time(VALUBusy))
     unit: "%"
     peak: 100
     better: higher
@@ -212,7 +212,7 @@ metrics:
   mfma.utilization:
     name: MFMA utilization
     formula:
-      gfx90a: first(100 * SQ_VALU_MFMA_BUSY_CYCLES / (simds * cu_cycles), MfmaUtil)
+      gfx90a: first(100 * SQ_VALU_MFMA_BUSY_CYCLES / (simds * cu_cycles), over_time(MfmaUtil))
     unit: "%"
     peak: 100
     better: higher

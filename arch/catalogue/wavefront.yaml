@@ -148,7 +148,7 @@ metrics:
 
   wave.occupancy:
     name: Wavefront occupancy
-    formula: first(SQ_LEVEL_WAVES_ACCUM / cycles, MeanOccupancyPerCU * cus)
+    formula: first(SQ_LEVEL_WAVES_ACCUM / cycles, over_time(MeanOccupancyPerCU) * cus)
     unit: wavefronts
     peak: cus * waves_per_cu
     better: higher
