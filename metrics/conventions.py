@@ -17,7 +17,7 @@ _LAMBDA_NUMBER = re.compile(r"#(\d+)\}|'lambda(\d*)'|\$_(\d+)")
 _IDENTIFIER = re.compile(r"\b[A-Za-z_]\w*+(?!::)")
 _SHORT_TYPES = {"unsigned int": "uint", "unsigned long": "ulong", "unsigned char": "uchar", "__hip_": ""}
 
-_TENSILE = re.compile(r"((?:Custom_)?Cijk_A[a-z]+_B[a-z]+_[A-Z0-9]+)_(?:\w*?_)?(MT\d+x\d+x\d+)")
+TENSILE = re.compile(r"((?:Custom_)?Cijk_A[a-z]+_B[a-z]+_[A-Z0-9]+)_(?:\w*?_)?(MT\d+x\d+x\d+)")
 _OPENMP = re.compile(r"__omp_offloading_[0-9a-f]+_[0-9a-f]+_(.+)_l(\d+)(?:_[a-z_]*\d*)?")
 _INDUCTOR = re.compile(r"triton_([a-z]{3})_fused_(\w+?)_(\d+)(?:_\d+d\w*)?")
 _KOKKOS = re.compile(r"\bParallel(For|Reduce|Scan)\w*<(?:(?:\w+::)*CombinedFunctorReducer<)?")
@@ -79,7 +79,7 @@ def conventional_label(parts: Signature) -> str | None:
     """A label for a library's kernel, or None when the function's own name is the best there is."""
     function = parts.function
     short = function.rpartition("::")[2]
-    if found := _TENSILE.match(function):
+    if found := TENSILE.match(function):
         return f"{found[1]} {found[2]}"
     if found := _OPENMP.fullmatch(function):
         return f"{signature(demangle(found[1])).function}:{found[2]}"

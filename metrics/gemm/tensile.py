@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from wavescope.metrics.conventions import _TENSILE
+from wavescope.metrics.conventions import TENSILE
 
 # rocBLAS writes M x N x K x blocks. hipBLASLt leaves K out: its third number is the blocks.
 _INSTRUCTION = re.compile(r"_MI(\d{1,3})x(\d{1,3})(?:x(\d{1,3}))?x\d+(?=_|$)")
@@ -25,7 +25,7 @@ class Tile(NamedTuple):
 
 
 def decode(name: str) -> Tile | None:
-    found = _TENSILE.match(name)
+    found = TENSILE.match(name)
     sizes = found[2].removeprefix("MT").split("x") if found else []
     if not found or not all(len(size) < 6 and int(size) for size in sizes):
         return None
