@@ -35,7 +35,7 @@ rules:
   small-grid:
     title: Grid too small for the GPU
     when: not name.fixed_launch
-      and (launch.workgroups_per_cu < 1 or first(bound.latency and launch.waves_per_simd < 2, 0))
+      and (launch.workgroups_per_cu < 1 or largest(bound.latency and launch.waves_per_simd < 2, 0))
     # No grid brings a kernel below the few microseconds that a launch takes.
     speedup: least(1 / launch.workgroups_per_cu if launch.workgroups_per_cu < 1
       else first(2 / launch.waves_per_simd, 1), ns / (4000 if ns < 10000 else 1000))

@@ -46,7 +46,7 @@ class Report(msgspec.Struct, frozen=True):
         return {
             "schema": SCHEMA_VERSION,
             "profile": profile_record(profile),
-            "device": {field: getattr(profile.device, field) for field in DEVICE_FIELDS},
+            "device": device_record(profile),
             "kernels": kernel_records(self.evaluator),
             "selection": {
                 "kernels": [kernel.rank for kernel in selected],
@@ -65,6 +65,10 @@ def profile_record(profile: Profile) -> dict[str, Any]:
         "dispatches": profile.dispatch_count,
         "ranks": len(profile.ranks) or 1,
     }
+
+
+def device_record(profile: Profile) -> dict[str, Any]:
+    return {field: getattr(profile.device, field) for field in DEVICE_FIELDS}
 
 
 def kernel_records(evaluator: Evaluator) -> list[dict[str, Any]]:

@@ -16,7 +16,7 @@ metrics:
     formula: 100 * SQ_LDS_IDX_ACTIVE / cu_cycles
     unit: "%"
     peak: 100
-    better: higher
+    better: neither
     idle: no active cycles
     about: Share of cycles in which the LDS was serving accesses. Cycles lost to bank conflicts count as busy.
 

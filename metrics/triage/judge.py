@@ -54,7 +54,8 @@ class Triage:
                 self._finding(name, rule, row, fit) for name, rule in rules if row.get(f"when:{name}")
             ]
             findings.sort(key=lambda finding: -(finding.max_speedup or 0))
-            self._verdicts[kernel] = Verdict(self._bound(row), tuple(findings), fit, _roofline(row))
+            checked = frozenset(name for name, _ in rules if row.get(f"when:{name}") is not None)
+            self._verdicts[kernel] = Verdict(self._bound(row), tuple(findings), fit, _roofline(row), checked)
         return self._verdicts[kernel]
 
     def ranked(self, kernels: list[Kernel]) -> list[tuple[Kernel, Finding]]:

@@ -55,7 +55,7 @@ class Query:
         latency = pl.when(all_known, ~diluted).then(pl.lit("latency"))
         bound = sheet.define("bound", pl.coalesce(*named, latency, pl.lit("unknown")))
         for unit in (*book.units, "latency"):
-            sheet.define(f"bound.{unit}", bound == unit)
+            sheet.define(f"bound.{unit}", pl.when(bound != "unknown").then(bound == unit))
         sheet.define("bound.high", (busiest >= book.thresholds.high_pct).fill_null(False))
         return {"bound": bound, "busiest": busiest, "diluted": diluted, "overhead": overhead}
 

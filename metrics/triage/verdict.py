@@ -53,6 +53,7 @@ class Verdict(msgspec.Struct, frozen=True):
     findings: tuple[Finding, ...]  # the largest gain first
     occupancy: Occupancy | None
     roofline: Roofline | None
+    checked: frozenset[str]  # the rules that had their inputs
 
     def record(self) -> dict[str, Any]:
         return {

@@ -6,7 +6,10 @@ from functools import partial
 
 
 def run(options: Namespace) -> int:
-    if not (sys.stdout.isatty() and sys.stdin.isatty()) or options.format != "text" or options.list_stats:
+    printed = (
+        options.format != "text" or options.list_stats or options.output or options.fail_over is not None
+    )
+    if printed or not (sys.stdout.isatty() and sys.stdin.isatty()):
         from wavescope.tui.cli import report
 
         return report.run(options)

@@ -6,13 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from wavescope.arch.catalogue import Table
-from wavescope.arch.errors import InputError, suggest
+from wavescope.arch.errors import InputError, Notice, suggest
 from wavescope.metrics.contents import pick_tables
+from wavescope.metrics.custom import config_folders
 from wavescope.metrics.evaluation import Evaluator
-from wavescope.metrics.opening import Options
+from wavescope.metrics.opening import Options, Progress, every_counter, locate, open_profile, summary_counters
 from wavescope.metrics.profile import Profile
 from wavescope.metrics.selection import Selection
+from wavescope.metrics.table import Candidate
 from wavescope.tui.cli.parser import COMMANDS
+from wavescope.tui.settings import load_settings
 
 
 def profile_path(options: Namespace) -> Path | None:
@@ -27,7 +30,34 @@ def profile_path(options: Namespace) -> Path | None:
 
 
 def open_options(options: Namespace) -> Options:
-    return Options(options.device, options.specs_correction, not options.no_cache)
+    return Options(
+        options.device, options.specs_correction, not options.no_cache, config_folders(options.config_dir)
+    )
+
+
+def opened(
+    candidate: Candidate, options: Namespace, progress: Progress = lambda step: None, more_passes: bool = True
+) -> Profile:
+    """The profile as this user sees it. `more_passes` is whether --with applies to it."""
+    wanted = every_counter if options.all else summary_counters
+    if more_passes and options.more:
+        from wavescope.metrics.more_passes import with_passes
+
+        candidate = with_passes(candidate, [locate(path) for path in options.more])
+    profile = open_profile(candidate, open_options(options), wanted, progress)
+    settings, problem = load_settings()
+    if data_type := getattr(options, "roofline_data_type", None):
+        from wavescope.metrics.roofline import checked_type
+
+        checked_type(profile, data_type)
+    profile.rename({name: str(nickname) for name, nickname in settings.nicknames.items()})
+    profile.notices += [Notice("settings", problem)] if problem else []
+    return profile
+
+
+def scope(profile: Profile, options: Namespace) -> Selection:
+    """The selection without its kernels."""
+    return profile.select((), options.dispatch, options.gpu_id, options.rank)
 
 
 def selection(profile: Profile, options: Namespace) -> Selection:

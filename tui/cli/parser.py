@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
@@ -11,6 +12,8 @@ from wavescope.arch.formula import NORMALIZATIONS
 
 Parser = argparse.ArgumentParser
 PICTURES = ("findings", "roofline", "memory", "channels", "dispatches", "occupancy", "samples", "spread")
+
+TABLES = ("metrics", "kernels", "findings", "dispatches", "roofline", "ceilings")
 
 
 class _Parser(Parser):
@@ -56,6 +59,12 @@ def _device(parser: Any) -> None:
     parser.add_argument("--specs-correction", metavar="NAME:VALUE,...", help="override facts of the device")
 
 
+def _config_dir(parser: Any) -> None:
+    parser.add_argument(
+        "--config-dir", type=Path, metavar="DIR", help="your own metrics, or rocprof-compute's panels"
+    )
+
+
 def _metric_choice(parser: Any) -> None:
     _several(parser, "-b", "--block", metavar="ID", help="blocks, tables or metrics, by id (2.1) or key")
     _several(parser, "--set", metavar="NAME", help="metric sets; see `wavescope metrics --sets`")
@@ -90,6 +99,16 @@ def _analysis(parser: Parser) -> None:
     group.add_argument("--max-stat-num", type=whole_number(1, 10**9), metavar="N", help="kernels to list")
     group = parser.add_argument_group("input")
     _device(group)
+    _config_dir(group)
+    group.add_argument(
+        "--with",
+        dest="more",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="more passes of the same run",
+    )
     group.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
 
 
@@ -99,7 +118,9 @@ def _profile(parser: Parser) -> None:
     )
     parser.add_argument("--demo", action="store_true", help="use a synthetic MI300X profile")
     _analysis(parser)
-    parser.add_argument("--list-stats", action="store_true", help="the kernel table alone")
+    group = parser.add_argument_group("comparison")
+    group.add_argument("--baseline", type=Path, metavar="PATH", help="an earlier profile to compare with")
+    _comparison(group)
     group = parser.add_argument_group("pictures")
     _several(group, "--view", metavar="NAME", choices=PICTURES, type=str.lower, help=", ".join(PICTURES))
     levels = ("hbm", "l2", "l1", "lds")
@@ -110,13 +131,59 @@ def _profile(parser: Parser) -> None:
     group.add_argument(
         "--tuning", type=Path, metavar="DIR", help="CLBlast's database, to check Xgemm against"
     )
-    _format(parser, "text", "json")
+    _output(parser, "parquet")
+    parser.add_argument("--table", type=str.lower, choices=TABLES, help="what CSV, Markdown or Parquet holds")
+    parser.add_argument(
+        "--per-dispatch",
+        dest="table",
+        action="store_const",
+        const="dispatches",
+        help="short for --table dispatches",
+    )
+
+
+def _percentage(text: str) -> float:
+    number = text.strip().removesuffix("%").replace(",", ".")
+    if not re.fullmatch(r"\d{1,9}(\.\d*)?|\.\d+", number.strip()):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a percentage such as 5 or 2.5")
+    return float(number)
+
+
+def _comparison(parser: Any) -> None:
+    parser.add_argument(
+        "--pair",
+        nargs=2,
+        action="append",
+        default=[],
+        type=_word,
+        metavar=("BASE", "NEW"),
+        help="compare these two kernels, each a rank or part of a name",
+    )
+    parser.add_argument(
+        "--fail-over", type=_percentage, metavar="PCT", help="exit 1 if a kernel is slower by more than this"
+    )
+
+
+def _output(parser: Parser, *formats: str) -> None:
+    parser.add_argument("--list-stats", action="store_true", help="the kernel table alone")
+    _format(parser, "text", "json", "csv", "markdown", *formats)
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="write there, not to stdout")
+
+
+def _diff(parser: Parser) -> None:
+    parser.add_argument("baseline", type=Path, metavar="BASE", help="the earlier profile")
+    parser.add_argument("path", type=Path, metavar="NEW", help="the later profile")
+    _comparison(parser)
+    _analysis(parser)
+    _output(parser)
+    parser.set_defaults(demo=False)
 
 
 def _metrics(parser: Parser) -> None:
     parser.add_argument("query", nargs="*", metavar="QUERY", help="words, an id, a key or a counter")
     parser.add_argument("--sets", action="store_true", help="list the metric sets")
     parser.add_argument("--blocks", action="store_true", help="list the counter blocks and their registers")
+    _config_dir(parser)
     _device(parser)
     _format(parser, "text", "json")
 
@@ -146,10 +213,21 @@ def _tuning(parser: Parser) -> None:
     _format(parser, "text", "json")
 
 
+def _plan(parser: Parser) -> None:
+    _metric_choice(parser)
+    parser.add_argument("--missing-from", type=Path, metavar="PATH", help="only what this profile lacks")
+    _device(parser)
+    _config_dir(parser)
+    _format(parser, "json")
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="write there, not to stdout")
+
+
 # name: (module, summary, flags)
 COMMANDS = {
     "report": ("report", "print what the explorer shows", _profile),
+    "diff": ("diff", "compare two profiles", _diff),
     "metrics": ("catalogue", "list and explain metrics", _metrics),
+    "plan": ("plan", "write rocprofv3's input file for the counters that metrics need", _plan),
     "occupancy": ("occupancy", "how many waves a launch can keep on a CU", _occupancy),
     "tuning": ("tuning", "the GEMM parameters that CLBlast picks for a device", _tuning),
 }

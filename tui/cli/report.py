@@ -3,8 +3,9 @@
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
+from wavescope.arch.errors import InputError
 from wavescope.metrics.evaluation import Evaluator
-from wavescope.metrics.opening import every_counter, locate, open_profile, summary_counters
+from wavescope.metrics.opening import locate
 from wavescope.metrics.report import Report
 from wavescope.tui.cli import inputs, output
 
@@ -13,8 +14,13 @@ if TYPE_CHECKING:
 
 
 def run(options: Namespace) -> int:
-    wanted = every_counter if options.all else summary_counters
-    profile = open_profile(locate(inputs.profile_path(options)), inputs.open_options(options), wanted)
+    if options.baseline:
+        from wavescope.tui.cli import diff
+
+        return diff.run(options)
+    if options.pair or options.fail_over is not None:
+        raise InputError("--pair and --fail-over need a baseline: see `wavescope diff --help`.")
+    profile = inputs.opened(locate(inputs.profile_path(options)), options)
     evaluator = Evaluator(profile, options.normal_unit)
     with_tables = (inputs.asks_for_tables(options) or options.format != "text") and not options.list_stats
     tables = inputs.tables(evaluator, options) if with_tables else []

@@ -1,7 +1,7 @@
 """The shell of the explorer: widgets, their places, and the routing of keys."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -18,6 +18,7 @@ from wavescope.tui.explorer.background import Job, Progressed, Request, Slot
 from wavescope.tui.explorer.pane import Lines, Pane
 from wavescope.tui.explorer.prompt import Prompt
 from wavescope.tui.render.layout import ALERT, STRONG, Page, wrap
+from wavescope.tui.settings import THEMES, load_settings
 
 if TYPE_CHECKING:
     from wavescope.tui.explorer.session import Session
@@ -36,10 +37,11 @@ class Explorer(App[InputError | None]):
     AUTO_FOCUS = None
     CSS = "Screen { overflow: hidden; } #header, #footer { height: 1; } #lower { height: auto; }"
 
-    def __init__(self, load: Callable[["Explorer"], None], own_keys: Mapping[str, list[str]] = {}) -> None:
-        super().__init__(ansi_color=True)
-        self.theme = "ansi-dark"
-        self.keys = keys.rebound(own_keys)
+    def __init__(self, load: Callable[["Explorer"], None]) -> None:
+        super().__init__()
+        self.settings = load_settings()[0]
+        self.theme = THEMES[self.settings.theme.lower()]
+        self.keys = keys.rebound(self.settings.own_keys())
         self.header, self.footer = Lines("header"), Lines("footer")
         self.kernels, self.tree_pane = Pane("kernels", "1", True), Pane("tree", "2", True)
         self.detail, self.overlay = Pane("detail", "3"), Pane("overlay", keeps_cursor=True)

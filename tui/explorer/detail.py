@@ -8,7 +8,7 @@ from rich.text import Text
 from wavescope.arch.catalogue import Metric, Table
 from wavescope.metrics.explain import explain
 from wavescope.tui.explorer.state import State
-from wavescope.tui.render import detail
+from wavescope.tui.render import changes, detail
 from wavescope.tui.render.layout import FAINT, STRONG, Page, wrap
 from wavescope.tui.render.summary import summary_page
 from wavescope.tui.render.tables import footnotes, metric_table
@@ -16,13 +16,13 @@ from wavescope.tui.render.tables import footnotes, metric_table
 
 def node_page(state: State, width: int, height: int) -> Page:
     if state.metric:
-        return _metric_page(state, state.metric, width)
+        return metric_page(state, state.metric, width)
     if state.node.tables:
         return _branch_page(state, width)
     return summary_page(state.subject, width, height)
 
 
-def _metric_page(state: State, metric: Metric, width: int) -> Page:
+def metric_page(state: State, metric: Metric, width: int) -> Page:
     evaluator, selection = state.evaluator, state.selection
     [result] = evaluator.statistics([metric], selection)
     trend: list[float | None] = []
@@ -30,9 +30,10 @@ def _metric_page(state: State, metric: Metric, width: int) -> Page:
         values = evaluator.per_dispatch([metric], selection)[metric.key]
         trend = _resampled(values, width - len(detail.TREND_LABEL))
     derivation = detail.derivation(result, explain(evaluator, metric, selection), width)
-    return Page(
-        metric.name, [*detail.headline(result, trend, width), Text(), *derivation], note=state.node.id
-    )
+    lines = detail.headline(result, trend, width)
+    for each in changes.metric_changes(state.subject, [metric]):
+        lines += changes.change_sentence(each.change, each.unit, width)
+    return Page(metric.name, [*lines, Text(), *derivation], note=state.node.id * (metric is state.metric))
 
 
 def _resampled(values: pl.Series, most: int) -> list[float | None]:
@@ -62,7 +63,11 @@ def _branch_page(state: State, width: int) -> Page:
             continue
         listed = table.expanded(state.evaluator.channels)
         results = state.evaluator.statistics((row.metric for row in listed), state.selection)
-        add(metric_table(listed, {r.metric.key: r for r in results}, width), [row.metric for row in listed])
+        metrics = [row.metric for row in listed]
+        if compared := changes.metric_changes(state.subject, metrics):
+            add(changes.metric_change_table(compared, width), [each.metric for each in compared])
+        else:
+            add(metric_table(listed, {r.metric.key: r for r in results}, width), metrics)
         add(footnotes(results, width))
     return Page(node.title, rows, note=node.id, targets=targets)
 

@@ -73,6 +73,27 @@ GROUPS: dict[str, list[Key]] = {
         Key("scope", ("f",), "choose.scope", "Scope to dispatches, GPUs or ranks"),
         Key("uncollected", ("u",), "choose.uncollected", "Show or hide metrics that were not collected"),
     ],
+    "Compare": [
+        Key(
+            "baseline",
+            ("b",),
+            "compare.toggle",
+            "Set the baseline to this kernel, dispatch or rank, or clear it",
+            "baseline",
+        ),
+        Key("pair", ("B",), "compare.pair", "Choose the kernel that this one is compared with"),
+        Key("changes", ("C",), "browse.view:changes", "What changed against the baseline", "changes"),
+    ],
+    "Make it yours": [
+        Key("pin", ("p",), "personal.pin", "Pin the metric as a kernel column, or unpin it", "pin"),
+        Key("formula", ("=",), "personal.try_formula", "Try a formula of your own"),
+        Key("nickname", ("A",), "personal.nickname", "Give the kernel a nickname"),
+        Key(
+            "export", ("e",), "export.export", "Export the view as SVG, text, CSV, Markdown or JSON", "export"
+        ),
+        Key("copy", ("y",), "export.copy", "Copy the view to the clipboard"),
+        Key("theme", ("T",), "personal.theme", "Choose a theme"),
+    ],
     "Views": [
         Key(
             "findings",
@@ -87,6 +108,7 @@ GROUPS: dict[str, list[Key]] = {
         Key("channels", ("c",), "browse.view:channels", "Heat map of the L2 channels", "channels"),
         Key("occupancy", ("o",), "browse.view:occupancy", "Occupancy, and what would raise it", "occupancy"),
         Key("samples", ("P",), "browse.view:samples", "PC samples: the hottest instructions"),
+        Key("plan", ("L",), "browse.view:plan", "Plan a run that collects what this profile lacks"),
         Key("spread", ("R",), "browse.view:spread", "Spread over ranks and GPUs"),
         Key("name", ("N",), "browse.view:name", "The kernel's full name"),
         Key("warnings", ("w",), "browse.view:warnings", "Warnings"),
@@ -116,7 +138,19 @@ GROUPS: dict[str, list[Key]] = {
 KEYS = [key for group in GROUPS.values() for key in group]
 # The footer, most useful first. Help and quit always stay.
 FOOTER_ORDER = (
-    *("find", "findings", "dispatches", "roofline", "memory", "next-pane", "occupancy", "channels"),
+    *(
+        "find",
+        "findings",
+        "dispatches",
+        "roofline",
+        "memory",
+        "next-pane",
+        "baseline",
+        "pin",
+        "export",
+        "occupancy",
+        "channels",
+    ),
     *("sort", "zoom", "normalization"),
 )
 

@@ -3,10 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from wavescope.arch.errors import InputError
+from wavescope.metrics.filtering import filtered
 from wavescope.metrics.profile import Kernel
 from wavescope.metrics.triage.judge import Triage, is_judged, triage
 from wavescope.tui.explorer.state import State
+from wavescope.tui.render.changes import change_column
 from wavescope.tui.render.kernels import KernelColumn, kernel_columns
+from wavescope.tui.render.pins import pin_columns
 from wavescope.tui.render.verdicts import bound_column
 
 
@@ -14,24 +18,26 @@ class Listing(NamedTuple):
     kernels: list[Kernel] = []
     columns: list[KernelColumn] = []
     verdicts: Triage | None = None
+    problem: str = ""  # with the filter
 
 
 def listings(state: State) -> Iterator[Listing]:
-    """The kernels and their times first, then again with their verdicts."""
-    scope = state.scope
-    kernels = state.profile.kernels_in(scope.of_kernels())
-    words = state.filter.casefold().split()
+    """The kernels and their times first, then again with all that needs counters."""
+    profile, scope = state.profile, state.scope
     kernels = [
-        kernel
-        for kernel in kernels
-        if (not scope.kernels or kernel.rank in scope.kernels)
-        and all(word in kernel.label.casefold() or word in kernel.name.casefold() for word in words)
+        k for k in profile.kernels_in(scope.of_kernels()) if not scope.kernels or k.rank in scope.kernels
     ]
-    if not is_judged(state.profile, scope):
-        yield _sorted(kernels, kernel_columns(state.profile.kernels, [bound_column(None)]), state)
+    try:
+        kernels = filtered(state.evaluator, scope, kernels, state.filter)
+    except InputError as error:
+        yield Listing([], kernel_columns(profile.kernels), problem=str(error))
+        return
+    compared = [change_column(state.comparison)] if state.comparison else []
+    if not is_judged(profile, scope):
+        yield _sorted(kernels, kernel_columns(profile.kernels, [*compared, bound_column(None)]), state)
     verdicts = triage(state.evaluator, scope)
-    listing = _sorted(kernels, kernel_columns(state.profile.kernels, [bound_column(verdicts)]), state)
-    yield listing._replace(verdicts=verdicts)
+    extra = [*compared, *pin_columns(state.evaluator, scope, state.pins), bound_column(verdicts)]
+    yield _sorted(kernels, kernel_columns(profile.kernels, extra), state)._replace(verdicts=verdicts)
 
 
 def _sorted(kernels: list[Kernel], columns: list[KernelColumn], state: State) -> Listing:

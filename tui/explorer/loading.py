@@ -64,11 +64,15 @@ def _show_progress(app: Explorer, step: str) -> None:
 
 
 def _session(options: Namespace, app: Explorer, chosen: "Candidate | None") -> Iterator["Session"]:
+    from wavescope.metrics.adhoc import pinned_metrics
+    from wavescope.metrics.compare.diff import chosen_pairs
     from wavescope.metrics.evaluation import Evaluator
-    from wavescope.metrics.opening import locate, open_profile
+    from wavescope.metrics.opening import locate
     from wavescope.metrics.samples import only_samples
     from wavescope.tui.cli import inputs
+    from wavescope.tui.explorer.baseline import Baseline
     from wavescope.tui.explorer.session import Session
+    from wavescope.tui.render.system import profile_name
 
     slot = app.slots["load"]
 
@@ -77,7 +81,7 @@ def _session(options: Namespace, app: Explorer, chosen: "Candidate | None") -> I
             app.post_message(Progressed(slot, request, partial(_show_progress, app, step)))
 
     candidate = chosen or locate(inputs.profile_path(options))
-    profile = open_profile(candidate, inputs.open_options(options), progress=progress)
+    profile = inputs.opened(candidate, options, progress)
     evaluator = Evaluator(profile, options.normal_unit)
     session = Session(app, evaluator, inputs.selection(profile, options))
     if options.block or options.set:
@@ -89,6 +93,12 @@ def _session(options: Namespace, app: Explorer, chosen: "Candidate | None") -> I
         session.update(node=leaf or branch)
     view = options.view[0] if options.view else "samples" if only_samples(profile) else ""
     session.update(view=view, choices=inputs.choices(options))
+    session.update(pins=pinned_metrics(evaluator, app.settings.pins))
+    if options.baseline:
+        base = inputs.opened(locate(options.baseline), options, progress, more_passes=False)
+        pairs = chosen_pairs(base, profile, options.pair)
+        session.other = Baseline(base, profile_name(base), inputs.scope(base, options), chosen=pairs)
+        session.update(baseline=session.other)
     # Working out what was collected takes a moment, which is better spent here than on the UI thread.
     for node in session.tree.shown(session.state.node):
         _ = node.count

@@ -10,15 +10,19 @@ from rich.text import Text
 
 from wavescope.arch.catalogue import Metric
 from wavescope.arch.errors import InputError
-from wavescope.metrics.evaluation import Evaluator, Result
+from wavescope.metrics.compare.comparison import Comparison, Side
+from wavescope.metrics.evaluation import Evaluator
+from wavescope.metrics.profile import Profile
 from wavescope.metrics.selection import Selection
 from wavescope.tui.explorer.background import Job
+from wavescope.tui.explorer.baseline import Baseline
 from wavescope.tui.explorer.detail import node_page
 from wavescope.tui.explorer.listing import Listing, listings
 from wavescope.tui.explorer.pane import Pane
 from wavescope.tui.explorer.state import State
-from wavescope.tui.explorer.tree import Node, Tree
+from wavescope.tui.explorer.tree import Node, Tree, Values
 from wavescope.tui.explorer.views import VIEWS
+from wavescope.tui.render.changes import metric_changes
 from wavescope.tui.render.kernels import kernel_table
 from wavescope.tui.render.layout import ALERT, FAINT, OnDemand, Page, wrap
 from wavescope.tui.render.numbers import counted
@@ -34,7 +38,8 @@ PATIENCE_SECONDS = 0.12
 class Session:
     def __init__(self, app: "Explorer", evaluator: Evaluator, selection: Selection) -> None:
         self.app, self.profile = app, evaluator.profile
-        self._evaluators = {evaluator.normalization: evaluator}
+        self._evaluators = {(self.profile, evaluator.normalization): evaluator}
+        self.other: Baseline | None = None  # the profile named with --baseline
         self.tree = Tree(evaluator)
         first = self.profile.kernels_in(selection)[0].rank
         scope = selection if len(selection.kernels) > 1 else selection.of_kernels()
@@ -42,18 +47,33 @@ class Session:
         self.listing = Listing()
         self.trail: list[tuple[Node, str, Pane]] = []  # where links were followed from
         self.pane_before_view = app.kernels
-        self._results: dict[str, Result] = {}
+        self._results = Values()
         self._asked: dict[str, object] = {}
         self._waiting: dict[str, object] = {}
         self._subject: object = None
 
-    def evaluator(self, normalization: str) -> Evaluator:
-        if normalization not in self._evaluators:
-            self._evaluators[normalization] = Evaluator(self.profile, normalization)
-        return self._evaluators[normalization]
+    def evaluator(self, normalization: str, profile: Profile | None = None) -> Evaluator:
+        key = profile or self.profile, normalization
+        if key not in self._evaluators:
+            self._evaluators[key] = Evaluator(*key)
+        return self._evaluators[key]
 
     def update(self, **changes: Any) -> None:
-        self.state = msgspec.structs.replace(self.state, **changes)
+        state = msgspec.structs.replace(self.state, **changes)
+        if changes.keys() & {"baseline", "evaluator", "scope"}:
+            state = msgspec.structs.replace(state, comparison=self._comparison(state))
+        self.state = state
+
+    def _comparison(self, state: State) -> Comparison | None:
+        if (baseline := state.baseline) is None:
+            return None
+        base = Side(self.evaluator(state.evaluator.normalization, baseline.profile), baseline.scope)
+        return Comparison(base, Side(state.evaluator, state.scope), baseline.chosen, baseline.against)
+
+    def forget(self) -> None:
+        """Work every pane out again, after a change that the state does not hold."""
+        self._asked.clear()
+        self.update(baseline=self.state.baseline)
 
     def follow(self, pane: Pane) -> None:
         """Take up the row that a pane's cursor has moved to."""
@@ -80,8 +100,10 @@ class Session:
     def refresh(self) -> None:
         state, app = self.state, self.app
         per = state.evaluator.normalization
-        app.header.paint([header(self.profile, state.scope, per, app.size.width)])
-        question = (state.evaluator, state.scope, state.filter, state.sort, state.descending)
+        versus = state.baseline.label if state.baseline else ""
+        app.header.paint([header(self.profile, state.scope, per, app.size.width, versus)])
+        order = state.filter, state.sort, state.descending
+        question: object = (state.evaluator, state.scope, order, state.pins, state.comparison)
         self._ask("kernels", question, partial(listings, state), self._listed, lambda: None)
         self._draw_kernels()
         if not self.listing.kernels:
@@ -92,7 +114,7 @@ class Session:
             room = app.detail.room
             subject = state.view or state.node
             show = partial(self._show_detail, subject)
-            question = msgspec.structs.replace(state, filter="", sort="", descending=True), room  # type: ignore[assignment]
+            question = msgspec.structs.replace(state, filter="", sort="", descending=True), room
             self._ask("detail", question, lambda: [page(state, *room)], show, self._detail_is_late)
         if app.tree_pane.display:
             self._draw_tree()
@@ -131,7 +153,8 @@ class Session:
         self.refresh()
 
     def _draw_kernels(self) -> None:
-        pane, state, (kernels, columns, _) = self.app.kernels, self.state, self.listing
+        pane, state, listing = self.app.kernels, self.state, self.listing
+        kernels, columns = listing.kernels, listing.columns
         if not columns:
             return
         titles = [column.title for column in columns]
@@ -142,7 +165,7 @@ class Session:
             at = next((n for n, kernel in enumerate(kernels) if kernel.rank == state.kernel), 0)
         page.note = f"{f'/{state.filter[:20]} · ' * bool(state.filter)}{at + bool(kernels)}/{len(kernels)}"
         if not kernels:
-            page.rows = [Text("No kernel matches. Esc clears the filter.")]
+            page.rows = wrap(listing.problem or "No kernel matches. Esc clears the filter.", pane.room[0])
         pane.show(page, at)
 
     def _show_nothing(self) -> None:
@@ -164,11 +187,13 @@ class Session:
         nodes = self.tree.shown(state.node)
         metrics = [node.row.metric for node in nodes if node.row]
 
-        def values() -> Iterator[dict[str, Result]]:
-            yield {result.metric.key: result for result in state.evaluator.values(metrics, state.selection)}
+        def values() -> Iterator[Values]:
+            results = state.evaluator.values(metrics, state.selection)
+            changes = {each.metric.key: each.change for each in metric_changes(state.subject, metrics)}
+            yield Values({result.metric.key: result for result in results}, changes)
 
-        question = (state.evaluator, state.selection, metrics)
-        self._ask("tree", question, values, self._show_values, partial(self._show_values, {}))
+        question = (state.evaluator, state.selection, metrics, state.comparison)
+        self._ask("tree", question, values, self._show_values, partial(self._show_values, Values()))
         results, width = self._results, pane.room[0]
         rows = OnDemand(len(nodes), lambda n: self.tree.line(nodes[n], results, self._summary_note(), width))
         pane.show(Page("Metrics", rows, targets=nodes), nodes.index(state.node))
@@ -179,7 +204,7 @@ class Session:
         warned = any(finding.severity == "warn" for finding in findings)
         return Text(counted(len(findings), "finding") * bool(findings), ALERT if warned else FAINT)
 
-    def _show_values(self, results: dict[str, Result]) -> None:
+    def _show_values(self, results: Values) -> None:
         self._results = results
         if self.app.tree_pane.display and self.listing.kernels:
             self._draw_tree()

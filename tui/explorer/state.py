@@ -5,9 +5,11 @@ from typing import Any
 import msgspec
 
 from wavescope.arch.catalogue import Metric
+from wavescope.metrics.compare.comparison import Comparison
 from wavescope.metrics.evaluation import Evaluator
 from wavescope.metrics.profile import Profile
 from wavescope.metrics.selection import Selection
+from wavescope.tui.explorer.baseline import Baseline
 from wavescope.tui.explorer.tree import Node
 from wavescope.tui.render.pictures import Subject
 
@@ -22,6 +24,9 @@ class State(msgspec.Struct, frozen=True):
     sort: str = "total"
     descending: bool = True
     choices: dict[str, Any] = {}  # made with a view's own keys
+    pins: tuple[Metric, ...] = ()
+    baseline: Baseline | None = None
+    comparison: Comparison | None = None  # follows from the baseline, the evaluator and the scope
 
     @property
     def profile(self) -> Profile:
@@ -37,4 +42,4 @@ class State(msgspec.Struct, frozen=True):
 
     @property
     def subject(self) -> Subject:
-        return Subject(self.evaluator, self.scope, self.kernel, self.metric, self.choices)
+        return Subject(self.evaluator, self.scope, self.kernel, self.metric, self.choices, self.comparison)

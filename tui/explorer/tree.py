@@ -2,16 +2,26 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from rich.text import Text
 
 from wavescope.arch.catalogue import Block, Metric, Row, Table
+from wavescope.metrics.compare.changes import Change
 from wavescope.metrics.contents import raw_block
 from wavescope.metrics.evaluation import Evaluator, Result
-from wavescope.tui.render.layout import FAINT, bar, sides
+from wavescope.tui.render.changes import change_cell
+from wavescope.tui.render.layout import FAINT, bar, fit, sides
 from wavescope.tui.render.tables import abbreviated, value_cell
 
 SETS_ABOUT = "Small groups of metrics, each of which the profiler can collect in one pass."
+
+
+class Values(NamedTuple):
+    """Of the metrics on screen, by key."""
+
+    results: Mapping[str, Result] = {}
+    changes: Mapping[str, Change] = {}
 
 
 class Node:
@@ -104,14 +114,16 @@ class Tree:
             self.unfolded.update(leaf.parent.lineage())
         return leaf
 
-    def line(self, node: Node, results: Mapping[str, Result], summary_note: Text, width: int) -> Text:
+    def line(self, node: Node, values: Values, summary_note: Text, width: int) -> Text:
         indent = " " * node.depth
         if node.row:
-            result = results.get(node.row.metric.key)
+            result = values.results.get(node.row.metric.key)
             meter = 10 if width > 56 else 4
             value = Text("…", FAINT) if result is None else value_cell(result, with_unit=width > 56)
             share = result.pct_of_peak if result else None
             right = Text.assemble(value, " ", bar(share, meter)) if _has_peaks(node.parent) else value
+            if change := values.changes.get(node.row.metric.key):
+                right = Text.assemble(value, " ", fit(change_cell(change), 8, right=True))
             name = abbreviated(node.title, width - node.depth - 2 - right.cell_len)
             return sides(Text(f"{indent} {name}", "" if node.collected else FAINT), right, width)
         if not node.tables:

@@ -3,10 +3,15 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+import msgspec
 from rich.text import Text
 
+from wavescope.arch.errors import InputError
+from wavescope.metrics.adhoc import formula_metric
 from wavescope.metrics.evaluation import doubts
+from wavescope.tui.explorer.detail import metric_page
 from wavescope.tui.explorer.state import State
+from wavescope.tui.render.changes import kernel_change
 from wavescope.tui.render.layout import STRONG, Page, wrap
 from wavescope.tui.render.pictures import picture
 from wavescope.tui.render.system import notice_lines, system_lines
@@ -37,8 +42,23 @@ def _system(state: State, width: int, height: int) -> Page:
     return Page("System", system_lines(state.profile, width))
 
 
+def _formula(state: State, width: int, height: int) -> Page:
+    try:
+        page = metric_page(state, formula_metric(state.evaluator, state.choices.get("formula", "")), width)
+    except InputError as error:
+        return Page("Formula", wrap(str(error), width))
+    return Page("Formula", page.rows, note=state.subject.timed_kernel().label)
+
+
 def _pictured(name: str, takes_focus: bool = False) -> View:
-    return View(lambda state, width, height: picture(name, state.subject, width, height), takes_focus)
+    def page(state: State, width: int, height: int) -> Page:
+        """With a baseline, the kernel's change heads every picture."""
+        compared = state.comparison if name not in ("changes", "findings") and height > 8 else None
+        head = kernel_change(compared, state.kernel, width) if compared else []
+        drawn = picture(name, state.subject, width, height - len(head))
+        return msgspec.structs.replace(drawn, head=[*head, *drawn.head])
+
+    return View(page, takes_focus)
 
 
 VIEWS = {
@@ -49,6 +69,9 @@ VIEWS = {
     "dispatches": _pictured("dispatches", takes_focus=True),
     "occupancy": _pictured("occupancy"),
     "samples": _pictured("samples", takes_focus=True),
+    "changes": _pictured("changes"),
+    "formula": View(_formula, takes_focus=False),
+    "plan": _pictured("plan", takes_focus=True),
     "spread": _pictured("spread", takes_focus=True),
     "name": View(_name, takes_focus=False),
     "warnings": View(_warnings),

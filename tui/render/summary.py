@@ -8,6 +8,7 @@ from wavescope.arch.catalogue import Row
 from wavescope.arch.rules import rulebook
 from wavescope.metrics.contents import raw_metric
 from wavescope.metrics.profile import Kernel
+from wavescope.metrics.samples import has_samples
 from wavescope.metrics.spread import stragglers
 from wavescope.metrics.triage.judge import triage
 from wavescope.metrics.triage.occupancy import LIMITERS
@@ -98,6 +99,12 @@ def summary_page(subject: Subject, width: int, height: int) -> Page:
     unit = rulebook().units.get(bound.unit)
     shown = catalogue.metrics.get(unit.share if unit else "hbm.utilization")
     page.add(wrap(headline, width, STRONG), shown)
+    if comparison := subject.comparison:
+        from wavescope.tui.render import changes
+
+        page.add(changes.kernel_change(comparison, subject.kernel, width), "changes")
+        pair = comparison.by_new_rank.get(subject.kernel)
+        page.add(changes.verdict_changes(comparison, pair, width) if pair else []).gap()
     explained = roomy or bound.pct is None or not verdict.findings
     page.add(wrap(consequence, text_width) if explained else [])
     if _measured(verdict):
@@ -115,6 +122,9 @@ def summary_page(subject: Subject, width: int, height: int) -> Page:
     page.gap(always=True).add([] if asked else gemm)
     page.gap(always=asked or not gemm).add(
         launch_lines(subject, verdict, text_width), verdict.occupancy and "occupancy"
+    )
+    page.add(
+        [Text("PC samples: the hottest instructions")] if has_samples(subject.profile) else [], "samples"
     )
     if (bound.pct is None or roomy) and (rows := key_rows(subject, MOST_KEY_ROWS)):
         page.gap(always=True)

@@ -26,7 +26,7 @@ def _filter_kernels(session: Session) -> None:
             "filter",
             accept=lambda text: None,
             text=before,
-            hint="part of a name",
+            hint="part of a name, l2.hit_rate < 50, mean > 1ms, bound = hbm",
             changed=lambda text: session.update(filter=text),
             cancelled=lambda: session.update(filter=before),
         )

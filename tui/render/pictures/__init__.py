@@ -1,7 +1,7 @@
 """Views of one kernel, drawn alike for the explorer and the report. Each module has a `page`."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -10,6 +10,9 @@ from wavescope.metrics.evaluation import Evaluator
 from wavescope.metrics.profile import Kernel, Profile
 from wavescope.metrics.selection import Selection
 from wavescope.tui.render.layout import Page
+
+if TYPE_CHECKING:
+    from wavescope.metrics.compare.comparison import Comparison
 
 
 class Subject(msgspec.Struct, frozen=True):
@@ -20,6 +23,7 @@ class Subject(msgspec.Struct, frozen=True):
     kernel: int  # its rank
     metric: Metric | None = None  # under the tree's cursor, or named with -b
     choices: dict[str, Any] = {}  # made with a view's own keys, or with flags
+    comparison: "Comparison | None" = None
 
     @property
     def profile(self) -> Profile:
@@ -28,6 +32,14 @@ class Subject(msgspec.Struct, frozen=True):
     @property
     def selection(self) -> Selection:
         return self.scope.of_kernels(self.kernel)
+
+    def baseline(self) -> "Subject | None":
+        """The kernel that this one is compared with, if there is one."""
+        pair = self.comparison.by_new_rank.get(self.kernel) if self.comparison else None
+        if not (self.comparison and pair and pair.base):
+            return None
+        base = self.comparison.base
+        return Subject(base.evaluator, base.scope, pair.base.rank, self.metric, self.choices)
 
     def timed_kernel(self) -> Kernel:
         """The kernel, with its times within the scope."""

@@ -1,0 +1,90 @@
+"""Reads YAML that a user wrote. Every error names the file and the line."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import yaml
+
+from wavescope.arch import data
+from wavescope.arch.errors import InputError, suggest
+
+T = TypeVar("T")
+MAX_BYTES = 2**20
+
+
+class UserFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            if not path.is_file() or path.stat().st_size > MAX_BYTES:
+                raise InputError(f"{path} is not a regular file of at most {MAX_BYTES // 2**20} MiB.")
+            self.source = path.read_bytes()
+            self.content: Any = data.parse(self.source)
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        except yaml.MarkedYAMLError as error:
+            mark = error.problem_mark or error.context_mark
+            raise InputError(f"{path}, line {mark.line + 1 if mark else 1}: {error.problem}.") from None
+        except (yaml.YAMLError, ValueError, TypeError) as error:
+            raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+
+    def line(self, place: Sequence[object]) -> int:
+        """The line of the entry that these keys and indexes lead to, or of the last that exists."""
+        node, line = yaml.compose(self.source, data.LOADER), 0
+        for step in place:
+            if isinstance(node, yaml.MappingNode):
+                found = [(key, value) for key, value in node.value if key.value == str(step)]
+            else:
+                items = node.value if isinstance(node, yaml.SequenceNode) else []
+                found = [(item, item) for index, item in enumerate(items) if index == step]
+            if not found:
+                break
+            line, node = found[0][0].start_mark.line, found[0][1]
+        return line + 1
+
+    def error(self, place: Sequence[object], problem: str) -> InputError:
+        return InputError(f"{self.path}, line {self.line(place)}: {problem}")
+
+    def convert(self, shape: type[T]) -> T:
+        """An empty file, or an empty section, stands for the defaults."""
+        content = {} if self.content is None else self.content
+        if isinstance(content, dict):
+            content = {key: value for key, value in content.items() if value is not None}
+        try:
+            return msgspec.convert(content, shape)
+        except msgspec.ValidationError:
+            raise self.error(*_fault(content, msgspec.inspect.type_info(shape), shape, [])) from None
+
+
+def _fault(content: Any, info: Any, shape: Any, place: list[object]) -> tuple[list[object], str]:
+    """The innermost entry that does not fit. msgspec's own message leaves out the keys of mappings."""
+    kinds = msgspec.inspect
+    inner: list[tuple[object, Any, Any, Any]] = []
+    if isinstance(info, kinds.StructType) and isinstance(content, dict):
+        shapes = {field.encode_name: field.type for field in msgspec.structs.fields(info.cls)}
+        infos = {field.encode_name: field.type for field in info.fields}
+        if stray := [key for key in content if key not in shapes]:
+            hint = suggest(str(stray[0]), shapes) or f" The fields are {', '.join(shapes)}."
+            return [*place, stray[0]], f"there is no field {stray[0]}.{hint}"
+        inner = [(key, value, infos[key], shapes[key]) for key, value in content.items()]
+    elif isinstance(info, kinds.DictType) and isinstance(content, dict):
+        inner = [(key, value, info.value_type, shape.__args__[1]) for key, value in content.items()]
+    elif isinstance(info, kinds.ListType) and isinstance(content, list):
+        inner = [(index, value, info.item_type, shape.__args__[0]) for index, value in enumerate(content)]
+    for step, value, own_info, own_shape in inner:
+        if _problem(value, own_shape):
+            return _fault(value, own_info, own_shape, [*place, step])
+    return place, f"{place[-1] if place else 'the file'}: {_problem(content, shape)}."
+
+
+def _problem(content: Any, shape: Any) -> str:
+    try:
+        msgspec.convert(content, shape)
+    except msgspec.ValidationError as error:
+        words = {"object": "mapping", "array": "list", "str": "text", "null": "nothing", "Object": "it is"}
+        text = re.sub(r"\b(object|array|str|null|Object)\b", lambda word: words[word[0]], str(error))
+        return (text[0].lower() + text[1:]).replace("`", "")
+    return ""

@@ -1,0 +1,1 @@
+"""What moved between a baseline and a newer run."""

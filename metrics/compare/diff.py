@@ -1,0 +1,98 @@
+"""What `wavescope diff` reports, and its JSON form."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from wavescope.arch.catalogue import Metric
+from wavescope.arch.errors import InputError, Notice
+from wavescope.metrics.compare.changes import MetricChange
+from wavescope.metrics.compare.comparison import Comparison, Pair
+from wavescope.metrics.profile import Profile
+from wavescope.metrics.report import SCHEMA_VERSION, device_record, profile_record
+
+# A kernel with less of the run than this trips --fail-over only if it is named.
+LEAST_SHARE_PCT = 1
+
+
+class Diff:
+    def __init__(self, comparison: Comparison, kernels: Sequence[str], metrics: Sequence[Metric]) -> None:
+        self.comparison, self.named, self._metrics = comparison, bool(kernels), metrics
+        self.pairs = _named_pairs(comparison, kernels) if kernels else comparison.pairs
+
+    @cached_property
+    def metrics(self) -> list[MetricChange]:
+        return self.comparison.metrics(self._metrics, self.pairs if self.named else ())
+
+    def judged(self) -> list[Pair]:
+        """The kernels that --fail-over looks at."""
+        return [
+            pair
+            for pair in self.pairs
+            if pair.base and pair.new and pair.time.pct is not None
+            if self.named or max(pair.base.pct or 0, pair.new.pct or 0) >= LEAST_SHARE_PCT
+        ]
+
+    def regressions(self, over_pct: float) -> list[Pair]:
+        # Rounding must not trip a limit that is met exactly.
+        return [p for p in self.judged() if round(p.time.pct or 0, 9) > over_pct and not p.time.noise]
+
+    def notices(self) -> list[Notice]:
+        sides = {"Baseline": self.comparison.base.profile, "New": self.comparison.new.profile}
+        base, new = (profile.notices for profile in sides.values())
+        return [
+            *(notice for notice in new if notice in base),
+            *(
+                Notice(notice.code, f"{side}: {notice.message}")
+                for side, profile in sides.items()
+                for notice in profile.notices
+                if not (notice in base and notice in new)
+            ),
+        ]
+
+    def document(self) -> dict[str, Any]:
+        sides = {"base": self.comparison.base.profile, "new": self.comparison.new.profile}
+        return {
+            "schema": SCHEMA_VERSION,
+            "profiles": {side: profile_record(p) | {"device": device_record(p)} for side, p in sides.items()},
+            "kernels": [self.comparison.pair_record(pair) for pair in self.pairs],
+            "metrics": [change.record() for change in self.metrics],
+            "warnings": [notice._asdict() for notice in self.notices()],
+        }
+
+
+def _named_pairs(comparison: Comparison, words: Sequence[str]) -> list[Pair]:
+    """A number is a rank in the new run. A name may be that of either side."""
+    new: set[int] = set()
+    base: set[int] = set()
+    for word in words:
+        before = [] if word.isdigit() else _found(comparison.base.profile, word)
+        base.update(before)
+        new.update(
+            _found(comparison.new.profile, word) if before else comparison.new.profile.find_kernels(word)
+        )
+    pairs = [p for p in comparison.pairs if (p.new and p.new.rank in new) or (p.base and p.base.rank in base)]
+    if not pairs:
+        raise InputError("No dispatch matches all of the kernel, dispatch, GPU and rank filters: drop one.")
+    return pairs
+
+
+def _found(profile: Profile, word: str) -> list[int]:
+    try:
+        return profile.find_kernels(word)
+    except InputError:
+        return []
+
+
+def chosen_pairs(base: Profile, new: Profile, words: Sequence[Sequence[str]]) -> dict[int, int]:
+    """From each `--pair BASE NEW` to the ranks that it names, new first."""
+    return {_only(new, after, "new run"): _only(base, before, "baseline") for before, after in words}
+
+
+def _only(profile: Profile, word: str, side: str) -> int:
+    found = profile.find_kernels(word)
+    exact = [rank for rank in found if word in (profile.kernels[rank].label, profile.kernels[rank].name)]
+    if len(exact or found) > 1:
+        listed = ", ".join(f"{rank} {profile.kernels[rank].label}" for rank in found[:4])
+        raise InputError(f"{word!r} names {len(found)} kernels of the {side} ({listed}). Give a rank.")
+    return (exact or found)[0]

@@ -1,0 +1,58 @@
+"""Setting the baseline."""
+
+import msgspec
+
+from wavescope.metrics.profile import Kernel
+from wavescope.metrics.selection import Selection
+from wavescope.tui.explorer.baseline import Baseline
+from wavescope.tui.explorer.prompt import Prompt, menu
+from wavescope.tui.explorer.session import Session
+from wavescope.tui.render import numbers
+from wavescope.tui.render.layout import squeezed
+
+LABEL_WIDTH = 24
+
+
+def toggle(session: Session) -> None:
+    """Sets the baseline to the row under the cursor, or clears it."""
+    app, state = session.app, session.state
+    if state.baseline:
+        session.update(baseline=None)
+        app.say("The baseline is cleared." + " B brings back the other profile." * bool(session.other))
+        return
+    target = app.detail.target if app.pane is app.detail else None
+    scope = (target if isinstance(target, Selection) else state.scope).of_kernels()
+    if isinstance(target, Selection) and not scope.splits_groups:
+        # On a rank or a GPU, each kernel is compared with itself there.
+        baseline = Baseline(session.profile, scope.describe(), scope)
+    else:
+        name = squeezed(session.profile.kernels[state.kernel].label, LABEL_WIDTH)
+        baseline = Baseline(session.profile, scope.describe() or name, scope, state.kernel)
+    session.update(baseline=baseline)
+    app.say(f"Every pane now compares with {baseline.label}. C shows what changed.")
+
+
+def pair(session: Session) -> None:
+    """Chooses the baseline's kernel for the one under the cursor."""
+    state = session.state
+    if session.other and not state.baseline:
+        session.update(baseline=session.other)
+        return
+    baseline = state.baseline or Baseline(session.profile, "", state.scope.of_kernels())
+
+    def accept(kernel: Kernel) -> None:
+        if baseline.profile is session.profile:
+            label = squeezed(kernel.label, LABEL_WIDTH)
+            session.update(baseline=msgspec.structs.replace(baseline, against=kernel.rank, label=label))
+        else:
+            session.other = msgspec.structs.replace(
+                baseline, chosen=baseline.chosen | {state.kernel: kernel.rank}
+            )
+            session.update(baseline=session.other)
+
+    entries = [
+        (f"{kernel.rank} {kernel.label}", numbers.duration(kernel.mean_ns), kernel)
+        for kernel in baseline.profile.kernels_in(baseline.scope)
+    ]
+    title = f"Compare {session.profile.kernels[state.kernel].label} with"
+    session.app.ask(Prompt("pair", accept, hint="part of a name", choices=menu(title, entries)))

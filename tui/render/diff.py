@@ -1,0 +1,124 @@
+"""The printed forms of a comparison."""
+
+import polars as pl
+from rich.text import Text
+
+from wavescope.metrics.compare.changes import MetricChange
+from wavescope.metrics.compare.comparison import Pair
+from wavescope.metrics.compare.diff import Diff
+from wavescope.metrics.compare.frames import kernel_frame, metric_frame
+from wavescope.metrics.profile import Profile
+from wavescope.tui.render import changes, numbers, tabular
+from wavescope.tui.render.layout import FAINT, STRONG, wrap
+from wavescope.tui.render.pictures.changes import moved_metrics
+from wavescope.tui.render.report import section
+from wavescope.tui.render.system import notice_lines, profile_name
+
+LISTED_KERNELS = 10
+LISTED_METRICS = 8
+
+
+def _title(diff: Diff) -> str:
+    base, new = diff.comparison.base.profile, diff.comparison.new.profile
+
+    def named(profile: Profile) -> str:
+        name = str(profile.path) if profile_name(base) == profile_name(new) else profile_name(profile)
+        return name + f" ({profile.device.model or 'unknown device'})" * (
+            base.device.model != new.device.model
+        )
+
+    return f"{named(base)} → {named(new)}"
+
+
+def _listed(diff: Diff, limit: int | None) -> list[Pair]:
+    """Those with the most time on either side, so that a removed hot kernel is not lost at the end."""
+
+    def time(pair: Pair) -> float:
+        return max(kernel.total_ns or 0 for kernel in (pair.base, pair.new) if kernel)
+
+    return sorted(diff.pairs, key=time, reverse=True)[: limit or LISTED_KERNELS]
+
+
+def _details(diff: Diff, tables: bool) -> list[tuple[str, Pair | None, list[MetricChange]]]:
+    """The tables that were asked for, or else what moved in the named kernels or the hottest."""
+    if tables:
+        single = diff.pairs[0] if len(diff.pairs) == 1 else None
+        over = single.kernel.label if single else f"{len(diff.pairs)} kernels together (-k picks one)"
+        return [(over, single, diff.metrics)]
+    both = [pair for pair in diff.pairs if pair.base and pair.new][: LISTED_KERNELS if diff.named else 1]
+    return [
+        (changes.pair_label(pair, 200), pair, moved_metrics(diff.comparison, pair)[:LISTED_METRICS])
+        for pair in both
+    ]
+
+
+def _left_out(diff: Diff, shown: list[Pair]) -> str:
+    listed = set(map(id, shown))
+    rest = [pair.status for pair in diff.pairs if id(pair) not in listed]
+    kinds = ", ".join(f"{rest.count(kind)} {kind}" for kind in ("worse", "added", "removed") if kind in rest)
+    return f"… and {len(rest):,} more{f' ({kinds})' * bool(kinds)}; --list-stats shows all" * bool(rest)
+
+
+def text_lines(diff: Diff, width: int, limit: int | None, tables: bool, details: bool) -> list[Text]:
+    shown = _listed(diff, limit)
+    lines = wrap(_title(diff), width, STRONG)
+    lines += changes.change_sentence(diff.comparison.total(), "ns", width, "Time in all kernels: ")
+    lines += [*changes.pair_table(shown, width), *wrap(_left_out(diff, shown), width, FAINT)]
+    if not any(pair.base and pair.new for pair in diff.pairs):
+        lines += wrap("No kernel is on both sides. --pair BASE NEW compares any two.", width)
+    for title, pair, metrics in _details(diff, tables) if details else ():
+        lines += section(title, width)
+        lines += changes.verdict_changes(diff.comparison, pair, width) if pair else []
+        lines += changes.metric_change_table(metrics, width) if metrics else [Text("No metric moved.")]
+    return [*lines, *wrap(changes.LEGEND, width, FAINT), *notice_lines(diff.notices(), width)]
+
+
+def markdown(diff: Diff, limit: int | None, tables: bool, details: bool) -> str:
+    shown, text = _listed(diff, limit), tabular.markdown_text
+    kernels = [
+        {
+            "kernel": changes.pair_label(pair, 200),
+            "base": numbers.duration(pair.time.base),
+            "new": numbers.duration(pair.time.new),
+            "change": changes.pair_cell(pair).plain.strip(),
+            "spread": changes.spread_text(pair.time),
+        }
+        for pair in shown
+    ]
+    parts = [
+        f"# {text(_title(diff))}\n",
+        tabular.markdown(pl.DataFrame(kernels)),
+        text(_left_out(diff, shown)),
+    ]
+    for title, pair, metrics in _details(diff, tables) if details else ():
+        moves = changes.verdict_changes(diff.comparison, pair, 1000) if pair else []
+        rows = [
+            {
+                "metric": each.metric.name,
+                "base": numbers.amount(each.change.base, each.unit),
+                "new": numbers.amount(each.change.new, each.unit),
+                "change": changes.change_cell(each.change).plain.strip(),
+                "spread": changes.spread_text(each.change),
+            }
+            for each in metrics
+        ]
+        parts += [f"## {text(title)}", "\n".join(f"- {text(row.plain)}" for row in moves)]
+        parts.append(tabular.markdown(pl.DataFrame(rows)) if rows else "No metric moved.")
+    parts += [changes.LEGEND, *(f"> **{code}**: {text(message)}" for code, message in diff.notices())]
+    return "\n\n".join(part.strip() for part in parts if part) + "\n"
+
+
+def csv(diff: Diff) -> str:
+    """One table: a row per kernel, with its mean time, and then a row per metric."""
+    shared = ("change_pct", "spread_pct", "verdict")
+    kernels = kernel_frame(diff).select(
+        pl.lit("kernel").alias("kind"),
+        pl.lit("kernel.time").alias("key"),
+        pl.coalesce("new", "base").alias("name"),
+        pl.lit("ns").alias("unit"),
+        pl.col("base_ns").alias("base"),
+        pl.col("new_ns").alias("new"),
+        *shared,
+    )
+    metrics = metric_frame(diff).with_columns(kind=pl.lit("metric")).select(kernels.columns)
+    return tabular.csv(pl.concat([kernels, metrics]))

@@ -1,0 +1,91 @@
+"""The user's settings: one YAML file, which they may edit by hand."""
+
+import io
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from wavescope.arch.data import Spec
+from wavescope.arch.errors import InputError, suggest
+from wavescope.arch.userfile import UserFile
+from wavescope.metrics.files import SETTINGS_NAME, settings_folder, write_file
+from wavescope.tui.explorer.keys import KEYS
+
+VERSION = 1
+THEMES = {"terminal": "ansi-dark", "dark": "textual-dark", "light": "textual-light"}
+THEMES |= {name: name for name in ("nord", "gruvbox", "dracula", "solarized-dark", "solarized-light")}
+
+
+class Settings(Spec, frozen=True):
+    version: int = VERSION
+    theme: str = "terminal"
+    nicknames: dict[str, str | int] = {}  # by full kernel name
+    pins: list[str] = []  # metric keys, or formulas after an equals sign
+    keys: dict[str, str | int | list[str | int]] = {}  # by the names in `keys.KEYS`
+
+    def own_keys(self) -> dict[str, list[str]]:
+        listed = {
+            name: keys if isinstance(keys, list) else str(keys).split() for name, keys in self.keys.items()
+        }
+        return {name: [_key_name(str(key)) for key in keys] for name, keys in listed.items()}
+
+
+def _key_name(typed: str) -> str:
+    """`Ctrl-X`, as the help writes it, is Textual's `ctrl+x`."""
+    name = typed if len(typed) == 1 else typed.lower().replace("-", "+")
+    return {"esc": "escape", "pgup": "pageup", "pgdn": "pagedown"}.get(name, name)
+
+
+def settings_path() -> Path:
+    return settings_folder() / SETTINGS_NAME
+
+
+def read_settings() -> Settings:
+    try:
+        settings_path().stat()
+    except OSError:  # a home folder that is missing or closed holds no settings
+        return Settings()
+    file = UserFile(settings_path())
+    version = file.content.get("version", VERSION) if isinstance(file.content, dict) else VERSION
+    if version != VERSION:
+        raise file.error(["version"], f"this release reads version {VERSION} of the settings, not {version}.")
+    settings = file.convert(Settings)
+    if settings.theme.lower() not in THEMES:
+        raise file.error(
+            ["theme"], f"there is no theme {settings.theme}. The themes are {', '.join(THEMES)}."
+        )
+    actions = [key.id for key in KEYS]
+    for name in settings.keys.keys() - set(actions):
+        raise file.error(["keys", name], f"no key is named {name}.{suggest(name, actions)}")
+    return settings
+
+
+def load_settings() -> tuple[Settings, str]:
+    """The settings; or the defaults, and what is wrong with the file."""
+    try:
+        return read_settings(), ""
+    except InputError as error:
+        return Settings(), f"{error} Until it is mended, defaults are used and nothing is saved."
+
+
+def change_settings(edit: Callable[[dict[str, Any]], object]) -> None:
+    """Edit the file as it is now, which keeps its comments and what another wavescope has saved."""
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    read_settings()  # a broken file is never overwritten
+    path, editor, text = settings_path(), YAML(), io.StringIO()
+    editor.width, editor.preserve_quotes = 10**6, True
+    # The version of YAML that reads the file, in which `no` and `on` must be quoted.
+    editor.version = (1, 1)
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        source = path.read_bytes() if path.exists() else b""
+        # A file of comments alone has no content for them to stay attached to.
+        document = editor.load(source) or editor.load(source + f"\nversion: {VERSION}\n".encode())
+    except (OSError, YAMLError) as error:
+        raise InputError(f"Cannot update {path}: {getattr(error, 'strerror', error)}.") from None
+    document.setdefault("version", VERSION)
+    edit(document)
+    editor.dump(document, text)
+    write_file(path, text.getvalue().removeprefix("%YAML 1.1\n---\n").lstrip("\n"))
