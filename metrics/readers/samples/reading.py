@@ -69,7 +69,8 @@ def tally(file: SampleFile) -> Tally:
             f"{file.path} holds no samples. Record a longer run, or lower --pc-sampling-interval."
         )
     sampled = pl.concat(dispatches).sort("id", "name", nulls_last=True).unique("id", keep="first")
-    return Tally(_with_outcomes(counts[0], file.path), sampled.sort("id"), notices)
+    tidy = counts[0].with_columns(pl.col("instruction").str.replace_all(r"\s+", " "))
+    return Tally(_with_outcomes(tidy, file.path), sampled.sort("id"), notices)
 
 
 def _attributed(batches: Iterable[pl.DataFrame], launches: pl.DataFrame) -> Iterator[pl.DataFrame]:

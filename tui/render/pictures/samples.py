@@ -172,7 +172,7 @@ def _end(place: str, width: int) -> str:
 
 def _columns(sites: pl.DataFrame, title: str, width: int) -> list[Column]:
     def longest(name: str) -> int:
-        return max(sites[name].cast(pl.String).str.len_chars().fill_null(0))
+        return int(max(sites[name].cast(pl.String).str.len_chars().fill_null(0)))
 
     stalls, wide = bool(sites["stalled"].count()), width >= 110
     source = longest("source") and min(max(longest("source"), 6), max(width // 5, 15))
