@@ -185,3 +185,35 @@ def test_other_programs_files_are_no_profiles(tmp_path):
 def test_real_profiles(shared, folder, expected):
     found = [report(each.path, "--list-stats") for each in profiles(shared / "profiles" / folder)]
     assert sorted((len(each["kernels"]), each["profile"]["dispatches"]) for each in found) == expected
+
+
+def test_a_pass_with_only_its_agent_file_is_named(tmp_path):
+    v3.write_passes([make_run()], tmp_path)
+    assert all(each["code"] != "damaged-file" for each in report(tmp_path)["warnings"])
+    v3.write_agents(tmp_path / "pmc_9" / "node1" / "5")
+    assert any("pmc_9 is left out" in each["message"] for each in report(tmp_path)["warnings"])
+
+
+def write_rows(folder, rows):
+    path = folder / "all_counter_collection.csv"
+    lines = [f"{pid},{dispatch},k,64,{name},{value}\n" for pid, dispatch, name, value in rows]
+    path.write_text(
+        "Process_Id,Dispatch_Id,Kernel_Name,Grid_Size,Counter_Name,Counter_Value\n" + "".join(lines)
+    )
+    return path
+
+
+def test_instance_rows_below_many_single_rows_add_up(tmp_path):
+    own = [*((f"TCC_HIT[{n}]", 1) for n in range(600)), ("SQ_WAVES", 3), ("SQ_WAVES", 4)]
+    path = write_rows(tmp_path, [(7, dispatch, *row) for dispatch in range(1, 5) for row in own])
+    assert read(path).counters.fetch(["SQ_WAVES"]).to_series().to_list() == [7] * 4
+
+
+def test_processes_merged_into_one_csv_are_ranks(tmp_path):
+    path = write_rows(tmp_path, [(pid, n, "SQ_WAVES", pid + n) for pid in (100, 90) for n in (1, 2)])
+    for named in (tmp_path, path):
+        waves = {
+            source.rank: source.read(every_counter).counters.fetch(["SQ_WAVES"]).to_series().to_list()
+            for source in locate(named).sources
+        }
+        assert waves == {0: [91, 92], 1: [101, 102]}

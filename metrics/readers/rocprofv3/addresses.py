@@ -35,6 +35,8 @@ def named(path: Path, siblings: Sequence[Path]) -> Candidate | None:
     elif path == own.lead and (run := _run_named_by(own, siblings)):
         return _candidate(path, run)
     kind = next(kind for kind, file in own.files.items() if file == path)
+    if kind == "counters" and own.per_process()[1:]:
+        return Candidate(path, assembly.sources([[own]], inferred=False))
     return Candidate(path, (assembly.source([own], None, first=kind),))
 
 

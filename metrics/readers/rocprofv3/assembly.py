@@ -24,6 +24,7 @@ def sources(run: Sequence[Sequence[Output]], inferred: bool) -> tuple[Source, ..
         names = ", ".join(outputs[0].lead.name for outputs in run)
         message = f"Read as passes of one run, since they launch the same kernels: {names}."
         notices.append(Notice("joined-runs", message))
+    run = [[own for output in outputs for own in output.per_process()] for outputs in run]
     if all(len(outputs) == 1 for outputs in run):
         return (source([outputs[0] for outputs in run], None, notices),)
     stated = all(_distinct([output.rank for output in outputs]) for outputs in run)
@@ -128,9 +129,8 @@ def _read_output(output: Output, wanted: Wanted) -> list[Recording]:
             if kind in ("rocpd", "json"):
                 found: list[Recording] = reader(kind).read(path)
             else:
-                found = [
-                    reader(kind).read(path, output.files.get("trace"), output.files.get("agents"), wanted)
-                ]
+                beside = output.files.get("trace"), output.files.get("agents")
+                found = [reader(kind).read(path, *beside, wanted, output.process)]
         except InputError as error:
             errors.append(error)
         else:

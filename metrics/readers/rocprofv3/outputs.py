@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -36,6 +36,8 @@ class Output:
     folder: Path
     prefix: str
     files: dict[str, Path] = field(default_factory=dict)
+    # Its id, if its counter file holds other ranks too.
+    process: str | None = None
 
     @property
     def kinds(self) -> list[str]:
@@ -64,6 +66,14 @@ class Output:
     @property
     def host(self) -> str:
         return "" if self.folder == self.pass_folder else self.folder.name
+
+    def per_process(self) -> list["Output"]:
+        """Itself, or an output for each rank that was merged into its counter file."""
+        try:
+            merged = reader("counters").processes(self.files["counters"]) if "counters" in self.files else []
+        except InputError:
+            return [self]
+        return [replace(self, process=process) for process in sorted(merged, key=natural)] or [self]
 
     @cached_property
     def extent(self) -> Extent:

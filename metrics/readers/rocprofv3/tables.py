@@ -2,6 +2,7 @@
 
 import csv
 import os
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
@@ -18,7 +19,8 @@ from wavescope.metrics.readers.rocprofv3.records import Extent, Recording
 from wavescope.metrics.table import SCHEMA, Counters, Wanted
 
 _TAIL_BYTES = 2**16
-_SAMPLE_ROWS = 500
+# How much of a counter file is looked at for repeated rows.
+_LEAST_ROWS, _WHOLE_DISPATCHES, _MOST_ROWS = 500, 2, 200_000
 
 
 class _Gathered:
@@ -47,12 +49,7 @@ def extent(path: Path) -> Extent:
     at = {name: column.position for name, column in columns.fields(table, ("start", "end", "gpu")).items()}
     if len(at) < 3 or not table.first_row:
         return Extent(idle=not table.first_row)
-    rows = [list(table.first_row)]
-    with streams.opened(path) as stream:
-        stream.seek(max(0, stream.seek(0, os.SEEK_END) - _TAIL_BYTES))
-        lines = stream.read().decode(errors="replace").splitlines()[1:]
-        rows += csv.reader(lines, delimiter=table.separator)
-    rows = [row for row in rows if len(row) >= len(table.names)]
+    rows = _first_and_last(table)
     starts, ends = ([_whole(row[at[name]]) for row in rows] for name in ("start", "end"))
     if not (
         spans := [
@@ -63,12 +60,23 @@ def extent(path: Path) -> Extent:
     return Extent(min(spans)[0], max(end for _, end in spans), _whole(rows[0][at["gpu"]].rpartition(" ")[2]))
 
 
+def _first_and_last(table: Table) -> list[list[str]]:
+    rows = [list(table.first_row)]
+    with streams.opened(table.path) as stream:
+        stream.seek(max(0, stream.seek(0, os.SEEK_END) - _TAIL_BYTES))
+        lines = stream.read().decode(errors="replace").splitlines()[1:]
+        rows += csv.reader(lines, delimiter=table.separator)
+    return [row for row in rows if len(row) >= len(table.names)]
+
+
 def _whole(cell: str) -> int | None:
     return int(cell) if cell.isdecimal() and len(cell) < 20 else None
 
 
-def read(path: Path, trace: Path | None, agent_file: Path | None, wanted: Wanted) -> Recording:
-    """A counter file with its trace, or a trace alone."""
+def read(
+    path: Path, trace: Path | None, agent_file: Path | None, wanted: Wanted, process: str | None = None
+) -> Recording:
+    """A counter file with its trace, or a trace alone. `process` picks one rank of a merged file."""
     table = _table(path)
     if not table.first_row:
         raise records.nothing_launched(path)
@@ -77,10 +85,12 @@ def read(path: Path, trace: Path | None, agent_file: Path | None, wanted: Wanted
         frame, more = _trace(table, gpus)
         alone = Pass(path.name, frame.select(SCHEMA.names()), Loaded(pl.DataFrame()), cut=_cut(more))
         return Recording([alone], gpus, {}, notices + more)
-    found, more = _summed(table) if _has_instance_rows(table) else long.read_long(table, wanted)
+    found, more = (
+        _summed(table, process) if process or _has_instance_rows(table) else long.read_long(table, wanted)
+    )
     found = [msgspec.structs.replace(p, dispatches=_renumbered(p.dispatches, table, gpus)) for p in found]
     notices += more
-    if trace and len(found) == 1 and not found[0].dispatches["id"].is_duplicated().any():
+    if trace and not process and len(found) == 1 and not found[0].dispatches["id"].is_duplicated().any():
         try:
             found[0], more = _with_trace(found[0], table, _table(trace), gpus)
         except InputError as error:
@@ -90,23 +100,49 @@ def read(path: Path, trace: Path | None, agent_file: Path | None, wanted: Wanted
 
 
 def _has_instance_rows(table: Table) -> bool:
-    """Whether counters come in a row per hardware instance. If so, every dispatch shows it."""
+    """Whether some counter comes in a row per hardware instance. If so, every dispatch shows it."""
     fields = columns.fields(table, ("id", "counter", "value"))
     if len(fields) < 3:
         return False
-    fields |= columns.fields(table, ("process", "start"))
-    key = [column.position for name, column in fields.items() if name != "value"]
+    name = fields["counter"].position
+    key = [column.position for column in columns.fields(table, ("id", "process", "start")).values()]
+    # For each counter, its number of rows in each dispatch.
+    repeats: defaultdict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
+    dispatches = set()
     with streams.opened(table.path) as stream:
         lines = islice(streams.lines(table.path, stream), table.header_line, None)
-        rows = islice(csv.reader(lines, delimiter=table.separator), _SAMPLE_ROWS)
-        keys = [tuple(row[at] for at in key) for row in rows if len(row) > max(key) and row[key[0]].strip()]
-    return 0 < 2 * len(set(keys)) <= len(keys) + 1 and len(keys) > 1
+        for number, row in enumerate(islice(csv.reader(lines, delimiter=table.separator), _MOST_ROWS)):
+            if len(row) <= max(name, *key) or not row[key[0]].strip():
+                continue
+            dispatches.add(dispatch := tuple(row[at] for at in key))
+            if number >= _LEAST_ROWS and len(dispatches) > _WHOLE_DISPATCHES:
+                break
+            repeats[row[name]][dispatch] += 1
+    # One row that someone pasted twice is no instance.
+    repeated = (sum(rows > 1 for rows in own.values()) / len(own) for own in repeats.values())
+    return any(share > 0.5 for share in repeated)
 
 
-def _summed(table: Table) -> tuple[list[Pass], list[Notice]]:
-    frame, damage = delimited.read(
-        table, columns.fields(table, (*columns.DISPATCH_FIELDS, "counter", "value"))
-    )
+def processes(path: Path) -> list[str]:
+    """The ids of the ranks that were merged into this counter file; empty if it is one process's."""
+    table = _table(path)
+    fields = columns.fields(table, ("process", "counter"))
+    if len(columns.fields(table, (*fields, "id", "value"))) < 4 or not table.first_row:
+        return []
+    if len({row[fields["process"].position].strip() for row in _first_and_last(table)} - {""}) < 2:
+        return []
+    pairs = pl.concat(batch.frame.unique() for batch in delimited.batches(table, fields, []))
+    measured = pairs.drop_nulls().group_by("process").agg(pl.col("counter").unique().sort())
+    # Processes that measure different things are passes.
+    alike = measured.height > 1 and measured["counter"].n_unique() == 1
+    return measured["process"].to_list() if alike else []
+
+
+def _summed(table: Table, process: str | None) -> tuple[list[Pass], list[Notice]]:
+    damage: list[Notice] = []
+    fields = columns.fields(table, (*columns.DISPATCH_FIELDS, "counter", "value", "process"))
+    own = pl.col("process") == process if process else pl.lit(True)
+    frame = pl.concat(batch.frame.filter(own) for batch in delimited.batches(table, fields, damage))
     names = dict(enumerate(frame["counter"].drop_nulls().unique()))
     keys = pl.col("counter").replace_strict({name: key for key, name in names.items()}, return_dtype=pl.Int64)
     launches = frame.drop("counter", "value").unique("id").with_columns(event="id")
