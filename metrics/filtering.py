@@ -15,7 +15,7 @@ from wavescope.metrics.triage.judge import triage
 
 _CONDITION = re.compile(
     r"(?<!\S)(?P<name>[\w.\[\]]+)(?P<space>\s*)(?P<test><=|>=|!=|==?|<|>)\s*"
-    r"(?P<value>[^\s,]*(?:,\d+)?(?:\s+(?:[nuµm]?s|%)(?!\S))?),?"
+    r"(?P<value>[^\s,]*(?:,\d[^\s,]*)?(?:\s+(?:[nuµm]?s|%)(?!\S))?),?"
 )
 _NUMBER = re.compile(r"(-?\d*[.,]?\d+(?:e[+-]?\d+)?)\s*(\S*)", re.IGNORECASE)
 _TESTS: dict[str, Callable[[Any, Any], bool]] = {
