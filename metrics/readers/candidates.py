@@ -18,5 +18,16 @@ def broken(path: Path, error: InputError) -> Candidate:
     return Candidate(path, (Source("unreadable", (), read),))
 
 
+def lost_links(candidate: Candidate, links: Sequence[Path]) -> list[Notice]:
+    """A notice if any of these broken links lies in the profile's folder."""
+    home = candidate.path.parent if links and candidate.path.is_file() else candidate.path
+    own = sorted({str(link.relative_to(home)) for link in links if link.is_relative_to(home)})
+    if not own:
+        return []
+    more = f" (and {len(own) - 1:,} more)" if own[1:] else ""
+    message = f"{own[0]}{more} is a link that leads nowhere, so what it held is left out. Mend or remove it."
+    return [Notice("damaged-file", message)]
+
+
 def with_notices(candidate: Candidate, notices: Sequence[Notice]) -> Candidate:
     return msgspec.structs.replace(candidate, notices=(*candidate.notices, *notices))

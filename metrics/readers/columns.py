@@ -68,7 +68,7 @@ def _is_header(names: list[str]) -> bool:
 def sniff(path: Path) -> Table | None:
     """The file's table of dispatches, if it has one."""
     table = delimited.sniff(path, _is_header)
-    if table and 0 < len(table.first_row) < len(table.names):
+    if table and 0 < len(table.first_row) < len(table.names) and not delimited.has_wider_row(table):
         return _without_idle_names(table)
     return table
 

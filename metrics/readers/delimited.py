@@ -26,6 +26,7 @@ _LINE_NUMBER = re.compile(r"^ *\d+[:|]?([ \t]+|$)")
 _CELL_ERROR = r"#([A-Z/0]+[!?]|N/A)$"
 _BATCH_CELLS = 500_000
 _ROWS_FOR_DECIMAL_MARK = 20
+_ROWS_FOR_WIDTH = 1000
 
 csv.field_size_limit(limits.LINE_BYTES)
 
@@ -77,6 +78,15 @@ def sniff(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
             regular = separator == "," and not numbered and line.endswith("\n")
             return Table(path, tuple(names), tuple(next(rows, ())), separator, number, numbered, regular)
     return None
+
+
+def has_wider_row(table: Table) -> bool:
+    """Whether a row near the top has more values than the first."""
+    width = len(table.first_row)
+    with streams.opened(table.path) as stream:
+        lines = islice(streams.lines(table.path, stream), table.header_line, None)
+        rows = islice(_split(lines, table.separator, table.numbered), _ROWS_FOR_WIDTH)
+        return any("".join(row[width:]).strip() and not _is_filler(row, list(table.names)) for row in rows)
 
 
 def read(table: Table, columns: Mapping[str, Column]) -> Rows:

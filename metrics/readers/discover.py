@@ -34,7 +34,9 @@ def discover(path: Path) -> Found:
             return _in_folder(path)
         if not stat.S_ISREG(mode):
             raise InputError(f"{path} is not a regular file. Save the table to a file, and give that.")
-        return Found([_of_file(path)])
+        walk = Walk()
+        named = _of_file(path, walk)
+        return Found([candidates.with_notices(named, candidates.lost_links(named, walk.broken_links))])
     except FileNotFoundError:
         raise InputError(f"{path} does not exist. {_WAY_OUT}") from None
     except OSError as error:
@@ -72,6 +74,7 @@ def _caveat(walk: Walk) -> str:
 def _found(found: list[Candidate], walk: Walk) -> Found:
     caveat = _caveat(walk)
     notices = [Notice("search-incomplete", caveat)] if caveat else []
+    found = [candidates.with_notices(each, candidates.lost_links(each, walk.broken_links)) for each in found]
     return Found((candidates.with_notices(each, notices) for each in found), caveat)
 
 
@@ -142,9 +145,8 @@ def _near_miss(files: list[Path]) -> str:
     )
 
 
-def _of_file(path: Path) -> Candidate:
+def _of_file(path: Path, walk: Walk) -> Candidate:
     _refuse_empty(path)
-    walk = Walk()
     files = sorted({path, *_listed(walk, path.parent).files})
     in_workload = any("pmc_perf" in file.name.lower() for file in files)
     found = None

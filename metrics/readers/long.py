@@ -90,20 +90,40 @@ def read_long(
     """The file's passes, ready to be joined. If `stacked`, an id that comes again is another pass."""
     scan = _scan(table, wanted)
     dispatches, notices = columns.dispatches(scan.fields, table.path)
+    processes = scan.fields.get_column("process", default=None)
+    if processes is not None or not stacked:
+        _refuse_renamed(table, scan.fields.with_columns(dispatches["name"]), dispatches)
     places = pl.int_range(dispatches.height, dtype=pl.UInt32, eager=True)
     if stacked and dispatches["id"].n_unique() < dispatches.height:
-        merged, places = pivot.grouped(dispatches, ["id", "name", "grid_size", "gpu"])
+        merged, places = pivot.grouped(dispatches, ["id", "name", "grid_size", "workgroup_size", "gpu"])
         times = pl.DataFrame([places.alias("place"), dispatches["ns"]]).group_by("place")
         times_each = times.agg(pl.col("ns").median(), pl.len()).sort("place")
         # Ids pair the passes only if each stands for one launch, and every pass has it.
         if merged["id"].n_unique() < merged.height or times_each["len"].n_unique() > 1:
-            return _unstacked(table, dispatches, bool(scan.damage)), scan.damage + notices
-        dispatches = merged.with_columns(times_each["ns"])
+            return _unstacked(table, dispatches, processes, bool(scan.damage)), scan.damage + notices
+        dispatches, processes = merged.with_columns(times_each["ns"]), None
     counters = _LazyCounters(table, scan, wanted, places)
-    return [passes.Pass(table.path.name, dispatches, counters, cut=bool(scan.damage))], scan.damage + notices
+    found = passes.Pass(table.path.name, dispatches, counters, cut=bool(scan.damage), processes=processes)
+    return [found], scan.damage + notices
 
 
-def _unstacked(table: Table, dispatches: pl.DataFrame, cut: bool) -> list[passes.Pass]:
+def _refuse_renamed(table: Table, fields: pl.DataFrame, dispatches: pl.DataFrame) -> None:
+    """Rows that differ in nothing but the kernel's name would pass for two dispatches."""
+    if not dispatches["id"].is_duplicated().any():
+        return
+    key = [name for name in pivot.IDENTITY if name in fields.columns and name != "name"]
+    # Without times, equal ids may be those of several processes.
+    twice = fields.select(pl.col("name").n_unique().over(key) > 1).to_series()
+    if len(ids := dispatches["id"].filter(twice & dispatches["ns"].is_not_null())):
+        raise InputError(
+            f"{table.path}: the rows of dispatch {ids[0]} name different kernels. "
+            "Mend the name, or copy the file again."
+        )
+
+
+def _unstacked(
+    table: Table, dispatches: pl.DataFrame, processes: pl.Series | None, cut: bool
+) -> list[passes.Pass]:
     """Tell the passes apart by the counters that each collects."""
     cells = _scan(table, lambda name: True).cells
     sets = cells.group_by("row").agg(pl.col("counter").unique().sort()).sort("row")
@@ -118,5 +138,7 @@ def _unstacked(table: Table, dispatches: pl.DataFrame, cut: bool) -> list[passes
         own = cells.filter(pl.col("row").is_in(rows)).with_columns(pl.col("row").rank("dense") - 1)
         counters = passes.Loaded(pl.DataFrame(pivot.spread(own, len(rows))))
         label = f"pass {number} of {table.path.name}"
-        found.append(passes.Pass(label, dispatches[rows], counters, cut=cut and number == len(members)))
+        owners = None if processes is None else processes.gather(rows)
+        last = number == len(members)
+        found.append(passes.Pass(label, dispatches[rows], counters, cut=cut and last, processes=owners))
     return found

@@ -35,7 +35,8 @@ def read_pass(label: str, processes: Sequence[Sequence[Path]]) -> tuple[passes.P
     if damage:
         # A sum that lacks some of its hardware instances would pass for a measurement.
         raise InputError(damage[0].message)
-    return passes.Pass(label, dispatches, counters), notices
+    owners = passes.process_numbers([own.height for own in launches])
+    return passes.Pass(label, dispatches, counters, processes=owners), notices
 
 
 def _read(path: Path, needed: Sequence[str], optional: Sequence[str], damage: list[Notice]) -> pl.DataFrame:

@@ -8,12 +8,15 @@ PLAIN = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
 # A thousand and more, or one and a bit: only the rest of the file can tell.
 AMBIGUOUS = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 NOTHING = r"(?i)^([+-]?(nan|inf|infinity)|#?n/a|<?na>?|null|none|)$"
-_SPACERS = " \u00a0\u202f\u2009'\u2019"
+_SPACES, _APOSTROPHES = " \u00a0\u202f\u2009", "'\u2019"
+_SPACERS = _SPACES + _APOSTROPHES
 
 
 def _style(mark: str, group: str) -> str:
     """The numbers that can be written with this decimal mark and this thousands separator."""
-    grouped = rf"[1-9][0-9]{{0,2}}([{group}{_SPACERS}][0-9]{{3}})+"
+    # A number keeps to one separator, so the comma in 21 009,168 is a decimal mark.
+    groups = "|".join(rf"([{each}][0-9]{{3}})+" for each in (group, _SPACES, _APOSTROPHES))
+    grouped = rf"[1-9][0-9]{{0,2}}({groups})"
     return rf"^[+-]?(({grouped}|[0-9]+)([{mark}][0-9]*)?|[{mark}][0-9]+)([eE][+-]?[0-9]+)?$"
 
 

@@ -8,6 +8,10 @@ import polars as pl
 from wavescope.arch.errors import Notice
 from wavescope.metrics.table import DIMENSIONS, LAUNCH, Counters
 
+# A pass should not lead if the kernels that it lacks take more than this share of another's time.
+_MINOR_SHARE = 0.1
+_NAME_CHARACTERS = 60
+
 
 class Pass(msgspec.Struct, frozen=True):
     # How warnings name it: usually its file's name.
@@ -18,6 +22,13 @@ class Pass(msgspec.Struct, frozen=True):
     timed: bool = True
     # True if its file is known to stop early.
     cut: bool = False
+    # What tells its processes apart, for each dispatch, if that is recorded.
+    processes: pl.Series | None = None
+
+
+def process_numbers(heights: Sequence[int]) -> pl.Series:
+    """`Pass.processes` for tables of these heights, one below the other."""
+    return pl.concat([pl.repeat(number, height, eager=True) for number, height in enumerate(heights)])
 
 
 class Loaded:
@@ -58,7 +69,7 @@ def join(passes: Sequence[Pass]) -> tuple[pl.DataFrame, Counters, list[Notice]]:
     """One table of dispatches with the counters of all passes. At least one pass must be timed."""
     passes = [_in_launch_order(each) for each in passes]
     lead = _leader([each for each in passes if each.timed])
-    matches = [(each, None if each is lead else _match(lead.dispatches, each.dispatches)) for each in passes]
+    matches = [(each, None if each is lead else _match(*_comparable(lead, each))) for each in passes]
     others = [_aligned(each.dispatches, rows) for each, rows in matches if each.timed and each is not lead]
     dispatches = _merged(lead.dispatches, others) if others else lead.dispatches
     counters = _Joined([(each.counters, rows) for each, rows in matches]) if passes[1:] else lead.counters
@@ -72,7 +83,10 @@ def _in_launch_order(each: Pass) -> Pass:
         return each
     rows = ids.arg_sort()
     counters = _Joined([(each.counters, rows)])
-    return msgspec.structs.replace(each, dispatches=each.dispatches[rows], counters=counters)
+    processes = None if each.processes is None else each.processes.gather(rows)
+    return msgspec.structs.replace(
+        each, dispatches=each.dispatches[rows], counters=counters, processes=processes
+    )
 
 
 def _leader(passes: list[Pass]) -> Pass:
@@ -82,28 +96,66 @@ def _leader(passes: list[Pass]) -> Pass:
     if not longer:
         return first
 
-    def standing(each: Pass) -> tuple[bool, int]:
-        return not each.cut, sum(_agree(each.dispatches, other.dispatches, ["name"]) for other in passes)
+    def standing(each: Pass) -> tuple[bool, int, bool]:
+        votes = sum(_agree(each.dispatches, other.dispatches, ["name"]) for other in passes)
+        return not each.cut, votes, all(_covers(each.dispatches, other.dispatches) for other in longer)
 
     return max([first, *longer], key=standing)
+
+
+def _covers(lead: pl.DataFrame, other: pl.DataFrame) -> bool:
+    """Whether little of the other pass would be lost."""
+    lost = _only_in(other, lead)["ns"].sum()
+    return 2 * lead.height >= other.height and lost <= _MINOR_SHARE * float(other["ns"].sum())
+
+
+def _only_in(other: pl.DataFrame, lead: pl.DataFrame) -> pl.DataFrame:
+    """The kernels that the leading pass lacks, with their total time, the longest first."""
+    lacking = other.join(lead.select("name").unique(), on="name", how="anti")
+    return lacking.group_by("name").agg(pl.sum("ns")).sort("ns", "name", descending=[True, False])
 
 
 def _agree(lead: pl.DataFrame, other: pl.DataFrame, key: list[str]) -> bool:
     return all(lead[name].equals(other[name]) for name in key)
 
 
-def _match(lead: pl.DataFrame, other: pl.DataFrame) -> pl.Series | None:
-    """For each leading dispatch, its row in the other pass or null. None if they agree row for row."""
-    key = ["name"]
-    if all(frame["grid_size"].null_count() < frame.height for frame in (lead, other)):
-        key.append("grid_size")
-    if lead["gpu"].n_unique() > 1:
-        ours, theirs = set(lead["gpu"].unique()), set(other["gpu"].unique())
+def _comparable(first: Pass, second: Pass) -> tuple[pl.DataFrame, pl.DataFrame, list[str]]:
+    """Both passes' dispatches with GPUs and processes numbered alike, and what partners must share."""
+    lead, other = first.dispatches, second.dispatches
+    key = [
+        name
+        for name in ("name", "grid_size", "workgroup_size", "gpu")
+        if all(frame[name].null_count() < frame.height for frame in (lead, other))
+    ]
+    ours, theirs = (set(frame["gpu"].drop_nulls().unique()) for frame in (lead, other))
+    if len(ours) == len(theirs) == 1:
+        key.remove("gpu")
+    elif len(ours) == len(theirs) and ours != theirs:
         # Files of one run may number the same GPUs differently, but always in the same order.
-        if len(ours) == len(theirs) and ours != theirs:
-            lead, other = (frame.with_columns(pl.col("gpu").rank("dense")) for frame in (lead, other))
-        if theirs <= ours or len(ours) == len(theirs):
-            key.append("gpu")
+        lead, other = (frame.with_columns(pl.col("gpu").rank("dense")) for frame in (lead, other))
+    if first.processes is None or second.processes is None:
+        return lead, other, key
+    if first.processes.n_unique() == second.processes.n_unique() == 1:
+        return lead, other, key
+    frames = lead.with_columns(process=first.processes), other.with_columns(process=second.processes)
+    lead, other = _processes_paired(frames, key)
+    return lead, other, [*key, "process"]
+
+
+def _processes_paired(frames: Sequence[pl.DataFrame], key: list[str]) -> list[pl.DataFrame]:
+    """Processes have new ids in each pass. They are known by what they launch, and then by their order."""
+    work = (pl.struct(key).hash() % 2**32).sum().over("process")
+    frames = [f.with_row_index("at").with_columns(pl.min("at").over("process"), work=work) for f in frames]
+    ours, theirs = (frame.unique("process")["work"].sort() for frame in frames)
+    if ours.equals(theirs):
+        number = pl.struct("work", "at").rank("dense")
+    else:
+        number = pl.col("at").rank("dense").over(key)
+    return [frame.with_columns(process=number) for frame in frames]
+
+
+def _match(lead: pl.DataFrame, other: pl.DataFrame, key: list[str]) -> pl.Series | None:
+    """For each leading dispatch, its row in the other pass or null. None if they agree row for row."""
     agree = _agree(lead, other, key)
     if agree and lead["id"].equals(other["id"]):
         return None
@@ -157,21 +209,31 @@ def _merged(lead: pl.DataFrame, others: list[pl.DataFrame]) -> pl.DataFrame:
 
 def _unmatched(lead: Pass, matches: list[tuple[Pass, pl.Series | None]]) -> list[Notice]:
     """One notice for each way in which passes differ from the leading one."""
-    labels: dict[tuple[int, int], list[str]] = {}
+    groups: dict[tuple[int, int], list[Pass]] = {}
     for each, rows in matches:
         if rows is not None:
             counts = rows.null_count(), each.dispatches.height - rows.count()
             if any(counts):
-                labels.setdefault(counts, []).append(each.label)
+                groups.setdefault(counts, []).append(each)
     notices = []
-    for (absent, extra), files in labels.items():
-        facts = []
+    for (absent, extra), group in groups.items():
+        facts, files = [], [each.label for each in group]
         if absent:
             total = lead.dispatches.height
             facts.append(f"no match for {absent:,} of the {total:,} dispatches, which lack those counters")
         if extra:
             facts.append(f"{extra:,} more dispatch{'es' * (extra > 1)} than match {lead.label}, left out")
-        where = ", ".join(files[:3]) + (f" and {len(files) - 3} more" if files[3:] else "")
-        message = f"Passes launched different kernels. {where}: {'; '.join(facts)}."
+            lacking = (name for each in group for name in _only_in(each.dispatches, lead.dispatches)["name"])
+            if kernels := [_shortened(name) for name in dict.fromkeys(lacking)]:
+                facts.append(f"this leaves out every dispatch of {_few(kernels)}")
+        message = f"Passes launched different kernels. {_few(files)}: {'; '.join(facts)}."
         notices.append(Notice("unmatched-dispatches", message))
     return notices
+
+
+def _shortened(name: str) -> str:
+    return name[:_NAME_CHARACTERS] + "..." * (len(name) > _NAME_CHARACTERS)
+
+
+def _few(names: list[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if names[3:] else "")

@@ -15,6 +15,7 @@ from wavescope.metrics.table import Candidate
 
 _NUMBER = re.compile(r"([0-9]+)")
 _STATED = re.compile(r"(?i)(?:(?<![a-z])(?:mpi|world)?rank|procid)[-_.= ]?([0-9]+)")
+_PASS = re.compile(r"(?i)(pmc|pass)_[0-9]+|(results_)?pmc_perf_\w+|(results_)?sqc?_\w+")
 _TIME_OF_DAY = re.compile(r"(\d\d?):(\d\d):(\d\d)")
 # Evidence is taken from this many ranks, however many there are.
 _SAMPLE = 6
@@ -106,7 +107,29 @@ def _as_ranks(folder: Path, group: list[Candidate]) -> Candidate | None:
     if not is_run:
         return None
     sources = tuple(msgspec.structs.replace(each.sources[0], rank=rank) for rank, each in ranks.items())
-    return candidates.with_notices(Candidate(folder, sources), notices)
+    notices += dict.fromkeys(notice for each in ranks.values() for notice in each.notices)
+    return candidates.with_notices(Candidate(folder, sources), notices + _lost_passes(ranks))
+
+
+def _lost_passes(ranks: dict[int, Candidate]) -> list[Notice]:
+    """A notice if some ranks lack a pass that others have."""
+
+    def passes(each: Candidate) -> set[str]:
+        parts = (part for file in each.sources[0].files for part in file.parts[len(each.path.parts) :])
+        return {name for part in parts if _PASS.fullmatch(name := part.partition(".")[0])}
+
+    held = {rank: passes(each) for rank, each in ranks.items()}
+    every = set[str]().union(*held.values())
+    # A rank without any has its passes merged into one file.
+    short = [rank for rank, own in held.items() if own and own != every]
+    if not short:
+        return []
+    first, *others = sorted(every - held[short[0]])
+    message = (
+        f"Rank {short[0]} lacks {first}{f' and {len(others):,} more' * bool(others)}, which other ranks "
+        "have, so those counters are unknown for it."
+    )
+    return [Notice("damaged-file", message + f" In all, {len(short):,} ranks lack passes." * bool(short[1:]))]
 
 
 def _numbering(names: list[str]) -> list[int]:

@@ -214,7 +214,9 @@ def _read_part(part: _Part, wanted: Wanted, notices: list[Notice]) -> passes.Pas
     names = [name for name in processes[0].counters.names if all(name in p.counters.names for p in processes)]
     values = pl.concat([each.counters.fetch(names) for each in processes])
     cut = any(each.cut for each in processes)
-    return passes.Pass(part.paths[0].parent.name, dispatches, passes.Loaded(values), cut=cut)
+    owners = passes.process_numbers([each.dispatches.height for each in processes])
+    label = part.paths[0].parent.name
+    return passes.Pass(label, dispatches, passes.Loaded(values), cut=cut, processes=owners)
 
 
 def _is_idle(path: Path) -> bool:

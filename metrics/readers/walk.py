@@ -1,6 +1,7 @@
 """Listing the folders below a path, nearest first and within the limits."""
 
 import os
+import re
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from wavescope.metrics.readers import limits
 _ENDINGS = (".csv", ".tsv", ".txt", ".gz", ".json", ".db", ".sqlite", ".rocpd", ".yaml", ".yml")
 # Large trees that never hold a profile.
 _SKIPPED = {"__pycache__", "node_modules", "site-packages", "dist-packages", "conda-meta", "CMakeFiles"}
+_PASS_OR_RANK = re.compile(r"(?i)((pmc|pass|rank)[-_]?)?[0-9]+")
 
 
 class Folder(NamedTuple):
@@ -27,6 +29,8 @@ class Walk:
 
     def __init__(self) -> None:
         self._gaps: dict[str, str] = {}
+        # Links that lead nowhere, under names that a part of a profile could have.
+        self.broken_links: list[Path] = []
         self._names = self._folders = self._tables = 0
         self._last_find = time.monotonic()
 
@@ -46,12 +50,15 @@ class Walk:
                 if entry.name.startswith(".") or entry.name in _SKIPPED:
                     continue
                 try:
-                    if entry.is_dir():
+                    if entry.is_symlink() and not os.access(entry, os.F_OK):
+                        if entry.name.lower().endswith(_ENDINGS) or _PASS_OR_RANK.fullmatch(entry.name):
+                            self.broken_links.append(path / entry.name)
+                    elif entry.is_dir():
                         subfolders.append(entry)
                     elif entry.name.lower().endswith(_ENDINGS) and entry.is_file():
                         names.append(entry.name)
                 except OSError:
-                    continue  # a link that loops, or that leads where we may not look
+                    continue  # it has gone, or we may not look at it
         return Folder(path, [path / name for name in sorted(names)], subfolders)
 
     def below(self, root: Folder) -> Iterator[Folder]:

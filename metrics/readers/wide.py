@@ -14,7 +14,7 @@ from wavescope.metrics.table import Wanted
 # The hardware's one accumulator. It holds the level counter that the file is named after.
 ACCUMULATOR = "SQ_ACCUM_PREV_HIRES"
 _LEVEL = re.compile(r"(?:RESULTS_)?(?:PMC_PERF_)?(SQC?_\w*LEVEL\w*?)(?:_ACCUM)?")
-_MATCHING_FIELDS = ("id", "gpu", "name", "grid_size")
+_MATCHING_FIELDS = ("id", "gpu", "name", "grid_size", "workgroup_size")
 
 
 class _LazyCounters:

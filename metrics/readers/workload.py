@@ -1,11 +1,12 @@
 """A folder written by Omniperf or rocprof-compute: which of its files hold the run."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from wavescope.arch.errors import InputError
-from wavescope.metrics.readers import assembly, columns, streams, wide
+from wavescope.metrics.readers import assembly, columns, leftovers, streams, wide
 from wavescope.metrics.readers.delimited import Table
 from wavescope.metrics.table import Candidate, Source
 
@@ -20,7 +21,7 @@ _NATIVE = re.compile(r"counters_(\w+)_(\d+)")
 def find(folder: Path, files: Sequence[Path]) -> list[Candidate]:
     """The workload among this folder's files, if any. Its faults show only when it is read."""
     source = _source(_tables(files))
-    return [Candidate(folder, (source,))] if source else []
+    return [_candidate(folder, source, files)] if source else []
 
 
 def open_file(path: Path, files: Sequence[Path]) -> Candidate | None:
@@ -28,10 +29,10 @@ def open_file(path: Path, files: Sequence[Path]) -> Candidate | None:
     tables = _tables(files)
     stem = streams.stem(path).lower()
     if stem == _MERGED:
-        return Candidate(path, (_merged(path, tables),))
+        return _candidate(path, _merged(path, tables), files)
     source = _source(tables | {stem: path} if stem in tables else tables)
     if source and (path in source.files or (stem in tables and _WIDE_PASS.fullmatch(stem))):
-        return Candidate(path, (source,))
+        return _candidate(path, source, files)
     table = columns.sniff(path)
     if table is None or len(columns.fields(table)) < 2 or columns.has(table, "agentid"):
         return None
@@ -39,14 +40,29 @@ def open_file(path: Path, files: Sequence[Path]) -> Candidate | None:
     return Candidate(path, (assembly.single(_layout(table), path, [], [], tables.get("sysinfo")),))
 
 
+def _candidate(path: Path, source: Source, files: Sequence[Path]) -> Candidate:
+    tables = [file for file in files if _ending(file) not in ("", ".txt")]
+    return Candidate(path, (source,), tuple(leftovers.conflicts(source.files, tables)))
+
+
+def _ending(path: Path) -> str:
+    return next(filter(path.name.lower().endswith, _TABLE_ENDINGS), "")
+
+
 def _tables(files: Sequence[Path]) -> dict[str, Path]:
-    """The tables by lower-case stem, pass 2 before pass 10. Of two forms of one, the plain CSV wins."""
+    """The tables by lower-case stem, pass 2 before pass 10.
+
+    Of two forms of one pass, that of most passes wins; otherwise the plain CSV does.
+    """
     found: dict[str, Path] = {}
-    for path in sorted((path for path in files if path.name.lower().endswith(_TABLE_ENDINGS)), key=_order):
+    forms = Counter(_ending(path) for path in files if _LONG_PASS.fullmatch(streams.stem(path).lower()))
+    for path in sorted(filter(_ending, files), key=_order):
         stem = streams.stem(path).lower()
         # The lists of counters to collect are text files under the names of the passes.
         if path.suffix.lower() != ".txt" or stem == "sysinfo" or (stem == _MERGED and _peek(path)):
-            found.setdefault(stem, path)
+            first = found.setdefault(stem, path)
+            if _LONG_PASS.fullmatch(stem) and forms[_ending(path)] > forms[_ending(first)]:
+                found[stem] = path
     return found
 
 
@@ -117,13 +133,7 @@ def _merged(path: Path, tables: Mapping[str, Path]) -> Source:
 
 
 def _is_stale(merged: Path, unjoined: Sequence[Path]) -> bool:
-    """Whether the merged file was not made from these passes. File dates do not survive a copy."""
     table = _peek(merged)
     if table is None or not table.first_row:
         return True
-    joined = wide.first_values(table)
-    measured: dict[str, set[float | None]] = {}
-    for each in filter(None, map(_peek, unjoined)):
-        for name, value in wide.first_values(each).items():
-            measured.setdefault(name, set()).add(value)
-    return any(name not in joined or joined[name] not in values for name, values in measured.items())
+    return leftovers.is_stale(table, list(filter(None, map(_peek, unjoined))))

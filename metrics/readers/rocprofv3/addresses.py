@@ -41,7 +41,12 @@ def named(path: Path, siblings: Sequence[Path]) -> Candidate | None:
 
 
 def _candidate(path: Path, run: Group) -> Candidate:
-    return Candidate(path, assembly.sources(run.passes, run.inferred), tuple(_fruitless_passes(run)))
+    message = (
+        f"{len(run.passes[0]):,} processes are taken as the ranks of one job, though no clock shows that "
+        "they ran together. If they are separate runs, name the folder or file of one."
+    )
+    notices = [Notice("ranks-assumed", message)] * run.assumed + list(_fruitless_passes(run))
+    return Candidate(path, assembly.sources(run.passes, run.inferred), tuple(notices))
 
 
 def _fruitless_passes(run: Group) -> Iterator[Notice]:

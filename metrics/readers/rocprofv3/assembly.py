@@ -151,4 +151,5 @@ def _stacked(processes: list[Pass]) -> Pass:
     names = processes[0].counters.names
     counters = Loaded(pl.concat(each.counters.fetch(names) for each in processes))
     dispatches = pl.concat(each.dispatches for each in processes)
-    return msgspec.structs.replace(processes[0], dispatches=dispatches, counters=counters)
+    owners = passes.process_numbers([each.dispatches.height for each in processes])
+    return msgspec.structs.replace(processes[0], dispatches=dispatches, counters=counters, processes=owners)

@@ -1,17 +1,16 @@
 """Which outputs make one run. No file says so: names, times and kernels are the evidence."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import accumulate, combinations
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from wavescope.arch.errors import InputError
 from wavescope.metrics.readers import limits
-from wavescope.metrics.readers.rocprofv3 import assembly
+from wavescope.metrics.readers.rocprofv3 import assembly, likeness
 from wavescope.metrics.readers.rocprofv3.outputs import Output, natural
 
 T = TypeVar("T")
@@ -21,9 +20,6 @@ K = TypeVar("K", bound=Hashable)
 # takes longer than the first; ranks, which have a GPU each, can be as far apart as the second.
 _SAME_GPU_GAP_NS = 10**8
 _OTHER_GPU_GAP_NS = 60 * 10**9
-# Hosts have no clock in common, but those of one job write their files at about the same time.
-_HOSTS_GAP_SECONDS = 600
-_NOT_A_HOST = re.compile(r"(?i)run|test|try|trial|out|prof|result|case|exp|job|step|v\d")
 # The share of their launches that separately named outputs must have in common to be passes.
 _AGREEMENT = 0.9
 
@@ -38,6 +34,8 @@ class Group:
     passes: list[list[Output]]
     # True if only their kernels say that the passes belong together.
     inferred: bool = False
+    # True if only their likeness says that its processes are ranks.
+    assumed: bool = False
 
     @property
     def outputs(self) -> list[Output]:
@@ -83,11 +81,35 @@ def _runs(home: Path, family: list[Output]) -> list[Group]:
         family = [o for own in passes for o in [o for o in own if not o.extent.idle] or own[:1]]
     places = [_launches(own) for own in _by(family, lambda output: output.folder).values()]
     repeats = {len(launches) for launches in places}
-    if len(repeats) == 1 and (family[0].pass_folder or (repeats == {1} and _are_hosts(family))):
+    folders = [launches[0] for launches in places]
+    if len(repeats) == 1 and (
+        family[0].pass_folder or not folders[1:] or (repeats == {1} and likeness.are_hosts(folders))
+    ):
         runs = [[output for launch in nth for output in launch] for nth in zip(*places, strict=True)]
     else:
         runs = _in_turn([launch for launches in places for launch in launches])
-    return [Group(home, list(_by(run, lambda output: output.pass_folder).values())) for run in runs]
+    return [
+        Group(home, list(_by(run, lambda output: output.pass_folder).values()), assumed=_is_assumed(run))
+        for run in runs
+    ]
+
+
+def _is_assumed(run: list[Output]) -> bool:
+    """Whether nothing proves that its processes were started together."""
+    if not run[1:] or run[0].pass_folder or _state_ranks(run):
+        return False
+    folders = list(_by(run, lambda output: output.folder).values())
+    if folders[1:]:
+        return not likeness.name_their_hosts(folders)
+    spans = sorted((o.extent.start, o.extent.end or 0) for o in run if o.extent.start is not None)
+    ends = accumulate((end for _, end in spans), max)
+    pauses = (start - end for (start, _), end in zip(spans[1:], ends, strict=False))
+    return not spans or any(pause > _SAME_GPU_GAP_NS for pause in pauses)
+
+
+def _state_ranks(outputs: list[Output]) -> bool:
+    ranks = {output.rank for output in outputs}
+    return None not in ranks and len(ranks) == len(outputs)
 
 
 def _in_turn(launches: list[list[Output]]) -> list[list[Output]]:
@@ -105,8 +127,7 @@ def _in_turn(launches: list[list[Output]]) -> list[list[Output]]:
 
 def _launches(outputs: list[Output]) -> list[list[Output]]:
     """One folder's outputs, split into those that ran at the same time, the earliest first."""
-    ranks = {output.rank for output in outputs}
-    if len(outputs) == 1 or (None not in ranks and len(ranks) == len(outputs)):
+    if len(outputs) == 1 or _state_ranks(outputs):
         return [outputs]
     launches: list[list[Output]] = []
     end, gpus = 0, set[int | None]()
@@ -114,26 +135,25 @@ def _launches(outputs: list[Output]) -> list[list[Output]]:
     for output in sorted(timed, key=lambda output: output.extent.start or 0):
         start, own_end, gpu, _ = output.extent
         gap = _SAME_GPU_GAP_NS if gpu is None or gpu in gpus else _OTHER_GPU_GAP_NS
-        if not launches or (start or 0) > end + gap:
+        pause = (start or 0) - end
+        if (
+            not launches
+            or pause > gap
+            or (pause > _SAME_GPU_GAP_NS and not likeness.same_program([launches[-1][0], output]))
+        ):
             launches.append([])
             gpus = set()
         launches[-1].append(output)
         end = max(end, own_end or 0)
         gpus.add(gpu)
     untimed = [output for output in outputs if output.extent.start is None]
-    if len(launches) <= 1 and (outputs[0].pass_folder or outputs[0].prefix.isdigit()):
+    first = outputs[0]
+    if len(launches) <= 1 and (
+        first.pass_folder
+        or (first.prefix.isdigit() and (not untimed or likeness.same_program(timed[:1] + untimed)))
+    ):
         return [outputs]
     return [sorted(launch, key=lambda o: natural(o.prefix)) for launch in launches] + [[o] for o in untimed]
-
-
-def _are_hosts(outputs: list[Output]) -> bool:
-    """Whether the folders are the nodes of one job rather than runs that someone named."""
-    names = sorted({output.folder.name for output in outputs})
-    if len(names) == 1:
-        return True
-    written = [output.lead.stat().st_mtime for output in outputs]
-    alike = len(os.path.commonprefix(names)) > 1 or len({re.sub(r"\d+", "", name) for name in names}) == 1
-    return alike and not _NOT_A_HOST.match(names[0]) and max(written) - min(written) < _HOSTS_GAP_SECONDS
 
 
 class _Content(NamedTuple):
