@@ -10,6 +10,14 @@ quantities:
   sgprs_for_10_waves: 80
   sgprs_for_9_waves: 88
   sgprs_for_8_waves: 100
+  # The most that one launch can ask for. SGPRs are as profiles record them: rounded up to the granule.
+  most_vgprs: 256
+  most_agprs: 256
+  most_sgprs: 112
+  most_lds_bytes: lds_per_cu
+  most_workgroup_size: 1024
+  sgpr_granule: 16
+  lds_granule_verified: {gfx908: 1, gfx950: 0}
   counted_sgprs: largest(sgprs, 0)
   waves_by_vgprs: floor(vgpr_file / round_up(charged_vgprs, vgpr_granule))
   waves_by_sgprs: 10 if counted_sgprs <= sgprs_for_10_waves else 9 if counted_sgprs <= sgprs_for_9_waves
@@ -26,11 +34,23 @@ quantities:
   # What one more workgroup on each CU would take, and what it would give.
   next_simd_waves: ceil((resident_groups + 1) * waves_per_workgroup / simds)
   next_groups_by_registers: floor(simds * next_simd_waves / waves_per_workgroup)
-  vgprs_to_shed: largest(charged_vgprs - vgpr_granule * floor(vgpr_file / next_simd_waves / vgpr_granule), 0)
+  vgpr_budget: vgpr_granule * floor(vgpr_file / next_simd_waves / vgpr_granule)
+  vgprs_beside_agprs: 4 * floor((vgpr_budget - largest(agprs, 0)) / 4)
+  # Where both kinds share a file, VGPRs give way alone if half of them can stay; else both do, in proportion.
+  vgprs_kept:
+    gfx908: least(vgprs, vgpr_budget)
+    gfx90a: least(vgprs, vgprs_beside_agprs if 2 * vgprs_beside_agprs >= vgprs
+      else largest(4 * floor(vgprs * vgpr_budget / charged_vgprs / 4), vgprs_beside_agprs, 4))
+  vgprs_to_shed: vgprs - vgprs_kept
+  agprs_to_shed:
+    gfx908: largest(largest(agprs, 0) - vgpr_budget, 0)
+    gfx90a: largest(round_up(vgprs_kept, 4) + largest(agprs, 0) - vgpr_budget, 0)
   sgprs_to_shed: 0 if groups_by_sgprs > resident_groups else counted_sgprs - (sgprs_for_10_waves
     if next_simd_waves > 9 else sgprs_for_9_waves if next_simd_waves > 8 else sgprs_for_8_waves)
-  lds_to_shed: largest(lds_bytes - lds_granule * floor(lds_per_cu / (resident_groups + 1) / lds_granule), 0)
-  next_waves_per_cu: waves_per_workgroup * least(groups_by_workgroups, largest(groups_by_lds, resident_groups + 1),
+  lds_budget: lds_granule * floor(lds_per_cu / (resident_groups + 1) / lds_granule)
+  lds_to_shed: largest(lds_bytes - lds_budget, 0)
+  next_waves_per_cu: waves_per_workgroup * least(groups_by_workgroups,
+    largest(groups_by_lds, floor(lds_per_cu / lds_budget)),
     largest(least(groups_by_vgprs, groups_by_sgprs), next_groups_by_registers))
 
 metrics:

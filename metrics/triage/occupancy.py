@@ -13,7 +13,7 @@ from wavescope.metrics.triage.sheet import Sheet
 
 # In the order that settles a tie. Freeing registers is no use while the workgroup's size is a limit too.
 LIMITERS = {"workgroups": "the workgroup size", "vgprs": "VGPRs", "sgprs": "SGPRs", "lds": "LDS"}
-_SAVINGS = {"vgprs": "{} fewer VGPRs", "sgprs": "{} fewer SGPRs", "lds": "{} fewer bytes of LDS"}
+_SAVINGS = {"vgprs": "VGPR{}", "agprs": "AGPR{}", "sgprs": "SGPR{}", "lds": "byte{} of LDS"}
 _QUANTITIES = (
     *("occupancy.waves_per_cu", "occupancy.theoretical", "resident_groups", "next_waves_per_cu", "simds"),
     *(f"groups_by_{limiter}" for limiter in LIMITERS),
@@ -52,13 +52,11 @@ def from_row(row: Mapping[str, Any]) -> Occupancy | None:
     limiter = "none" if pct >= 100 else min(allowed, key=allowed.__getitem__)
     step = None
     if limiter in _SAVINGS:
-        needs = [
-            text.format(int(row[f"{r}_to_shed"])) for r, text in _SAVINGS.items() if allowed[r] == groups
-        ]
+        shed = {noun: int(row[f"{resource}_to_shed"]) for resource, noun in _SAVINGS.items()}
+        needs = [f"{count} fewer {noun.format('s' * (count != 1))}" for noun, count in shed.items() if count]
+        listed = " and ".join(filter(None, [", ".join(needs[:-1]), *needs[-1:]]))
         waves = row["next_waves_per_cu"] / row["simds"]
-        step = (
-            f"{' and '.join(needs)} give{'s' * (len(needs) == 1)} {waves:g} wave{'s' * (waves != 1)} per SIMD"
-        )
+        step = f"{listed} give{'s' * (len(needs) == 1)} {waves:g} wave{'s' * (waves != 1)} per SIMD"
     return Occupancy(int(row["occupancy.waves_per_cu"]), pct, limiter, groups, allowed, step)
 
 

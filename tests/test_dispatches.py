@@ -1,0 +1,134 @@
+"""The list of a kernel's dispatches, and the sizes of the pictures of one kernel."""
+
+import random
+
+import pytest
+from support.cli import cli
+from support.explorer import explorer
+from support.profiles import profile_of
+
+from wavescope.metrics.dispatches import histogram, judged, trend
+from wavescope.metrics.evaluation import Evaluator
+from wavescope.metrics.selection import Selection
+from wavescope.tui.render.pictures import Subject, picture
+
+# Synthetic: ids 0 to 5 have one shape, and 6 and 7 another.
+TIMES = (150, 100, 101, 300, 99, 100, 20, 22)
+TABLE = "Dispatch_ID,GPU_ID,Kernel_Name,Grid_Size,Workgroup_Size,Start_Timestamp,End_Timestamp\n" + "".join(
+    f"{n},0,solve,{4096 if n < 6 else 512},256,1000,{1000 + 1000 * us}\n" for n, us in enumerate(TIMES)
+)
+
+
+@pytest.fixture
+def small(tmp_path):
+    (tmp_path / "pmc_perf.csv").write_text(TABLE)
+    return [tmp_path, "--device", "mi300x"]
+
+
+def marked(*ranks):
+    table = judged(Evaluator(profile_of(*ranks)), Selection(), None)
+    return [table.filter(name)["id"].to_list() for name in ("warm_up", "outlier")]
+
+
+@pytest.mark.parametrize(
+    ("times", "warm_up", "outliers"),
+    [
+        ([150, 120, 100, 101, 99, 100, 250, 100, 100, 40], [0, 1], [6, 9]),
+        ([100] * 9 + [105], [], []),
+        ([100, 160, 60, 130, 80, 150, 50], [], []),
+        ([200, 100], [], []),
+        ([None, None, None], [], []),
+    ],
+)
+def test_warm_up_and_outliers(times, warm_up, outliers):
+    assert marked({"ns": times}) == [warm_up, outliers]
+
+
+def test_each_shape_is_judged_apart_even_if_only_its_dimensions_differ():
+    assert marked({"ns": [900] * 2 + [100] * 8, "grid_size": 64, "grid_x": [8] * 2 + [64] * 8}) == [[], []]
+
+
+def test_each_rank_warms_up():
+    assert marked({"ns": [200, 100, 100, 100]}, {"ns": [300, 100, 100, 100]}) == [[0, 0], []]
+
+
+def test_a_hundred_thousand_dispatches_keep_their_one_outlier():
+    rng = random.Random(0)
+    times = [rng.gauss(1000, 30) for _ in range(100_000)]
+    times[70_000] = 5000
+    evaluator = Evaluator(profile_of({"ns": times}))
+    table = judged(evaluator, Selection(), None).with_columns(chosen=False)
+    assert trend(table, 10).filter("outlier").select("run", "value").rows() == [(7, 5000)]
+    assert histogram(table["value"], 4)[2] == [99_999, 0, 0, 1]
+    page = picture("dispatches", Subject(evaluator, Selection(), 0), 76, 15)
+    printed = "\n".join(row.plain for row in page.lines())
+    assert len(page.rows) == 100_000 and "99,950 more" in printed and "outlier 5.00×" in printed
+
+
+def test_choosing_on_one_rank_keeps_the_others_listed():
+    evaluator = Evaluator(profile_of({"ns": [1, 2]}, {"ns": [3, 4]}))
+    choice = picture("dispatches", Subject(evaluator, Selection(), 0), 76, 15).targets[3]
+    assert evaluator.profile.dispatches(choice)["ns"].to_list() == [4]
+    rows = picture("dispatches", Subject(evaluator, choice, 0), 76, 15).rows
+    assert [row.plain[0] for row in rows] == [" ", " ", " ", "●"]
+
+
+def test_shows_the_metric_and_three_dimensions():
+    shape = {"grid_size": 24, "grid_x": 2, "grid_y": 3, "grid_z": 4}
+    profile = profile_of({"TCC_HIT_sum": [1, 3], "TCC_MISS_sum": [3, 1], **shape})
+    subject = Subject(Evaluator(profile), Selection(), 0, profile.catalogue.metrics["l2.hit_rate"])
+    rows = [row.plain.split()[:6] for row in picture("dispatches", subject, 76, 15).rows]
+    assert rows == [["0", "2×3×4", "1", "µs", "25", "%"], ["1", "2×3×4", "1", "µs", "75", "%"]]
+
+
+def test_report(small):
+    text = cli("report", *small, "--view", "dispatches").stdout
+    assert "8 dispatches · 2 shapes · 1 warm-up · 1 outlier" in text and "outlier 2.99×" in text
+
+
+def scoped(ui):
+    return ui.state.profile.dispatches(ui.state.scope)["id"].to_list()
+
+
+async def test_enter_scopes_and_the_list_stays(small):
+    async with explorer(*small) as ui:
+        await ui.press("d", "j", "enter")
+        assert scoped(ui) == [1] and "8 dispatches" in ui.page() and "● 1 4096" in ui.page()
+        await ui.press("t", "g", "enter")
+        assert scoped(ui) == [3] and "300 µs" in ui.text("kernels")
+
+
+async def test_space_starts_a_range_and_enter_ends_it(small):
+    async with explorer(*small) as ui:
+        await ui.press("d", "G", " ", "k", "k")
+        assert "range from 7" in ui.page()
+        await ui.press("enter")
+        assert scoped(ui) == [5, 6, 7] and "range from" not in ui.page()
+        await ui.press(" ", " ", "k", "enter")
+        assert scoped(ui) == [4]
+
+
+async def test_shapes(small):
+    async with explorer(*small) as ui:
+        await ui.press("d", "v")
+        assert "6 4096 256 850 µs 100 µs" in ui.page() and "2 512 256 42 µs 21 µs" in ui.page()
+        await ui.press("j", "enter")
+        assert scoped(ui) == [6, 7] and len(ui.app.detail.page.rows) == 2
+        await ui.press("o", "c", "escape", "escape")
+        assert ui.state.scope == Selection()
+
+
+FULL = {"ns": [900, *[100] * 7, 400], "grid_size": 4096, "workgroup_size": 256, "vgprs": 100, "sgprs": 112}
+FULL |= {"lds_bytes": 1000} | {f"TCC_REQ[{n}]": n for n in range(32)}
+
+
+@pytest.mark.parametrize("name", ["channels", "dispatches", "occupancy"])
+@pytest.mark.parametrize(
+    ("data", "device"), [(FULL, "mi300x"), (FULL, "mi100"), (FULL, None), ({"ns": [0, 0]}, "mi210")]
+)
+def test_pictures_fit_any_size(name, data, device):
+    evaluator = Evaluator(profile_of(data, device=device))
+    for width, height in [(10, 1), (25, 4), (50, 12), (76, 15), (196, 35)]:
+        for choices in ({}, {"dispatches.group": True, "occupancy.what_if": (0, {"vgprs": 64})}):
+            page = picture(name, Subject(evaluator, Selection(), 0, None, choices), width, height)
+            assert 0 < max(row.cell_len for row in page.lines()) <= width

@@ -1,0 +1,223 @@
+"""What limits a launch's occupancy, and what another amount of each resource would give."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rich.text import Text
+
+from wavescope.arch.rules import rulebook
+from wavescope.metrics.selection import Selection
+from wavescope.metrics.triage.judge import triage
+from wavescope.metrics.triage.occupancy import Occupancy
+from wavescope.metrics.triage.what_if import RESOURCES, Chip, Launch
+from wavescope.tui.render import numbers
+from wavescope.tui.render.layout import ACCENT, ALERT, FAINT, STRONG, Cell, Page, bar, fit, grid, wrap
+from wavescope.tui.render.pictures import Subject
+from wavescope.tui.render.uprights import beside, clipped, labels_at, uprights, with_scale
+
+TITLE = "Occupancy"
+TRIED = "bold yellow"
+TEXT_WIDTH, TABLE_WIDTH, LEAST_CURVE, SCALE_WIDTH = 140, 43, 24, 5
+_REQUIRED = ("vgprs", "lds_bytes", "workgroup_size")
+
+
+def page(subject: Subject, width: int, height: int) -> Page:
+    chip, label = Chip(subject.profile.catalogue, subject.profile.device), subject.timed_kernel().label
+    real, shapes = _launch(subject)
+    actual = chip.fit(real) if chip.modelled else None
+    if actual is None:
+        return Page(TITLE, wrap(_why_unknown(chip, real), width), note=label)
+    changes = _changes(subject, real)
+    launch = {**real, **changes}
+    shown = (changes and chip.fit(launch)) or actual
+    gauges = [("what if", shown.pct)] * bool(changes) + [("theoretical", actual.pct)]
+    [achieved] = subject.evaluator.values(
+        [subject.profile.catalogue.metrics["occupancy.achieved"]], subject.selection
+    )
+    notes = [
+        _consequence(subject, actual, achieved.value),
+        f"Achieved is unknown: {achieved.unavailable}." * (achieved.value is None),
+        *(f"Achieved is in doubt: {note}." for note in achieved.notes),
+        f"The costliest of {shapes} launch shapes; achieved is over all of them." * (shapes > 1),
+    ]
+    resource = subject.choices.get("occupancy.resource") or limiting_resource(actual)
+    tried = ", ".join(
+        f"{RESOURCES[r].title} {_amount(r, real[r])} → {_amount(r, launch[r])}" for r in changes
+    )
+    lines = launch_lines(
+        chip, launch, shown, (width, height), [*gauges, ("achieved", achieved.value)], resource, notes, tried
+    )
+    return Page(f"{TITLE}: what if" if changes else TITLE, lines, note=label)
+
+
+def adjusted(subject: Subject, what: str, target: object) -> dict[str, Any]:
+    chip, real = Chip(subject.profile.catalogue, subject.profile.device), _launch(subject)[0]
+    if what == "reset" or not (actual := chip.modelled and chip.fit(real)):
+        return {"occupancy.what_if": None}
+    resource = subject.choices.get("occupancy.resource") or limiting_resource(actual)
+    if what == "resource":
+        names = list(RESOURCES)
+        return {"occupancy.resource": names[(names.index(resource) + 1) % len(names)]}
+    changes = _changes(subject, real)
+    launch = {**real, **changes}
+    now, own = launch[resource] or 0, real[resource] or 0
+    stops = {*chip.stops(launch, resource), own}
+    if what == "more":
+        changes[resource] = min((stop for stop in stops if stop > now), default=now)
+    else:
+        changes[resource] = max((stop for stop in stops if stop < now), default=now)
+    return {"occupancy.what_if": (subject.kernel, changes)}
+
+
+def _launch(subject: Subject) -> tuple[Launch, int]:
+    """The shape with the most time, and how many shapes there are."""
+    shapes = subject.profile.shapes(subject.selection)
+    if shapes.is_empty():  # the kernel list has yet to follow a new scope
+        shapes = subject.profile.shapes(Selection(kernels=(subject.kernel,)))
+    return shapes.row(0, named=True), shapes.height
+
+
+def _changes(subject: Subject, real: Launch) -> dict[str, int]:
+    kernel, changes = subject.choices.get("occupancy.what_if") or (None, {})
+    return {r: n for r, n in changes.items() if kernel == subject.kernel and n != (real[r] or 0)}
+
+
+def _why_unknown(chip: Chip, launch: Launch) -> str:
+    if not chip.modelled:
+        arch = chip.device.arch
+        return (
+            f"There is no occupancy model for {arch}."
+            if arch
+            else "The GPU is unknown: name it with --device."
+        )
+    missing = [r for r in _REQUIRED if launch[r] is None or (launch[r] == 0 and r != "lds_bytes")]
+    return (
+        f"Occupancy is unknown: the profile does not record this kernel's "
+        f"{', '.join(RESOURCES[r].title for r in missing) or 'resources'}. Collect a counter with rocprofv3 "
+        "--pmc, or give the compiler's figures to `wavescope occupancy`."
+    )
+
+
+def _consequence(subject: Subject, actual: Occupancy, achieved: float | None) -> str:
+    """Whether more waves would help."""
+    verdicts, book = triage(subject.evaluator, subject.scope), rulebook()
+    if subject.kernel not in verdicts or min(actual.pct, achieved or 100) >= 75:
+        return ""
+    verdict = verdicts[subject.kernel]
+    bound, rules = verdict.bound, {finding.rule for finding in verdict.findings}
+    if bound.unit in book.units:
+        return (
+            "Low occupancy is no problem while a unit is saturated: "
+            f"{book.units[bound.unit].title} is {numbers.percent(bound.pct)} busy."
+        )
+    if "small-grid" in rules:
+        return "The grid is too small to fill the GPU, so freeing resources adds no waves."
+    if "low-occupancy" in rules:
+        return "The kernel is latency bound, so more waves should help."
+    return "Low occupancy is no problem while a unit is saturated." * (bound.unit == "unknown")
+
+
+def limiting_resource(occupancy: Occupancy) -> str:
+    return next((name for name, each in RESOURCES.items() if each.limiter == occupancy.limiter), "vgprs")
+
+
+def launch_lines(
+    chip: Chip,
+    launch: Launch,
+    occupancy: Occupancy,
+    size: tuple[int, int],
+    gauges: Sequence[tuple[str, float | None]],
+    resource: str,
+    notes: Sequence[str] = (),
+    tried: str = "",
+) -> list[Text]:
+    """`gauges` are titled shares of the wave slots, and `tried` says how a what-if differs."""
+    width, height = min(size[0], TEXT_WIDTH), size[1]
+    upper = [
+        *wrap(f"What if (not measured): {tried}" * bool(tried), width, TRIED),
+        *wrap(_headline(chip, launch, occupancy), width, STRONG),
+        *(_gauge(chip, title, pct, width) for title, pct in gauges),
+    ]
+    remarks = [*chip.caveats(launch, occupancy), *notes]
+    lower = [row for remark in remarks for row in wrap(remark, width, FAINT)]
+    table, spare = _table(chip, launch, occupancy, resource, width), height - len(upper) - len(lower)
+    gap = [Text()] * (spare >= 10)
+    if width >= TABLE_WIDTH + LEAST_CURVE:
+        tall = min(max(spare - 3 - 2 * len(gap), 3), 24)
+        middle = beside(table, _curve(chip, launch, resource, width - TABLE_WIDTH, tall), TABLE_WIDTH)
+    else:
+        middle = [*table, *(_curve(chip, launch, resource, width, 4) if width >= LEAST_CURVE else [])]
+    return clipped([*upper, *gap, *middle, *gap * bool(lower), *lower], width)
+
+
+def _headline(chip: Chip, launch: Launch, occupancy: Occupancy) -> str:
+    if reason := chip.misfit(launch, occupancy):
+        return f"This launch does not fit {chip.device.model or chip.device.arch}: {reason}."
+    if occupancy.limiter == "workgroups" and (better := chip.better_workgroup(launch, occupancy)):
+        waves = better[1].waves_per_cu / chip.figure("simds")
+        return f"{occupancy.describe()[:-1]}: {better[0]} gives {waves:g} waves per SIMD."
+    return occupancy.describe()
+
+
+def _gauge(chip: Chip, title: str, pct: float | None, width: int) -> Text:
+    if pct is None:
+        return Text.assemble(fit(title, 12), fit(numbers.UNKNOWN, 5, right=True))
+    slots = chip.figure("cu_wave_slots")
+    waves = pct * slots / 100
+    counts = (
+        f" {round(waves, 1):>4g} of {slots} waves per CU, {round(waves / chip.figure('simds'), 2):g} per SIMD"
+    )
+    meter = bar(pct, min(width - 58, 60), TRIED if title == "what if" else ACCENT)
+    return Text.assemble(fit(title, 12), fit(_share(pct), 5, right=True), " ", meter, (counts, FAINT))
+
+
+def _share(pct: float) -> str:
+    return f"{round(pct, 1):g}%"
+
+
+def _amount(resource: str, amount: int | None) -> str:
+    if amount is None:
+        return numbers.UNKNOWN
+    if resource != "lds_bytes":
+        return str(amount)
+    # Exact, since a byte more can cost a workgroup.
+    return f"{amount / 1024:g} KiB" if amount and amount % 256 == 0 else f"{amount} B"
+
+
+def _table(chip: Chip, launch: Launch, occupancy: Occupancy, chosen: str, width: int) -> list[Text]:
+    rows: list[list[Cell]] = []
+    for name, resource in RESOURCES.items():
+        waves = chip.waves_allowed(launch, occupancy, resource.limiter)
+        used = bool(launch[name])
+        limits = used and occupancy.limiter != "none" and waves == occupancy.waves_per_cu
+        rows.append(
+            [
+                Text(
+                    f"{'▸' if name == chosen else ' '}{resource.title.split()[0]}", STRONG * (name == chosen)
+                ),
+                _amount(name, launch[name]),
+                _share(100 * waves / chip.figure("cu_wave_slots")) if used else "",
+                Text("◀ limit" * limits, ALERT),
+            ]
+        )
+    return grid([" resource", ">uses", ">allows", ""], rows, min(width, TABLE_WIDTH - 1))
+
+
+def _curve(chip: Chip, launch: Launch, resource: str, width: int, height: int) -> list[Text]:
+    points = chip.curve(launch, resource)
+    amounts, cells = list(points), width - SCALE_WIDTH
+    own = launch[resource] or amounts[0]
+
+    def cell_of(amount: int) -> int:
+        return max(-(-amount * cells // amounts[-1]) - 1, 0)
+
+    # A cell shows the first amount that reaches it, and the launch's cell the launch itself.
+    shown = [next(n for n in amounts if cell_of(n) >= cell) for cell in range(cells)]
+    shown[here := cell_of(own)] = own
+    styles = [TRIED if cell == here else ACCENT for cell in range(cells)]
+    foot = Text.assemble(("─" * here, FAINT), ("▲", TRIED), ("─" * (cells - here - 1), FAINT))
+    marks = [own, amounts[-1], *reversed(chip.stops(launch, resource))]
+    labels = labels_at([(cell_of(n), _amount(resource, n).replace(" KiB", "K")) for n in marks], cells)
+    bars = uprights([points[amount].pct / 100 for amount in shown], styles, height)
+    title = Text(f"{' ' * SCALE_WIDTH}occupancy by {RESOURCES[resource].title}", FAINT)
+    return [title, *with_scale(bars, [foot, Text(labels, FAINT)], "100%", SCALE_WIDTH)]
