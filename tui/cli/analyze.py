@@ -27,6 +27,7 @@ VIEWS = {"4": "roofline", "21": "samples"}
 def run(given: Namespace) -> int:
     if len(given.paths) > 2:
         raise InputError(f"Two profiles can be compared, not {len(given.paths)}. Give -p once or twice.")
+    given.format = output.chosen_format(given.format, given.output)
     if given.list_metrics is not None:
         return _list_metrics(given)
     if not (given.paths or given.demo):
@@ -99,8 +100,8 @@ def _compare_dispatches(options: Namespace, base_dispatches: list[str]) -> int:
     from wavescope.metrics.opening import locate
     from wavescope.tui.cli import diff, inputs
 
-    if options.format == "parquet":
-        raise InputError("A comparison has no Parquet form. Use --format csv or json.")
+    if options.format == "parquet" or options.table:
+        raise InputError("A comparison is written as text, JSON, CSV or Markdown, without --table.")
     sides, ranks = [], []
     for own in (_changed(options, path=options.baseline, dispatch=base_dispatches, more=[]), options):
         profile = inputs.opened(locate(inputs.profile_path(own)), own)
@@ -122,13 +123,14 @@ def _list_metrics(given: Namespace) -> int:
     options = _changed(parse(["metrics"]), **vars(given) | {"device": given.list_metrics or given.device})
     files: Sequence[Path] = ()
     if not options.device and (given.paths or given.demo):
+        from wavescope.metrics.files import places_of
         from wavescope.metrics.opening import locate
         from wavescope.tui.cli import inputs
 
         profile = inputs.opened(locate(given.paths[-1] if given.paths else None), given)
         if not profile.device.arch:
             raise InputError("The profile does not record its GPU. Name one: --list-metrics gfx90a.")
-        options.device, files = profile.device.arch, profile.files
+        options.device, files = profile.device.arch, places_of(profile)
     if not given.output:
         return catalogue.run(options)
     with redirect_stdout(io.StringIO()) as listing:

@@ -36,8 +36,10 @@ def _percentage(text: str) -> float:
 
 
 class _Format(argparse.Action):
-    def __call__(self, parser: Parser, options: argparse.Namespace, value: Any, *_: Any, **__: Any) -> None:
-        options.format, options.format_given = value, True
+    def __call__(
+        self, parser: Parser, namespace: argparse.Namespace, values: Any, option_string: str | None = None
+    ) -> None:
+        namespace.format, namespace.format_given = values, True
 
 
 def several(parser: Any, *flags: str, **more: Any) -> None:
@@ -75,6 +77,13 @@ def config_dir(parser: Any) -> None:
     parser.add_argument("--config-dir", type=Path, metavar="DIR", help=about)
 
 
+def more_passes(parser: Any) -> None:
+    about = "add more counter passes of the same program; repeatable"
+    parser.add_argument(
+        "--with", dest="more", type=Path, action="append", default=[], metavar="PATH", help=about
+    )
+
+
 def metric_choice(parser: Any) -> None:
     about = "blocks, tables or metrics, by id (17, 2.1) or key (l2.hit_rate); `wavescope metrics` lists them"
     several(parser, "-b", "--block", metavar="ID", help=about)
@@ -107,10 +116,7 @@ def analysis(parser: Parser, per_path: bool = False) -> None:
     group = parser.add_argument_group("input")
     device(group)
     config_dir(group)
-    about = "add more counter passes of the same program; repeatable"
-    group.add_argument(
-        "--with", dest="more", type=Path, action="append", default=[], metavar="PATH", help=about
-    )
+    more_passes(group)
     group.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
 
 

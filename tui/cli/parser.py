@@ -106,7 +106,8 @@ def _plan(parser: Parser) -> None:
     flags.metric_choice(parser)
     about = "plan only the counters that this profile lacks"
     parser.add_argument("--missing-from", type=Path, metavar="PATH", help=about)
-    flags.device(parser, "that of --missing-from")
+    flags.more_passes(parser)
+    flags.device(parser, "the profile's, or mi300x")
     flags.config_dir(parser)
     flags.output_format(parser, "json")
     flags.output_file(parser)
@@ -177,7 +178,7 @@ COMMANDS = {
         "show the GEMM parameters that CLBlast picks for a device",
         _tuning,
         "DIR [options]",
-        ("CLBlast/src/database/kernels/xgemm --arch gfx90a --precision 64",),
+        ("CLBlast/src/database/kernels/xgemm --arch gfx90a",),
     ),
     "completion": Command(
         "completion",
