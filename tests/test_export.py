@@ -1,0 +1,123 @@
+"""`wavescope report` into files and other formats."""
+
+import csv
+import io
+import json
+import os
+import resource
+import subprocess
+import sys
+
+import polars as pl
+import pytest
+from support.cli import cli
+from support.exports import NAMES, write_profile
+
+from wavescope.metrics import frames
+
+TABLES = ("metrics", "kernels", "findings", "dispatches", "roofline", "ceilings")
+
+
+@pytest.fixture
+def profile(tmp_path):
+    return write_profile(tmp_path / "run")
+
+
+def rows(outcome):
+    assert outcome.status == 0, outcome.stderr
+    return list(csv.DictReader(io.StringIO(outcome.stdout)))
+
+
+def process(*arguments, **more):
+    command = [sys.executable, "-m", "wavescope", "report", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, check=False, **more)
+
+
+def test_csv_holds_the_metrics_of_the_json_and_warns_on_stderr():
+    outcome, document = (cli("report", "--demo", "-k", 0, "--format", form) for form in ("csv", "json"))
+    found = [(row["key"], float(row["value"]) if row["value"] else None) for row in rows(outcome)]
+    assert found == [(metric["key"], metric["value"]) for metric in document.json["metrics"]]
+    assert "synthetic" in outcome.stderr
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_a_table_is_the_same_in_every_format(table, tmp_path):
+    asked = "report", "--demo", "-b", "l2.hit_rate", "--table", table
+    for ending in ("csv", "json", "parquet", "md", "txt"):
+        assert cli(*asked, "-o", tmp_path / f"t.{ending}").status == 0
+    frame = pl.read_parquet(tmp_path / "t.parquet")
+    assert frame.height and frame.to_dicts() == json.loads((tmp_path / "t.json").read_text())["rows"]
+    assert pl.read_csv(tmp_path / "t.csv", infer_schema=False).shape == frame.shape
+    assert len((tmp_path / "t.md").read_text().splitlines()) == frame.height + 2
+    assert len((tmp_path / "t.txt").read_text().splitlines()) > frame.height
+
+
+def test_dispatches_in_many_batches(profile, tmp_path, monkeypatch):
+    monkeypatch.setattr(frames, "BATCH_CELLS", 50)
+    asked = "report", profile, "--device", "mi300x", "--per-dispatch", "-b", "l2.hit_rate"
+    cli(*asked, "-o", tmp_path / "d.parquet")
+    expected = pytest.approx([10, 20, 30, 40])
+    assert [float(row["l2.hit_rate"]) for row in rows(cli(*asked, "--format", "csv"))] == expected
+    assert [row["l2.hit_rate"] for row in cli(*asked, "--format", "json").json["rows"]] == expected
+    assert pl.read_parquet(tmp_path / "d.parquet")["l2.hit_rate"].to_list() == expected
+
+
+def test_names_stay_text(profile, tmp_path):
+    assert rows(cli("report", profile, "--list-stats", "--format", "csv"))[0]["name"] == "'=1+2"
+    for ending in ("csv", "json", "md", "txt"):
+        cli("report", profile, "--list-stats", "-o", tmp_path / f"k.{ending}")
+        assert not {"\x1b", "\x9b"} & set((tmp_path / f"k.{ending}").read_text())
+    table = [line for line in (tmp_path / "k.md").read_text().splitlines() if line.startswith("|")]
+    assert [line.replace("\\|", "").count("|") for line in table] == [8] * (len(NAMES) + 2)
+
+
+def test_markdown_is_a_report():
+    text = cli("report", "--demo", "-b", "2.1", "--format", "markdown").stdout
+    headings = [line for line in text.splitlines() if line.startswith("## ")]
+    assert headings == ["## Kernels", "## Findings", "## Metrics", "## Warnings"]
+    kernels = cli("report", "--demo", "--format", "json").json["kernels"]
+    titles = [finding["title"] for kernel in kernels for finding in kernel["findings"]]
+    assert titles and all(f"### {title}" in text for title in titles)
+
+
+def test_a_given_format_wins_over_the_ending(profile, tmp_path):
+    cli("report", profile, "--format", "text", "-o", tmp_path / "r.csv")
+    assert (tmp_path / "r.csv").read_text() == cli("report", profile).stdout
+
+
+def test_stdout_is_utf_8_in_any_locale(profile):
+    done = process(
+        profile, "--list-stats", "--format", "csv", env=os.environ | {"PYTHONIOENCODING": "latin-1"}
+    )
+    assert "kärna_核" in done.stdout.decode()
+
+
+@pytest.mark.parametrize(
+    ("target", "cause"),
+    [("no/r.csv", "no folder"), (".", "a folder"), ("run/r.csv", "profile's"), ("run/sub/r.md", "profile's")],
+)
+def test_refused_targets(profile, tmp_path, target, cause):
+    (profile / "sub").mkdir()
+    before = set(tmp_path.rglob("*"))
+    status, stdout, stderr = cli("report", profile, "-o", tmp_path / target)
+    assert (status, stdout, stderr.count("\n")) == (2, "", 1) and cause in stderr
+    assert set(tmp_path.rglob("*")) == before
+
+
+@pytest.mark.parametrize("name", ["d.csv", "d.parquet"])
+def test_a_write_that_runs_out_of_room_loses_nothing(tmp_path, name):
+    (tmp_path / name).write_text("kept")
+    done = process(
+        *("--demo", "--no-cache", "--per-dispatch", "-o", tmp_path / name),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)),
+    )
+    assert (done.returncode, done.stderr.count(b"\n")) == (2, 1) and b"Cannot write" in done.stderr
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]
+
+
+@pytest.mark.parametrize(
+    "flags", ["--format parquet", "--list-stats --per-dispatch", "--view memory --format csv"]
+)
+def test_flags_that_do_not_go_together(flags):
+    status, stdout, stderr = cli("report", "--demo", *flags.split())
+    assert (status, stdout, stderr.count("\n")) == (2, "", 1)
