@@ -13,6 +13,8 @@ from wavescope.arch.data import Spec
 from wavescope.arch.errors import InputError, suggest
 from wavescope.arch.rules import Rule, rulebook
 
+# Every catalogue has the same names, so this one stands for all.
+TYPICAL = "gfx942"
 Direction = Literal["higher", "lower", "neither"]
 # A formula, or one per architecture. Null means that the chip cannot measure it.
 Varying = str | float | dict[str, str | float | None] | None
@@ -62,6 +64,17 @@ class SetSpec(Spec, frozen=True):
     about: str = ""
 
 
+class PanelRow(msgspec.Struct, frozen=True):
+    """What a row of a rocprof-compute panel file has besides its value, whose formula aggregates."""
+
+    formulas: tuple[tuple[str, str | None], ...] = ()  # of min, max, std, peak and pop
+    problem: str = ""  # why it has no formula
+
+    @property
+    def cells(self) -> dict[str, str | None]:
+        return dict(self.formulas)
+
+
 class Metric(msgspec.Struct, frozen=True):
     key: str
     name: str
@@ -74,6 +87,7 @@ class Metric(msgspec.Struct, frozen=True):
     may_exceed: bool = False  # whether passing the peak is legitimate
     by_shape: bool = False  # whether its value is that of the launch shape with the most time
     channel: int | None = None
+    panel: PanelRow | None = None
 
     def on_channel(self, channel: int) -> "Metric":
         return msgspec.structs.replace(
@@ -122,6 +136,15 @@ class Catalogue(msgspec.Struct):
     sets: dict[str, Table] = {}
     rules: dict[str, Rule] = {}
 
+    @property
+    def stock(self) -> bool:
+        """Whether wavescope has metrics for the chip. Users can add theirs to any."""
+        return bool(lineage(self.arch))
+
+    def of_another_chip(self, name: str) -> bool:
+        """Whether the name is one of ours that a chip without a catalogue lacks."""
+        return not (self.stock or self.defines(name)) and catalogue(TYPICAL).defines(name)
+
     def tables(self) -> Iterator[Table]:
         return (table for block in self.blocks for table in block.tables)
 
@@ -168,7 +191,7 @@ def catalogue(arch: str | None) -> Catalogue:
     result = Catalogue(arch, {}, {}, rules=rulebook().rules)
     if lineage(arch):
         return extended(result, stock_files(), data.load("sets.yaml", dict[str, SetSpec]))
-    known, generic = catalogue("gfx942"), {*formula.DISPATCH_COLUMNS, "cus", "wave_size"}
+    known, generic = catalogue(TYPICAL), {*formula.DISPATCH_COLUMNS, "cus", "wave_size"}
     for key, metric in known.metrics.items():
         text = metric.formula or ""
         if text in formula.DISPATCH_COLUMNS or (

@@ -9,6 +9,11 @@ from wavescope.arch.errors import InputError, suggest
 
 MAX_LENGTH = 4000
 MAX_DEPTH = 100
+# Once a formula's names are written out: its operations, its depth, and the names within one another.
+# A few lines of YAML could ask for billions of operations.
+MAX_SIZE = 20_000
+MAX_FULL_DEPTH = 200
+MAX_CHAIN = 20
 
 # The least and the most arguments that each function takes.
 FUNCTIONS = {
@@ -27,7 +32,15 @@ FUNCTIONS = {
     "channel_mean": (1, 1),
     "channel_max": (1, 1),
 }
+# Those of rocprof-compute's panel files. Most of them aggregate over dispatches.
+PANEL_FUNCTIONS = {
+    **dict.fromkeys(("AVG", "SUM", "MEDIAN", "STD", "TO_INT"), (1, 1)),
+    **dict.fromkeys(("QUANTILE", "MOD", "POW", "NOISE_CLAMP"), (2, 2)),
+    **dict.fromkeys(("MIN", "MAX"), (1, 16)),
+    "ROUND": (1, 2),
+}
 CHANNEL = "ch"
+SYSINFO_PREFIX = "sysinfo."
 RAW_PREFIX = "counter."
 # What every dispatch has besides its counters.
 DISPATCH_COLUMNS = {
@@ -80,9 +93,10 @@ def _checked(node: ast.expr, depth: int) -> ast.expr:
             if not isinstance(node.value, ast.Name):
                 raise InputError(f"only a name can take a channel, not {ast.unparse(node.value)[:60]}")
         case ast.Call(func=ast.Name(id=name), keywords=[]):
-            if name not in FUNCTIONS:
-                raise InputError(f"formulas have no function {name}.{suggest(name, FUNCTIONS)}")
-            least, most = FUNCTIONS[name]
+            if not (counts := FUNCTIONS.get(name) or PANEL_FUNCTIONS.get(name)):
+                hint = suggest(name, PANEL_FUNCTIONS if name.isupper() else FUNCTIONS)
+                raise InputError(f"formulas have no function {name}.{hint}")
+            least, most = counts
             if not least <= len(node.args) <= most:
                 count = least if least == most else f"{least} to {most}"
                 raise InputError(f"{name}() takes {count} argument(s), not {len(node.args)}")
@@ -133,6 +147,11 @@ def names(node: ast.expr, fallbacks: bool = True) -> Iterator[str]:
         case _:
             for operand in operands(node):
                 yield from names(operand, fallbacks)
+
+
+def only_in_panels(function: str) -> InputError:
+    hint = suggest(function, FUNCTIONS) or " Write the formula for one dispatch."
+    return InputError(f"{function}() belongs to rocprof-compute's panel files.{hint}")
 
 
 def is_counter(name: str) -> bool:

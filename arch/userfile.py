@@ -15,14 +15,23 @@ T = TypeVar("T")
 MAX_BYTES = 2**20
 
 
+class FileError(InputError):
+    """A mistake that can be laid at one file's door."""
+
+    def __init__(self, path: Path, message: str) -> None:
+        super().__init__(message)
+        self.path = path
+
+
 class UserFile:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, loose_if: re.Pattern[bytes] | None = None) -> None:
+        """A file that matches `loose_if` is another program's, and may have aliases and repeated keys."""
         self.path = path
         try:
             if not path.is_file() or path.stat().st_size > MAX_BYTES:
                 raise InputError(f"{path} is not a regular file of at most {MAX_BYTES // 2**20} MiB.")
             self.source = path.read_bytes()
-            self.content: Any = data.parse(self.source)
+            self.content: Any = data.parse(self.source, bool(loose_if and loose_if.search(self.source)))
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from None
         except yaml.MarkedYAMLError as error:
@@ -33,7 +42,10 @@ class UserFile:
 
     def line(self, place: Sequence[object]) -> int:
         """The line of the entry that these keys and indexes lead to, or of the last that exists."""
-        node, line = yaml.compose(self.source, data.LOADER), 0
+        try:
+            node, line = next(yaml.compose_all(self.source, data.LOADER), None), 0
+        except yaml.YAMLError:  # such as a repeated anchor, which reading lets pass
+            return 1
         for step in place:
             if isinstance(node, yaml.MappingNode):
                 found = [(key, value) for key, value in node.value if key.value == str(step)]
@@ -46,7 +58,7 @@ class UserFile:
         return line + 1
 
     def error(self, place: Sequence[object], problem: str) -> InputError:
-        return InputError(f"{self.path}, line {self.line(place)}: {problem}")
+        return FileError(self.path, f"{self.path}, line {self.line(place)}: {problem}")
 
     def convert(self, shape: type[T]) -> T:
         """An empty file, or an empty section, stands for the defaults."""

@@ -6,19 +6,19 @@ import operator
 import re
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import reduce
-from typing import Any, NamedTuple
+from functools import cached_property, reduce
+from typing import Any, NamedTuple, TypeVar
 
 import polars as pl
 
 from wavescope.arch import formula
 from wavescope.arch.catalogue import Catalogue, Metric
 from wavescope.arch.errors import InputError, suggest
+from wavescope.arch.formula import MAX_CHAIN, MAX_SIZE
+from wavescope.arch.sysinfo import canonical_record
 from wavescope.metrics.shard import weighted_columns
 
-# Operations in a formula once its quantities are written out. A few lines of YAML could ask for billions.
-MAX_SIZE = 20_000
-MAX_CHAIN = 20
+C = TypeVar("C", bound="Compiler")
 NULL = pl.lit(None, pl.Float64)
 ZERO = pl.lit(0.0)
 PER_CHANNEL = re.compile(r"(.+)\[(\d+)\]")
@@ -41,7 +41,7 @@ OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
 class Gap(NamedTuple):
     """Something that a formula needs and the profile lacks."""
 
-    kind: str  # counter, column, fact or chip
+    kind: str  # counter, column, fact, sysinfo, chip, or row (whose name is the reason)
     name: str
 
 
@@ -64,7 +64,7 @@ class Term(NamedTuple):
         return self.value if isinstance(self.value, float) else None
 
 
-def _combined(parts: Sequence[Term], value: Callable[[], float | pl.Expr]) -> Term:
+def combined(parts: Sequence[Term], value: Callable[[], float | pl.Expr]) -> Term:
     """Build the value only if every part is there."""
     columns, gaps, divisors, clamps, size = parts[0][1:]
     for part in parts[1:]:
@@ -88,7 +88,9 @@ class Compiler:
         facts: Mapping[str, float],
         columns: Collection[str],
         normalization: str = "per_kernel",
+        system: Mapping[str, str] = {},
     ) -> None:
+        self._normalization, self._system = normalization, system
         self.catalogue, self.facts, self.columns = catalogue, facts, frozenset(columns)
         self._norm = formula.NORMALIZATIONS[normalization]
         self._texts: dict[tuple[str, int | None], Term] = {}
@@ -100,7 +102,21 @@ class Compiler:
         for match in filter(None, map(PER_CHANNEL.fullmatch, self.columns)):
             self.channels.setdefault(match[1], []).append(int(match[2]))
 
+    def alike(self, kind: type[C]) -> C:
+        """Another kind of compiler for the same profile."""
+        return kind(self.catalogue, self.facts, self.columns, self._normalization, self._system)
+
+    @cached_property
+    def panels(self) -> "Compiler":
+        from wavescope.metrics.custom.aggregates import OneDispatch
+
+        return self.alike(OneDispatch)
+
     def metric(self, metric: Metric) -> Term:
+        if metric.panel:
+            if metric.formula is None:
+                return Term(gaps=(Gap("row", metric.panel.problem),))
+            return self.panels.text(metric.formula, metric.channel)
         if metric.key.startswith(formula.RAW_PREFIX):
             return self.name(metric.key)
         if metric.formula is None:
@@ -140,12 +156,22 @@ class Compiler:
             return Term(pl.col(name), frozenset([name]))
         if name in formula.DISPATCH_COLUMNS:
             return Term(gaps=(Gap("column", name),))
+        if name.startswith(formula.SYSINFO_PREFIX):
+            return self._recorded(name.removeprefix(formula.SYSINFO_PREFIX))
+        if self.catalogue.of_another_chip(name):
+            return Term() if name == "unknown" else Term(gaps=(Gap("chip", name),))
         from wavescope.arch.lint import built_in_names
 
         if name in built_in_names():
             return Term(gaps=(Gap("fact", name),))
         choices = [*built_in_names(), *self.catalogue.quantities, *self.catalogue.metrics, *self.columns]
         raise InputError(f"unknown name {name}.{suggest(name, choices)}")
+
+    def _recorded(self, column: str) -> Term:
+        try:
+            return Term(float(canonical_record(self._system)[column.lower()]))
+        except (KeyError, ValueError):
+            return Term(gaps=(Gap("sysinfo", column),))
 
     def _counter(self, name: str) -> Term:
         """A counter has several spellings, and a total is also the sum of all of its channels."""
@@ -179,17 +205,19 @@ class Compiler:
                 return self._over_time(node.args[0])
             case ast.Call(func=ast.Name(id=function)) if function.startswith("channel_"):
                 return self._over_channels(function, node.args[0])
+            case ast.Call(func=ast.Name(id=function)) if function in formula.PANEL_FUNCTIONS:
+                raise formula.only_in_panels(function)
         parts = [self.node(operand, channel) for operand in formula.operands(node)]
         match node:
             case ast.UnaryOp(op=ast.USub()):
-                return _combined(parts, lambda: 0.0 - parts[0].value)
+                return combined(parts, lambda: 0.0 - parts[0].value)
             case ast.BinOp(op=ast.Div()):
                 return _divided(parts[0], parts[1], node.right)
             case ast.BinOp():
-                return _combined(parts, lambda: OPERATORS[type(node.op)](parts[0].value, parts[1].value))
+                return combined(parts, lambda: OPERATORS[type(node.op)](parts[0].value, parts[1].value))
             case ast.Call(func=ast.Name(id=function)):
-                return _called(function, parts)
-        return _combined(parts, lambda: _logic(node, parts))
+                return called(function, parts)
+        return combined(parts, lambda: _logic(node, parts))
 
     def chosen(self, call: ast.Call, channel: int | None = None) -> ast.expr:
         """The first alternative that the profile can supply; else the preferred one."""
@@ -214,9 +242,9 @@ class Compiler:
             return Term(gaps=tuple(Gap(gap.kind, gap.name.replace("[0]", "[ch]")) for gap in gaps))
         exprs = [part.expr for part in parts]
         if function == "channel_max":
-            return _combined(parts, lambda: pl.max_horizontal(exprs))
+            return combined(parts, lambda: pl.max_horizontal(exprs))
         count = len(exprs) if function == "channel_mean" else 1
-        return _combined(parts, lambda: pl.sum_horizontal(exprs, ignore_nulls=False) / count)
+        return combined(parts, lambda: pl.sum_horizontal(exprs, ignore_nulls=False) / count)
 
 
 def _divided(top: Term, bottom: Term, source: ast.expr) -> Term:
@@ -226,28 +254,28 @@ def _divided(top: Term, bottom: Term, source: ast.expr) -> Term:
         return top.value / pl.when(bottom.value != ZERO).then(bottom.value)
 
     # The guard repeats the divisor, which counts towards the size.
-    term = _combined([top, bottom._replace(size=2 * bottom.size)], quotient)
+    term = combined([top, bottom._replace(size=2 * bottom.size)], quotient)
     if term.gaps or bottom.constant:
         return term
     return term._replace(divisors=(*term.divisors, (source, bottom.expr)))
 
 
-def _called(function: str, parts: list[Term]) -> Term:
+def called(function: str, parts: list[Term]) -> Term:
     extreme = pl.min_horizontal if function in ("min", "least") else pl.max_horizontal
     if function in ("largest", "least"):
         known = [part for part in parts if not part.gaps] or parts
-        return _combined(known, lambda: extreme(part.expr for part in known))
+        return combined(known, lambda: extreme(part.expr for part in known))
     first, last = parts[0].expr, parts[-1].expr
     if function in ("min", "max"):
         # Unlike min_horizontal, an unknown operand makes the result unknown.
         exprs = [part.expr for part in parts]
-        return _combined(parts * 2, lambda: extreme(exprs) + 0 * pl.sum_horizontal(exprs, ignore_nulls=False))
+        return combined(parts * 2, lambda: extreme(exprs) + 0 * pl.sum_horizontal(exprs, ignore_nulls=False))
     if function == "round_up":
-        return _combined([*parts, parts[1]], lambda: ((first / last).ceil() * last).fill_nan(None))
+        return combined([*parts, parts[1]], lambda: ((first / last).ceil() * last).fill_nan(None))
     if function == "rest":
-        term = _combined(parts, lambda: (first - last).clip(lower_bound=0))
+        term = combined(parts, lambda: (first - last).clip(lower_bound=0))
         return term if term.gaps else term._replace(clamps=(*term.clamps, (first, last)))
-    return _combined(parts, {"abs": first.abs, "ceil": first.ceil, "floor": first.floor}[function])
+    return combined(parts, {"abs": first.abs, "ceil": first.ceil, "floor": first.floor}[function])
 
 
 def _logic(node: ast.expr, parts: list[Term]) -> pl.Expr:
@@ -270,11 +298,13 @@ def describe(gaps: Sequence[Gap], arch: str | None) -> str:
     by_kind = {kind: [gap.name for gap in gaps if gap.kind == kind] for kind, _ in gaps}
     if "chip" in by_kind:
         return f"{arch or 'this chip'} has no counter for it"
-    reasons = []
+    reasons = by_kind.get("row", [])
     if counters := by_kind.get("counter"):
         more = f" and {len(counters) - 3} more" if len(counters) > 4 else ""
         reasons.append(f"needs {', '.join(counters[:3] if more else counters)}{more}, not collected")
     reasons += [f"the profile has no {formula.DISPATCH_COLUMNS[name]}" for name in by_kind.get("column", [])]
     if facts := by_kind.get("fact"):
         reasons.append(f"needs the device's {', '.join(facts)}: name it with --device")
+    if columns := by_kind.get("sysinfo"):
+        reasons.append(f"needs ${', $'.join(columns)}, which the profile's sysinfo.csv does not give")
     return "; ".join(reasons)

@@ -10,6 +10,8 @@ from wavescope.arch.errors import InputError, suggest
 from wavescope.arch.formula import RAW_PREFIX
 
 RAW_BLOCK = "counter"
+CHANNEL_BLOCK = "18"
+UNLISTED = "other"
 
 
 def raw_metric(counter: str) -> Metric:
@@ -50,9 +52,9 @@ def pick_tables(
     """The tables that `-b` and `--set` name, channels written out; without either, the default ones."""
     words = [part for word in words for part in word.replace(",", " ").split()]
     with_channels = everything or bool(words)
-    blocks = [block for block in catalogue.blocks if with_channels or not block.per_channel]
+    blocks = [block for block in catalogue.blocks if with_channels or block.id != CHANNEL_BLOCK]
     blocks.append(raw_block(counters, everything or any("[" in word for word in words)))
-    tables = [table for block in blocks for table in block.tables]
+    tables = [table for block in blocks for table in block.tables if with_channels or not table.per_channel]
     if everything or not (words or sets):
         return [_with_rows(table, table.expanded(channels)) for table in tables]
 
@@ -60,6 +62,11 @@ def pick_tables(
     rows = {table.id: table.expanded(channels) for table in tables}
     for word in words:
         found = _matches(word.lower(), rows)
+        if not found and (displaced := _displaced(catalogue, word.lower())):
+            if UNLISTED not in chosen:
+                tables.append(Table(UNLISTED, "Other metrics", "Metrics that no table lists.", ()))
+            rows[UNLISTED] = (*rows.get(UNLISTED, ()), displaced)
+            found = [(UNLISTED, displaced)]
         if not found:
             raise _unknown(word, catalogue, rows)
         for table_id, row in found:
@@ -70,6 +77,18 @@ def pick_tables(
         if table.id in chosen
     ]
     return [*(find_set(catalogue, name) for name in sets), *picked]
+
+
+def _displaced(catalogue: Catalogue, key: str) -> Row | None:
+    """One of our metrics whose table a user's file has replaced."""
+    metric = catalogue.metrics.get(key)
+    return Row(None, metric) if metric and metric.formula and not _per_channel(catalogue, metric) else None
+
+
+def _per_channel(catalogue: Catalogue, metric: Metric) -> bool:
+    from wavescope.arch.lint import Inspector
+
+    return Inspector(catalogue).formula(metric.formula or "0").per_channel
 
 
 def _with_rows(table: Table, rows: Iterable[Row]) -> Table:
@@ -92,13 +111,13 @@ def _matches(word: str, tables: dict[str, tuple[Row, ...]]) -> list[tuple[str, R
 
 
 def _unknown(word: str, catalogue: Catalogue, tables: dict[str, tuple[Row, ...]]) -> InputError:
-    if not catalogue.sets:
-        chip = catalogue.arch or "an unknown device"
-        return InputError(
-            f"There is no metric {word!r} for {chip}, which has no catalogue. Try --device or --all."
-        )
     keys = [row.metric.key for rows in tables.values() for row in rows]
     hint = "" if word[0].isdigit() else suggest(word, keys)
+    if not catalogue.stock:
+        chip = catalogue.arch or "an unknown device"
+        return InputError(
+            f"There is no metric {word!r} for {chip}, which has no catalogue.{hint} Try --device or --all."
+        )
     return InputError(
         f"{catalogue.arch} has no block, table or metric {word!r}.{hint} "
         f"`wavescope metrics --device {catalogue.arch}` lists them."

@@ -5,7 +5,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import polars as pl
@@ -19,6 +19,9 @@ from wavescope.metrics.profile import EVERYTHING, Profile, finite
 from wavescope.metrics.selection import Selection
 from wavescope.metrics.shard import WEIGHTED
 from wavescope.metrics.table import LAUNCH
+
+if TYPE_CHECKING:
+    from wavescope.metrics.custom.aggregates import Aggregator
 
 # Counters of different passes never agree exactly. From this error on, the user is told.
 TOLERANCE = 0.01
@@ -40,9 +43,12 @@ class Result(msgspec.Struct, frozen=True):
     min: float | None = None
     max: float | None = None
     std: float | None = None  # None with a single dispatch
+    stated_pct: float | None = None  # the percent of peak by a panel file's own formula
 
     @property
     def pct_of_peak(self) -> float | None:
+        if self.metric.panel and "pop" in self.metric.panel.cells:
+            return self.stated_pct
         return 100 * self.value / self.peak if self.value is not None and self.peak else None
 
 
@@ -51,7 +57,8 @@ class Evaluator:
 
     def __init__(self, profile: Profile, normalization: str = "per_kernel") -> None:
         self.profile, self.normalization = profile, normalization
-        self.compiler = Compiler(profile.catalogue, profile.device.facts(), profile.columns, normalization)
+        facts = profile.device.facts()
+        self.compiler = Compiler(profile.catalogue, facts, profile.columns, normalization, profile.system)
         self._results: OrderedDict[tuple[Selection, bool], dict[str, Result]] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -71,6 +78,12 @@ class Evaluator:
         device = self.profile.device
         total = device.l2_channels or 0
         return range(in_file if in_file * (device.xcds or 1) == total else max(in_file, total))
+
+    @cached_property
+    def aggregator(self) -> "Aggregator":
+        from wavescope.metrics.custom.aggregates import Aggregator
+
+        return Aggregator(self.profile, self.compiler)
 
     def values(self, metrics: Iterable[Metric], selection: Selection) -> list[Result]:
         """The headline values alone, which need no pass over the dispatches."""
@@ -126,6 +139,10 @@ class Evaluator:
         return results
 
     def _headlines(self, metrics: list[Metric], selection: Selection) -> list[Result]:
+        if metrics[0].panel:
+            from wavescope.metrics.custom.results import headlines
+
+            return headlines(self, metrics, selection)
         terms = {metric.key: self.term(metric) for metric in metrics}
         columns = columns_of(terms.values())
         means = self.inputs(selection, columns, by_shape=metrics[0].by_shape)
@@ -157,7 +174,7 @@ class Evaluator:
         checked: dict[str, float | None],
         silent: set[str],
     ) -> Result:
-        peak = self.compiler.text(metric.peak).constant if metric.peak else None
+        peak = _number(self.compiler.text(metric.peak)) if metric.peak else None
         value, reason, notes = finite(value), None, []
         if term.gaps:
             reason = describe(term.gaps, self.profile.device.arch)
@@ -199,11 +216,15 @@ class Evaluator:
         terms = {r.metric.key: self.term(r.metric) for r in results if r.value is not None}
         varying = {key: term for key, term in terms.items() if term.columns}
         spread = self._spread(varying, selection) if varying else {}
-        return [
+        results = [
             msgspec.structs.replace(result, mean=mean, min=low, max=high, std=std)
             for result in results
             for mean, low, high, std in [spread.get(result.metric.key, (*[result.value] * 3, None))]
         ]
+        if not (rows := [metric for metric in metrics if metric.panel and metric.key in terms]):
+            return results
+        stated = self.aggregator.cells(rows, selection, ("min", "max", "std"))
+        return [msgspec.structs.replace(result, **stated.get(result.metric.key, {})) for result in results]
 
     def _spread(self, terms: dict[str, Term], selection: Selection) -> dict[str, tuple[float | None, ...]]:
         parts: dict[str, list[tuple[Any, ...]]] = {}
@@ -228,11 +249,15 @@ class Evaluator:
         """The headline values of every kernel, rank or GPU, in one query: a column per key."""
         metrics = list({metric.key: metric for metric in metrics}.values())
         columns: dict[str, pl.Series] = {}
-        for batch in _by_kind(metrics) or [[]]:
+        for batch in _by_kind([metric for metric in metrics if not metric.panel]) or [[]]:
             terms = {metric.key: self.term(metric) for metric in batch}
             means = self.inputs(selection, columns_of(terms.values()), by, any(m.by_shape for m in batch))
             columns |= means.select(*by, **{key: term.expr for key, term in terms.items()}).to_dict()
-        return pl.DataFrame(columns).select(*by, *(metric.key for metric in metrics))
+        frame = pl.DataFrame(columns)
+        if rows := [metric for metric in metrics if metric.panel]:
+            aggregated = self.aggregator.by_group(rows, selection, by)
+            frame = frame.join(aggregated, by, "left", nulls_equal=True, maintain_order="left")
+        return frame.select(*by, *(metric.key for metric in metrics))
 
     def per_dispatch(self, metrics: Iterable[Metric], selection: Selection) -> pl.DataFrame:
         """The selected rows of the dispatch table, with a column per key."""
@@ -248,8 +273,17 @@ class Evaluator:
 
 
 def _by_kind(metrics: list[Metric]) -> list[list[Metric]]:
-    batches = ([metric for metric in metrics if metric.by_shape == kind] for kind in (False, True))
-    return list(filter(None, batches))
+    batches: dict[tuple[bool, bool], list[Metric]] = {}
+    for metric in metrics:
+        batches.setdefault((metric.by_shape, metric.panel is None), []).append(metric)
+    return list(batches.values())
+
+
+def _number(term: Term) -> float | None:
+    """The value of a formula over device facts alone."""
+    if term.constant is not None or term.gaps or term.columns:
+        return term.constant
+    return finite(pl.select(term.expr).item())
 
 
 def columns_of(terms: Iterable[Term]) -> list[str]:

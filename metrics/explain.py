@@ -57,6 +57,7 @@ def explain(evaluator: Evaluator, metric: Metric, selection: Selection) -> Expla
     def walk(tree: ast.expr, depth: int) -> None:
         for name in formula.names(tree):
             trivial = name == "norm" and evaluator.normalization == "per_kernel"
+            trivial |= bool(metric.panel) and name == "unknown"
             if name in found or trivial or len(found) >= MAX_INPUTS:
                 continue
             text = catalogue.definition(name) if catalogue.defines(name) else None

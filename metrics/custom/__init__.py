@@ -1,12 +1,16 @@
 """The catalogue with a user's own files added."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from wavescope.arch.architecture import architectures
 from wavescope.arch.catalogue import Catalogue, catalogue
 from wavescope.arch.device import Device
-from wavescope.arch.errors import Notice
-from wavescope.metrics.files import settings_folder
+from wavescope.arch.errors import InputError, Notice
+from wavescope.metrics.files import SETTINGS_NAME, settings_folder
+
+MAX_FILES = 500
 
 
 def config_folders(config_dir: Path | None) -> tuple[Path, ...]:
@@ -14,4 +18,66 @@ def config_folders(config_dir: Path | None) -> tuple[Path, ...]:
 
 
 def customized(device: Device, folders: Sequence[Path]) -> tuple[Catalogue, list[Notice]]:
-    return catalogue(device.arch), []
+    """What is wrong in the settings folder is a warning. In a folder that the user named, it is an error."""
+    optional: list[Path] = []
+    required: list[Path] = []
+    notices = []
+    for index, folder in enumerate(folders):
+        if index or folder != settings_folder():
+            required += _files(folder, device.arch, required=True)
+            continue
+        try:
+            optional = _files(folder, device.arch, required=False)
+        except InputError as error:
+            notices.append(Notice("config", str(error)))
+    if not (optional or required):
+        return catalogue(device.arch), notices
+    from wavescope.metrics.custom.loading import load
+
+    named = {path.resolve() for path in required}
+    optional = [path for path in optional if path.resolve() not in named] if named else optional
+    result, remarks = load(device, [*optional, *required], optional)
+    return result, notices + remarks
+
+
+def _files(folder: Path, arch: str | None, required: bool) -> list[Path]:
+    """The folder's YAML files, and then those of its sub-folder for the architecture."""
+    try:
+        entries = sorted(folder.iterdir())
+        chips = {p.name.lower(): p for p in entries if re.fullmatch(r"(?i)gfx\w+", p.name) and p.is_dir()}
+        chip = _chip_folder(chips, arch)
+        files, chip_files = _yaml(entries), _yaml(sorted(chip.iterdir()) if chip else [])
+    except (FileNotFoundError, NotADirectoryError):
+        if required:
+            raise InputError(f"--config-dir {folder} is not a folder. Name one with YAML files.") from None
+        return []
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
+    # An installed set keeps the templates of its panels beside the architectures.
+    files = [path for path in files if not (chips and path.stem.endswith("_template"))] + chip_files
+    if len(files) > MAX_FILES:
+        raise InputError(f"{folder} holds {len(files)} YAML files; the limit is {MAX_FILES}.")
+    if required and not files:
+        if chips and not chip:
+            wanted = f"none for {arch}." if arch else "the profile names no GPU: name it with --device."
+            raise InputError(f"--config-dir {folder} has files for {', '.join(chips)}, but {wanted}")
+        raise InputError(f"--config-dir {chip or folder} holds no *.yaml or *.yml file with metrics.")
+    return files
+
+
+def _yaml(paths: list[Path]) -> list[Path]:
+    found = (path for path in paths if path.suffix.lower() in (".yaml", ".yml"))
+    return [path for path in found if path.name != SETTINGS_NAME and not path.name.startswith(".")]
+
+
+def _chip_folder(folders: dict[str, Path], arch: str | None) -> Path | None:
+    """The architecture's own, its family's (gfx115x), or that of the one that it is a variant of."""
+    if not folders or arch is None:
+        return None
+    known = architectures().get(arch)
+    families = sorted(
+        (name for name in folders if re.fullmatch("gfx" + name[3:].replace("x", "."), arch)),
+        key=lambda name: name.count("x"),
+    )
+    parent = known.extends if known and known.variant else None
+    return folders[families[0]] if families else folders.get(parent or "")

@@ -29,7 +29,7 @@ class Sheet(Compiler):
     def _look_up(self, name: str, channel: int | None) -> Term:
         if name in self._variables:
             return Term(pl.col(name).cast(pl.Float64))
-        if not self.catalogue.sets and self._of_another_chip(name):
+        if not self.catalogue.stock and name not in ("norm", "unknown") and self._of_another_chip(name):
             return Term(gaps=(Gap("chip", name),))
         term = super()._look_up(name, channel)
         if channel is not None or term.size < LEAST_SHARED or term.constant is not None:

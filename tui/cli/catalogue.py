@@ -1,5 +1,6 @@
 """`wavescope metrics`. It opens no profile, so it does without polars."""
 
+import re
 from argparse import Namespace
 from collections.abc import Sequence
 from typing import Any
@@ -8,11 +9,13 @@ import msgspec
 from rich.text import Text
 
 from wavescope.arch import counters
-from wavescope.arch.catalogue import Catalogue, Row, catalogue
+from wavescope.arch.architecture import lineage
+from wavescope.arch.catalogue import Catalogue, Row
 from wavescope.arch.device import Device, parse_corrections, resolve_device
 from wavescope.arch.errors import InputError, suggest
 from wavescope.metrics import reference
 from wavescope.metrics.contents import find_set
+from wavescope.metrics.custom import config_folders, customized
 from wavescope.tui.cli import output
 from wavescope.tui.render import catalogue as render
 from wavescope.tui.render.layout import FAINT, STRONG, joined, wrap
@@ -27,19 +30,28 @@ Answer = tuple[dict[str, Any], list[Text]]
 
 def run(options: Namespace) -> int:
     corrections = parse_corrections(options.specs_correction) if options.specs_correction else {}
-    device, _ = resolve_device({}, options.device or DEFAULT_DEVICE, corrections)
+    chip = (options.device or DEFAULT_DEVICE).lower()
+    # Panel files can describe a chip that we know nothing of.
+    stranger = options.config_dir and re.fullmatch(r"gfx[\da-f]+", chip) and not lineage(chip)
+    record, model = ({"gpu_arch": chip}, None) if stranger else ({}, options.device or DEFAULT_DEVICE)
+    device, _ = resolve_device(record, model, corrections)
     query, width = " ".join(" ".join(options.query).split()), output.width()
+    known, notices = customized(device, config_folders(options.config_dir))
+    output.warn(notices)
     answers = [
-        answer(catalogue(device.arch), device, query, width)
+        answer(known, device, query, width)
         for answer, asked in ((_sets, options.sets), (_blocks, options.blocks))
         if asked
-    ] or [_metrics(catalogue(device.arch), device, query, width)]
+    ] or [_metrics(known, device, query, width)]
     if options.format == "json":
         content = {name: value for fields, _ in answers for name, value in fields.items()}
         output.print_json({"schema": 1, "device": {"model": device.model, "arch": device.arch}, **content})
         return 0
     named = options.device or corrections.keys() & {"gpu_model", "gpu_arch"}
-    title = [f"{device.model} {device.arch}", "" if named else "the default; --device picks another"]
+    title = [
+        f"{device.model or ''} {device.arch}".strip(),
+        "" if named else "the default; --device picks another",
+    ]
     output.print_lines([*joined(title, width, STRONG), *(line for _, lines in answers for line in lines)])
     return 0
 
