@@ -36,7 +36,9 @@ class UserFile:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from None
         except yaml.MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
-            raise InputError(f"{path}, line {mark.line + 1 if mark else 1}: {error.problem}.") from None
+            hint = " Indent with spaces, not tabs, and quote text that starts with ` @ or %."
+            problem = f"{error.problem}.{hint * ('cannot start any token' in str(error.problem))}"
+            raise InputError(f"{path}, line {mark.line + 1 if mark else 1}: {problem}") from None
         except (yaml.YAMLError, ValueError, TypeError) as error:
             raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
 
@@ -89,7 +91,8 @@ def _fault(content: Any, info: Any, shape: Any, place: list[object]) -> tuple[li
     for step, value, own_info, own_shape in inner:
         if _problem(value, own_shape):
             return _fault(value, own_info, own_shape, [*place, step])
-    return place, f"{place[-1] if place else 'the file'}: {_problem(content, shape)}."
+    hint = f" Choose from {', '.join(map(str, info.values))}." if isinstance(info, kinds.LiteralType) else ""
+    return place, f"{place[-1] if place else 'the file'}: {_problem(content, shape)}.{hint}"
 
 
 def _problem(content: Any, shape: Any) -> str:

@@ -108,6 +108,8 @@ def metric(text, key="my.x"):
     [
         (metric("1 / cycels"), 3, "Did you mean cycles?"),
         (SHARE + "    unti: x\n", 4, "Did you mean unit?"),
+        (SHARE + "    better: LOWER\n", 4, "Choose from higher"),
+        ("metrics:\n\tmy.x: 1\n", 2, "not tabs"),
         ("metrcs: {}\n", 1, "Did you mean metrics?"),
         ("version: 2\n", 1, "version: 1"),
         ("quantities:\n  a: b\n  b: a + 1\n", 2, "a -> b -> a"),

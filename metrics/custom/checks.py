@@ -35,7 +35,7 @@ Place = list[object]
 
 
 class OwnSpec(FileSpec, frozen=True):
-    version: Literal[1] = 1
+    version: Literal[1, "1"] = 1
     sets: dict[str, SetSpec] = {}
     rules: dict[str, Rule] = {}
 

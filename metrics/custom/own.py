@@ -26,7 +26,7 @@ OWN_BLOCK = BlockSpec(99, "Your metrics", "From your own files.")
 
 def read_own(file: UserFile) -> Own:
     version = file.content.get("version") if isinstance(file.content, dict) else None
-    if version not in (None, 1):
+    if version not in (None, 1, "1"):
         raise file.error(["version"], "this release of wavescope reads only version: 1.")
     return Own(file, file.convert(OwnSpec))
 
