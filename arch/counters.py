@@ -10,6 +10,9 @@ from wavescope.arch import data
 from wavescope.arch.architecture import architectures, inherited
 
 _REDUCTION = re.compile(r"(?:_ACCUM)?(?:_sum|_avr|_min|_max|\[\d+\])?$")
+ACCUMULATORS = "accumulators"
+# A block, and what one of its registers counts.
+Register = tuple[str, str]
 
 
 class Block(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -47,6 +50,8 @@ class _Table(msgspec.Struct, forbid_unknown_fields=True):
     later_blocks: dict[str, str]
     prefixes: dict[str, str]
     irregular: dict[str, str]
+    expansions: dict[str, dict[str, list[str]]]
+    accumulators_per_pass: int
     expected: list[_Expectation]
 
 
@@ -93,10 +98,33 @@ def event_of(counter: str, arch: str | None = None) -> str:
     event = _REDUCTION.sub("", counter, count=1)
     if event == counter or event not in _table().irregular:
         return event
-    event = _table().irregular[event]
+    return _spelt(_table().irregular[event], arch)
+
+
+def _spelt(event: str, arch: str | None) -> str:
     for ours, theirs in (architectures()[arch].spelling if arch in architectures() else {}).items():
         event = event.replace(ours, theirs)
     return event
+
+
+def register_limits(arch: str | None) -> dict[str, int]:
+    """What one pass can hold, by block. Accumulators count as a block of their own."""
+    limits = {name: block.registers for name, block in blocks(arch).items() if block.registers}
+    return {**limits, ACCUMULATORS: _table().accumulators_per_pass}
+
+
+def registers_of(counter: str, arch: str | None) -> frozenset[Register]:
+    """What collecting a counter occupies. Empty if that is not known."""
+    events = [event_of(counter, arch)]
+    if counter in composites():
+        events = [_spelt(e, arch) for e in inherited(_table().expansions.get(counter, {}), arch) or []]
+    block = block_of(events[0]) if events else None
+    if block is None or block not in register_limits(arch):
+        return frozenset()
+    if counter.removesuffix("_sum").endswith("_ACCUM"):
+        level = f"{events[0]} level"
+        return frozenset([(block, level), (block, f"{events[0]} sum"), (ACCUMULATORS, level)])
+    return frozenset((block, event) for event in events)
 
 
 def witnesses(counter: str) -> list[str]:

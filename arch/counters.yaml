@@ -80,6 +80,19 @@ prefixes: {SQC: SQ, SP: SQ, TX: TCP}
 # Reductions that are not named after their event, in the catalogue's spelling.
 irregular: {TA_BUSY: TA_TA_BUSY, TCC_WRREQ_STALL: TCC_EA0_WRREQ_STALL}
 
+# The events behind the profiler's composite counters, in the catalogue's spelling. An architecture follows the
+# nearest in its lineage. A plan gives any other composite a pass of its own.
+expansions:
+  FETCH_SIZE:
+    gfx90a: [TCC_EA0_RDREQ, TCC_EA0_RDREQ_32B]
+    gfx942: [TCC_EA0_RDREQ, TCC_EA0_RDREQ_32B, TCC_BUBBLE]
+    gfx950: []  # its definition depends on the ROCm release
+  WRITE_SIZE:
+    gfx90a: [TCC_EA0_WRREQ, TCC_EA0_WRREQ_64B]
+
+# A level counter takes a second register to sum it. Whether two such pairs can share a pass is not known.
+accumulators_per_pass: 1
+
 # Work that one counter shows must move others. If one of `when` is above 0 and one of `moves` is 0 over the
 # whole run, the chip probably does not count that event. For any counter not listed, 0 is a natural result.
 expected:

@@ -1,0 +1,1 @@
+"""Plans the passes of a rocprofv3 run."""

@@ -1,0 +1,136 @@
+"""From metrics to the counters that they need, and from those to passes."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from wavescope.arch import formula
+from wavescope.arch.architecture import architectures
+from wavescope.arch.catalogue import Catalogue, Metric
+from wavescope.arch.counters import blocks, composites, register_limits, registers_of
+from wavescope.arch.device import Device
+from wavescope.arch.errors import InputError
+from wavescope.metrics.contents import RAW_BLOCK, find_set, pick_tables
+from wavescope.metrics.plan.packing import Group, fits, pack, passes_by_block
+
+if TYPE_CHECKING:
+    from wavescope.metrics.compiler import Compiler
+
+EVERY_CHANNEL = f"[{formula.CHANNEL}]"
+# Times and launch sizes come with any counter.
+ANY_COUNTER = "SQ_WAVES"
+
+
+class Plan(msgspec.Struct, frozen=True):
+    device: Device
+    passes: tuple[tuple[str, ...], ...]  # counters; X[ch] stands for all channels of X
+    bound: int  # the passes that the registers alone need
+    metrics: tuple[Metric, ...]  # those that it collects for
+    split: tuple[Metric, ...]  # those of them whose counters fit no single pass
+    impossible: tuple[Metric, ...]  # asked for, but the chip has no counters for them
+
+    @property
+    def counters(self) -> list[str]:
+        return sorted({counter for counters in self.passes for counter in counters})
+
+
+def requested(
+    catalogue: Catalogue, device: Device, words: Sequence[str] = (), sets: Sequence[str] = ()
+) -> list[Metric]:
+    """The metrics or counters that -b and --set name; without either, the whole catalogue."""
+    if not blocks(device.arch) or not any(catalogue.counters(row.metric) for row in catalogue.rows()):
+        cause = f"There are no metrics for {device.arch}" if device.arch else "The GPU is unknown"
+        raise InputError(f"{cause}, so nothing can be planned. --device takes {', '.join(architectures())}.")
+    if not (words or sets):
+        return [row.metric for table in catalogue.tables() for row in table.expanded([0])]
+    raw = {name for row in catalogue.rows() for name in catalogue.counters(row.metric) if "[" not in name}
+    raw |= {name.removesuffix("_sum") for name in raw} | composites().keys()
+    if any(word.lower() == RAW_BLOCK for word in words):
+        raw -= composites().keys()
+    tables = pick_tables(catalogue, sorted(raw), range(device.l2_channels or 1), words, sets)
+    metrics = [row.metric for table in tables for row in table.rows]
+    asked = {f"the set {name}": [row.metric for row in find_set(catalogue, name).rows] for name in sets}
+    for what, own in (asked | {" ".join(words): metrics}).items():
+        if not any(metric.formula for metric in own):
+            raise InputError(
+                f"{device.arch} cannot count {what}: the chip has no counters for {named(own)}. "
+                f"`wavescope metrics --device {device.arch}` lists what it can."
+            )
+    return metrics
+
+
+def named(metrics: Sequence[Metric], most: int = 5) -> str:
+    more = f" and {len(metrics) - most} more" if metrics[most:] else ""
+    return ", ".join(metric.name.partition(" [")[0] for metric in metrics[:most]) + more
+
+
+def plan_all(catalogue: Catalogue, device: Device, metrics: Iterable[Metric]) -> Plan:
+    """A run that stands alone."""
+    plan = _planned(catalogue, device, metrics, catalogue.counters)
+    return plan if plan.passes else msgspec.structs.replace(plan, passes=((ANY_COUNTER,),), bound=1)
+
+
+def plan_missing(compiler: "Compiler", device: Device, metrics: Iterable[Metric]) -> Plan:
+    """A run that completes the profile whose columns the compiler has."""
+
+    def lacking(metric: Metric) -> list[str]:
+        return [gap.name for gap in compiler.metric(metric).gaps if gap.kind == "counter"]
+
+    return _planned(compiler.catalogue, device, metrics, lacking)
+
+
+def _planned(
+    catalogue: Catalogue, device: Device, metrics: Iterable[Metric], needed: Callable[[Metric], list[str]]
+) -> Plan:
+    # One channel stands for all: they share a register.
+    metrics = list({metric.key.partition("[")[0]: metric for metric in metrics}.values())
+    needs = {
+        metric: {re.sub(r"\[\w+\]$", EVERY_CHANNEL, name) for name in wanted}
+        for metric in metrics
+        if metric.formula and (wanted := needed(metric))
+    }
+    costs = {name: _cost(name, metric, device) for metric, names in needs.items() for name in names}
+    limits = register_limits(device.arch)
+    groups: set[Group] = set()
+    split = []
+    for metric, names in needs.items():
+        parts = [costs[name] for name in names]
+        if not parts[1:] or (all(parts) and fits(frozenset().union(*parts), limits)):
+            groups.add(frozenset().union(*parts))
+        else:
+            groups.update(parts)
+            split.append(metric)
+    packed = pack(filter(None, groups), limits)
+    bound = max(passes_by_block(frozenset().union(*packed), limits).values(), default=0)
+    if any("norm" in (catalogue.leaves(metric.formula) or ()) for metric in needs):
+        for text in formula.NORMALIZATIONS.values():
+            for name in needed(Metric(text, text, text)):
+                costs[name] = registers_of(name, device.arch)
+                _squeeze_in(costs[name], packed, limits)
+    passes = sorted(tuple(n for n in sorted(costs) if costs[n] and costs[n] <= held) for held in packed)
+    alone = [(name,) for name in sorted(costs) if not costs[name]]
+    impossible = tuple(metric for metric in metrics if not metric.formula)
+    return Plan(device, (*passes, *alone), bound or len(alone[:1]), tuple(needs), tuple(split), impossible)
+
+
+def _cost(counter: str, metric: Metric, device: Device) -> Group:
+    """Empty for a composite whose events are not known."""
+    per_channel = counter.endswith(EVERY_CHANNEL)
+    registers = registers_of(counter.replace(EVERY_CHANNEL, "[0]"), device.arch)
+    if not registers and counter not in composites():
+        raise InputError(
+            f"{metric.key} needs {counter}, which belongs to no counter block of {device.arch}. "
+            f"`wavescope metrics --blocks --device {device.arch}` lists the blocks."
+        )
+    if per_channel and not device.l2_channels:
+        raise InputError(f"{metric.key} needs the number of L2 channels. Name the GPU with --device.")
+    return registers
+
+
+def _squeeze_in(extra: Group, passes: list[Group], limits: dict[str, int]) -> None:
+    """Add what is useful but not worth a pass."""
+    roomy = [index for index, held in enumerate(passes) if fits(held | extra, limits)]
+    if roomy and not any(extra <= held for held in passes):
+        passes[roomy[0]] |= extra
