@@ -30,6 +30,8 @@ class Rule(Spec, frozen=True):
     speedup: str | float | None = None
     # The units that the remedy takes work from. The busiest of the others caps the gain.
     relieves: list[str] = []
+    # Whether the gain is that of the launch shape with the most time, and not of the kernel's other launches.
+    by_shape: bool = False
 
 
 class Rulebook(Spec, frozen=True):

@@ -34,22 +34,24 @@ rules:
 
   small-grid:
     title: Grid too small for the GPU
-    when: not name.fixed_launch
+    when: not name.fixed_launch and launch.workgroups_per_cu > 0
       and (launch.workgroups_per_cu < 1 or largest(bound.latency and launch.waves_per_simd < 2, 0))
     # No grid brings a kernel below the few microseconds that a launch takes.
     speedup: least(1 / launch.workgroups_per_cu if launch.workgroups_per_cu < 1
       else first(2 / launch.waves_per_simd, 1), ns / (4000 if ns < 10000 else 1000))
+    by_shape: true
     evidence: [launch.workgroups_per_cu, launch.waves_per_simd]
     advice: Launch more workgroups, with smaller tiles, less work for each thread or a split of the reduction
       (split-K). Failing that, run other kernels beside it on another stream.
 
   tail-effect:
     title: Last round underfills the GPU
-    # Brief workgroups start and end out of step, so they form no rounds. And while a unit is saturated, a
-    # thin last round just runs faster.
-    when: launch.rounds > 1 and launch.rounds < 5 and ceil(launch.rounds) / launch.rounds > 1.05
-      and ns / ceil(launch.rounds) >= 10000 and not bound.high and not name.fixed_launch
-    speedup: ceil(launch.rounds) / launch.rounds
+    # Brief workgroups start and end out of step, so they form no rounds.
+    when: launch.rounds > 1 and launch.rounds < 5 and ns / ceil(launch.rounds) >= 10000 and not name.fixed_launch
+      and (round_waste if largest(not bound.high, 0) else cu_waste) > 1.05
+    # Where a unit is or may be saturated, a thin last round just runs faster: only idle CUs are sure to cost.
+    speedup: round_waste if largest(not bound.high, 0) else cu_waste
+    by_shape: true
     evidence: [launch.rounds, occupancy.waves_per_cu]
     advice: Size the grid or the tile so that the workgroups fill whole rounds, or make them small enough for
       there to be many rounds.
@@ -59,6 +61,7 @@ rules:
     # A handful of brief workgroups would end no sooner with full waves.
     when: launch.lane_fill < 100 and not first(ns < 10000 and launch.workgroups_per_cu < 1, 0)
     speedup: 100 / launch.lane_fill
+    by_shape: true
     relieves: [valu, salu]
     evidence: [launch.lane_fill, launch.workgroup_size]
     advice: Make the workgroup size a multiple of the wave size, which is 64 on Instinct GPUs.
@@ -69,6 +72,7 @@ rules:
     when: bound.latency and occupancy.theoretical < 50 and resident_groups < groups_by_workgroups
       and launch.rounds > 1
     speedup: 100 / occupancy.theoretical
+    by_shape: true
     evidence: [occupancy.theoretical, occupancy.achieved]
     advice: "{occupancy} Use a smaller tile, unroll less, or set __launch_bounds__."
 

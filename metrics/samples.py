@@ -88,7 +88,7 @@ def _with_kernels(counts: pl.DataFrame, profile: Profile) -> pl.DataFrame:
 
 
 def hottest(counts: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:
-    """Per site: `samples`, its `pct` of all, the `stalled` percentage of its own, and their main `reason`."""
+    """Per site: `samples`, its `pct` of all; of its own, the `stalled` share, and the main `reason`'s."""
     count, reason = pl.col("samples"), pl.col("reason")
     judged = count.filter(pl.col("issued").is_not_null()).sum()
     stalls = count.filter(reason.is_not_null())
@@ -101,6 +101,7 @@ def hottest(counts: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:
             count.sum(),
             reason.drop_nulls().first(),
             stalled=pl.when(judged > 0).then(100 * stalls.sum() / judged),
+            reason_pct=pl.when(judged > 0).then(100 * stalls.first() / judged),
         )
         .with_columns(pct=100 * count / count.sum())
         .sort(-count, *by, nulls_last=True)

@@ -153,9 +153,9 @@ def test_says_what_is_missing():
     assert "--device" in drawn([launch()], device=None)
 
 
-def test_a_saturated_unit_excuses_low_occupancy():
+def test_a_busy_unit_caps_what_occupancy_could_gain():
     text = " ".join(cli("report", "--demo", "-k", "Cijk", "--view", "occupancy").stdout.split())
-    assert "theoretical 12.5%" in text and "no problem while a unit is saturated: MFMA" in text
+    assert "theoretical 12.5%" in text and "71% busy already, so more waves could gain 1.4" in text
 
 
 async def test_what_if_keys():

@@ -205,3 +205,20 @@ async def test_enter_in_the_whole_run_list_goes_to_the_kernel():
         await ui.press("a", "j", "enter")
         assert "gather_faces" in ui.text("detail").splitlines()[0]
         assert "Uncoalesced" in ui.page()
+
+
+def test_without_counters_a_tail_is_only_that_of_idle_cus():
+    launch = {"ns": NS, **LAUNCH, "lds_bytes": 0, "grid_size": 256 * CUS * 10}
+    assert gains(launch) == {}
+    assert gains(launch | {"lds_bytes": 65536, "grid_size": 256 * 380}) == {"tail-effect": approx(1.6)}
+
+
+def test_a_launch_finding_saves_only_the_time_of_its_shape():
+    [finding] = verdict(
+        kernel(grid_size=256 * 76, ns=1.5 * NS), kernel(), kernel(grid_size=256 * CUS * 90)
+    ).findings
+    assert (finding.max_speedup, finding.saving(3.5 * NS)) == (4, approx(0.75 * 1.5 * NS))
+
+
+def test_an_empty_grid_is_no_finding():
+    assert gains(kernel(grid_size=0)) == {}

@@ -15,6 +15,8 @@ quantities:
     gfx90a: (mfma_f64_peak if valu_f64_flops > valu_flops / 2 else mfma_f32_peak
       if valu_f32_flops > valu_flops / 2 else mfma_16bit_peak) / valu_peak
   launched_workgroups: ceil(grid_size / workgroup_size)
+  round_waste: ceil(launch.rounds) / launch.rounds
+  cu_waste: ceil(launch.workgroups_per_cu) / launch.workgroups_per_cu
   # A matrix type whose counter is missing counts as unused only if the other types explain the instructions.
   typed_mfma_instructions:
     gfx90a: SQ_INSTS_VALU_MFMA_I8 + SQ_INSTS_VALU_MFMA_F16 + SQ_INSTS_VALU_MFMA_BF16 + SQ_INSTS_VALU_MFMA_F32

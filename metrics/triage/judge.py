@@ -71,7 +71,7 @@ class Triage:
         if row["bound"] != "unknown":
             return Bound(row["bound"], row["busiest"], busy, self._left_out(busy, missing), collect)
         if not busy:
-            reason = "the device is unknown: name it with --device"
+            reason = "the device is unknown: if it is an Instinct GPU, name it with --device"
             reason = f"there are no metrics for {self._device.arch}" if self._device.arch else reason
         elif not missing:
             reason = (
@@ -103,7 +103,8 @@ class Triage:
         )
         severity = "warn" if gain and gain >= rulebook().thresholds.warn_speedup else "info"
         advice = rule.advice.replace("{occupancy}", fit.describe() if fit else "").strip()
-        return Finding(name, rule.title, severity, gain, evidence, advice)
+        share = row["shape_share"] if rule.by_shape and row["shape_share"] is not None else 1.0
+        return Finding(name, rule.title, severity, gain, evidence, advice, share)
 
 
 def _titles(units: list[str]) -> str:

@@ -40,7 +40,13 @@ class Query:
         # A counter that the chip fails to count would make a busy unit look idle.
         self.silent = evaluator.silent_counters(zero)
         names = pl.Series("name", [kernel.name for kernel in profile.kernels]).gather(means["kernel"])
-        self.frame = sheet.evaluate(means.with_columns(names, **dict.fromkeys(self.silent, NULL)), outputs)
+        time = pl.col("total_ns")
+        shapes = profile.shapes(scope).group_by("kernel", maintain_order=True)
+        shares_of_time = shapes.agg(shape_share=(time.first() / time.sum()).fill_nan(None))["shape_share"]
+        outputs["shape_share"] = pl.col("shape_share")
+        self.frame = sheet.evaluate(
+            means.with_columns(names, shares_of_time, **dict.fromkeys(self.silent, NULL)), outputs
+        )
 
     def _bound(self) -> dict[str, pl.Expr]:
         sheet, book, shares = self._sheet, rulebook(), list(self._busy.values()) or [NULL]
@@ -56,7 +62,7 @@ class Query:
         bound = sheet.define("bound", pl.coalesce(*named, latency, pl.lit("unknown")))
         for unit in (*book.units, "latency"):
             sheet.define(f"bound.{unit}", pl.when(bound != "unknown").then(bound == unit))
-        sheet.define("bound.high", (busiest >= book.thresholds.high_pct).fill_null(False))
+        sheet.define("bound.high", pl.when(bound != "unknown").then(busiest >= book.thresholds.high_pct))
         return {"bound": bound, "busiest": busiest, "diluted": diluted, "overhead": overhead}
 
     def _rule(self, name: str, rule: Rule) -> dict[str, pl.Expr]:

@@ -30,10 +30,14 @@ class Finding(msgspec.Struct, frozen=True):
     max_speedup: float | None
     evidence: tuple[Evidence, ...]
     advice: str
+    # The share of the kernel's time that the gain applies to: for a launch rule, that of its main shape.
+    time_share: float = 1.0
 
     def saving(self, total_ns: float | None) -> float | None:
         """The most time that it could take off the run."""
-        return total_ns * (1 - 1 / self.max_speedup) if total_ns and self.max_speedup else None
+        return (
+            self.time_share * total_ns * (1 - 1 / self.max_speedup) if total_ns and self.max_speedup else None
+        )
 
     def record(self) -> dict[str, Any]:
         evidence = [

@@ -9,8 +9,8 @@ from wavescope.arch.catalogue import Metric, Table
 from wavescope.metrics.explain import explain
 from wavescope.tui.explorer.state import State
 from wavescope.tui.render import changes, detail
-from wavescope.tui.render.layout import FAINT, STRONG, Page, wrap
-from wavescope.tui.render.summary import summary_page
+from wavescope.tui.render.layout import ACCENT, FAINT, STRONG, Page, wrap
+from wavescope.tui.render.summary import PLAN_OFFER, summary_page
 from wavescope.tui.render.tables import footnotes, metric_table
 
 
@@ -31,6 +31,8 @@ def metric_page(state: State, metric: Metric, width: int) -> Page:
         trend = _resampled(values, width - len(detail.TREND_LABEL))
     derivation = detail.derivation(result, explain(evaluator, metric, selection), width)
     lines = detail.headline(result, trend, width)
+    if any(gap.kind == "counter" for gap in evaluator.term(metric).gaps) and metric is state.metric:
+        lines += wrap(PLAN_OFFER, width, ACCENT)
     for each in changes.metric_changes(state.subject, [metric]):
         lines += changes.change_sentence(each.change, each.unit, width)
     return Page(metric.name, [*lines, Text(), *derivation], note=state.node.id * (metric is state.metric))
@@ -61,7 +63,10 @@ def _branch_page(state: State, width: int) -> Page:
         if several and _by_channel(table):
             add([Text("One row per L2 channel: unfold to see them.", FAINT)])
             continue
-        listed = table.expanded(state.evaluator.channels)
+        listed = sorted(
+            table.expanded(state.evaluator.channels),
+            key=lambda row: not state.evaluator.collected(row.metric),
+        )
         results = state.evaluator.statistics((row.metric for row in listed), state.selection)
         metrics = [row.metric for row in listed]
         if compared := changes.metric_changes(state.subject, metrics):

@@ -1,5 +1,6 @@
 """The first answer about a kernel: its bound, its findings and its launch."""
 
+import shlex
 from collections.abc import Mapping
 
 from rich.text import Text
@@ -14,7 +15,7 @@ from wavescope.metrics.triage.judge import triage
 from wavescope.metrics.triage.occupancy import LIMITERS
 from wavescope.metrics.triage.verdict import Verdict
 from wavescope.tui.render import numbers, verdicts
-from wavescope.tui.render.layout import ALERT, FAINT, STRONG, Page, PageBuilder, joined, wrap
+from wavescope.tui.render.layout import ACCENT, ALERT, FAINT, STRONG, Page, PageBuilder, joined, wrap
 from wavescope.tui.render.pictures import Subject
 from wavescope.tui.render.pictures.spread import place_name
 from wavescope.tui.render.tables import metric_table
@@ -22,6 +23,7 @@ from wavescope.tui.render.tables import metric_table
 TEXT_WIDTH = 100
 FINDING_WIDTH = 64
 MOST_KEY_ROWS = 12
+PLAN_OFFER = "L plans a run that collects them"
 
 
 def timing_parts(kernel: Kernel) -> list[str]:
@@ -107,6 +109,8 @@ def summary_page(subject: Subject, width: int, height: int) -> Page:
         page.add(changes.verdict_changes(comparison, pair, width) if pair else []).gap()
     explained = roomy or bound.pct is None or not verdict.findings
     page.add(wrap(consequence, text_width) if explained else [])
+    if bound.collect and bound.pct is None:
+        page.add([Text(PLAN_OFFER, ACCENT)], "plan")
     if _measured(verdict):
         page.gap().add(verdicts.busy_bars(bound, text_width))
     page.add(wrap(f"{bound.reason}.", text_width, FAINT) if bound.reason and bound.pct is not None else [])
@@ -118,7 +122,7 @@ def summary_page(subject: Subject, width: int, height: int) -> Page:
         page.gap().add([verdicts.finding_line(finding, min(width, FINDING_WIDTH))])
         for evidence in finding.evidence:
             page.add([verdicts.evidence_line(evidence, min(width, FINDING_WIDTH))], evidence.metric)
-        page.add(wrap(finding.advice, text_width, indent="  "))
+        page.add(wrap(verdicts.advice(finding), text_width, indent="  "))
     page.gap(always=True).add([] if asked else gemm)
     page.gap(always=asked or not gemm).add(
         launch_lines(subject, verdict, text_width), verdict.occupancy and "occupancy"
@@ -142,10 +146,16 @@ def summary_lines(subject: Subject, width: int, advised: int) -> list[Text]:
     caveat = f"({bound.reason}.)" if bound.reason and bound.pct is not None else ""
     lines = wrap(" ".join(filter(None, [f"{headline}.", follows, caveat])), width)
     lines[0].stylize(STRONG, 0, len(headline))
+    if bound.collect and bound.pct is None and subject.profile.files:
+        path = shlex.quote(str(subject.profile.path))
+        lines += wrap(f"To collect them: wavescope plan --missing-from {path} -b 90.1", width)
     lines += verdicts.busy_bars(bound, min(width, 89)) if _measured(verdict) else []
     if bound.pct is None and (rows := key_rows(subject, 2 * advised)):
         lines += key_lines(subject, rows, width)
     lines += straggler_lines(subject, width)
+    lines += wrap("It has PC samples: see --view samples.", width, FAINT) * (
+        advised > 1 and has_samples(subject.profile)
+    )
     for number, finding in enumerate(verdict.findings):
         lines.append(
             Text.assemble(verdicts.mark(finding), (f"{finding.title} {verdicts.gain(finding)}", STRONG))
@@ -153,5 +163,5 @@ def summary_lines(subject: Subject, width: int, advised: int) -> list[Text]:
         if number < advised:
             facts = (f"{each.metric.name} {verdicts.evidence_value(each)}" for each in finding.evidence)
             lines += [Text.assemble("  ", row) for row in joined(facts, width - 2)]
-            lines += wrap(finding.advice, width, indent="  ")
+            lines += wrap(verdicts.advice(finding), width, indent="  ")
     return [*lines, *gemm_lines(subject, verdict, width), *launch_lines(subject, verdict, width)]

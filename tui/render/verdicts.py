@@ -79,6 +79,11 @@ def gain(finding: Finding) -> str:
     return f"≤{numbers.factor(finding.max_speedup)}" if finding.max_speedup else ""
 
 
+def advice(finding: Finding) -> str:
+    part = f"This concerns the launch shape with {numbers.percent(100 * finding.time_share)} of its time. "
+    return part * (finding.time_share < 0.95) + finding.advice
+
+
 def finding_line(finding: Finding, width: int) -> Text:
     title = Text.assemble(mark(finding), (finding.title, STRONG))
     return sides(title, Text(gain(finding), STRONG), width)

@@ -31,10 +31,12 @@ def page(subject: Subject, width: int, height: int) -> Page:
     launch = {**real, **changes}
     shown = (changes and chip.fit(launch)) or actual
     gauges = [("what if", shown.pct)] * bool(changes) + [("theoretical", actual.pct)]
-    [achieved] = subject.evaluator.values(
-        [subject.profile.catalogue.metrics["occupancy.achieved"]], subject.selection
-    )
+    metrics = [subject.profile.catalogue.metrics[key] for key in ("occupancy.achieved", "kernel.overhead")]
+    achieved, overhead = subject.evaluator.values(metrics, subject.selection)
+    diluted = achieved.value is not None and (overhead.value or 0) > rulebook().thresholds.overhead
     notes = [
+        f"Achieved reads low: the counters ran {numbers.factor(overhead.value)} as long as the kernel."
+        * diluted,
         _consequence(subject, actual, achieved.value),
         f"Achieved is unknown: {achieved.unavailable}." * (achieved.value is None),
         *(f"Achieved is in doubt: {note}." for note in achieved.notes),
@@ -105,16 +107,16 @@ def _consequence(subject: Subject, actual: Occupancy, achieved: float | None) ->
         return ""
     verdict = verdicts[subject.kernel]
     bound, rules = verdict.bound, {finding.rule for finding in verdict.findings}
-    if bound.unit in book.units:
-        return (
-            "Low occupancy is no problem while a unit is saturated: "
-            f"{book.units[bound.unit].title} is {numbers.percent(bound.pct)} busy."
-        )
+    if bound.pct is not None and bound.unit in book.units:
+        busy = f"{book.units[bound.unit].title} is {numbers.percent(bound.pct)} busy"
+        if bound.pct >= book.thresholds.high_pct:
+            return f"Low occupancy is no problem while a unit is saturated: {busy}."
+        return f"{busy} already, so more waves could gain {numbers.factor(100 / bound.pct)} at most."
     if "small-grid" in rules:
         return "The grid is too small to fill the GPU, so freeing resources adds no waves."
     if "low-occupancy" in rules:
         return "The kernel is latency bound, so more waves should help."
-    return "Low occupancy is no problem while a unit is saturated." * (bound.unit == "unknown")
+    return "The bound is unknown, and so is whether more waves would help." * (bound.unit == "unknown")
 
 
 def limiting_resource(occupancy: Occupancy) -> str:

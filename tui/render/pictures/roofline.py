@@ -114,6 +114,8 @@ def _caption(own: Row, roofs: tuple[Ceiling, Ceiling] | None, width: int) -> lis
     cause = f"{slope.name.upper()} bandwidth" if roof < flat.value else f"the {flat.name} rate"
     share = 100 * own["gflops"] / roof
     said = f"{numbers.percent(share)} of its roof, {numbers.amount(roof, flat.unit)}, which {cause} sets."
+    if flat.name in ("fp16 vector", "fp32 vector") and roof == flat.value and share <= 55:
+        said += " A packed instruction counts as one, so with those the true rate is up to twice this."
     if share > 105:
         said += " Counted bytes or FLOPs can exceed real ones, and a benchmark can fall short."
     return rows + wrap(said, width)

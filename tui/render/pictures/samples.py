@@ -150,7 +150,8 @@ def _listing(counts: pl.DataFrame, by_line: bool, width: int, limit: int | None 
             *(f"{site['samples']:,}", "" if address is None else Text(f"{address:#x}", FAINT)),
             _end(name, columns[4].width) if by_line else name,
             _end(site["source"] or "", columns[5].width),
-            *(numbers.percent(site["stalled"]), _words(site["reason"] or "")[0]),
+            numbers.percent(site["stalled"]),
+            f"{numbers.percent(site['reason_pct']):>4} {_words(site['reason'])[0]}" if site["reason"] else "",
         ]
         return line(columns, cells)
 
@@ -185,8 +186,8 @@ def _columns(sites: pl.DataFrame, title: str, width: int) -> list[Column]:
     ]
     after = [
         Column("source", source * (width >= 70)),
-        Column("stalled", 7 * (stalls and width >= 40), True),
-        Column("mostly on", 11 * (stalls and width >= 60)),
+        Column("stalled", 7 * (stalls and (40 <= width < 60 or width >= 90)), True),
+        Column("     top reason", 16 * (stalls and width >= 60)),
     ]
     room = width - sum(column.width + 1 for column in (*before, *after) if column.width)
     return [*before, Column(title, max(min(room, max(longest("name") + 1, _LEAST_NAME)), 1)), *after]
