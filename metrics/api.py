@@ -13,6 +13,7 @@ from wavescope.arch import catalogue
 from wavescope.arch.errors import InputError, suggest
 from wavescope.arch.formula import NORMALIZATIONS
 from wavescope.metrics import adhoc, frames, opening
+from wavescope.metrics.cache.building import save
 from wavescope.metrics.compare import comparison
 from wavescope.metrics.compare import frames as change_frames
 from wavescope.metrics.compare.diff import Diff, chosen_pairs
@@ -258,7 +259,9 @@ def open(
         candidate = with_passes(candidate, list(map(_locate, more)))
     folders = () if config_dir is None else (Path(config_dir).expanduser(),)
     options = opening.Options(device, specs_correction, cache, folders)
-    return Profile(Evaluator(opening.open_profile(candidate, options)), {})
+    profile = opening.open_profile(candidate, options)
+    save(profile)
+    return Profile(Evaluator(profile), {})
 
 
 def demo() -> Profile:

@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from itertools import accumulate
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from wavescope.arch.catalogue import Catalogue
 from wavescope.arch.device import Device
 from wavescope.arch.errors import InputError, Notice, suggest
 from wavescope.arch.formula import DISPATCH_COLUMNS
-from wavescope.metrics import names
+from wavescope.metrics import names, progress
 from wavescope.metrics.selection import Selection, parse_ranges, pick_numbers
 from wavescope.metrics.shard import Shard, Totals
 from wavescope.metrics.table import LAUNCH
@@ -57,8 +58,7 @@ class Profile:
         self._offsets = [0, *accumulate(shard.outline.groups.height for shard in shards)]
         self._sums: dict[str, pl.Series] = {}
         self._counts: dict[str, pl.Series] = {}
-        # Readers and the totals remember what they have fetched, and the explorer asks from several threads.
-        self._lock = threading.RLock()
+        self._summing = threading.Lock()
 
         groups = pl.concat(s.outline.groups.with_columns(rank=pl.lit(s.rank, pl.Int64)) for s in shards)
         demangled = {name: names.demangle(name) for name in groups["name"].unique()}
@@ -145,8 +145,7 @@ class Profile:
         for shard, offset in zip(self.shards, self._offsets, strict=False):
             own = keys.slice(offset, shard.outline.groups.height)
             if own["selected"].any():
-                with self._lock:
-                    table = shard.dispatches()
+                table = shard.dispatches()
                 table = table.with_row_index("row").filter(own["selected"].gather(table["group"]))
                 if selection.splits_groups:
                     table = table.filter(selection.dispatch_filter())
@@ -165,8 +164,7 @@ class Profile:
         tables: list[pl.DataFrame] = []
         values: list[pl.DataFrame] = []
         for shard, table in self._matches(selection):
-            with self._lock:
-                fetched = shard.fetch(columns or ["ns"])
+            fetched = shard.fetch(columns or ["ns"])
             whole = table.height == fetched.height
             for start in range(0, table.height, limit):
                 tables.append(table.slice(start, limit))
@@ -179,14 +177,25 @@ class Profile:
 
     def totals(self, columns: Sequence[str]) -> Totals:
         """Row for row with `groups`."""
-        with self._lock:
-            if new := [name for name in columns if name not in self._sums]:
-                parts = [shard.totals(new) for shard in self.shards]
-                self._sums.update(pl.concat((part.sums for part in parts), rechunk=True).to_dict())
-                self._counts.update(pl.concat((part.counts for part in parts), rechunk=True).to_dict())
+        if any(name not in self._sums for name in columns):
+            # A visit to every rank is slow: threads share one, and it takes all that is stored together.
+            with self._summing if self.shards[1:] else nullcontext():
+                along = [name for name in self.columns if "[" not in name] if self.shards[1:] else []
+                self._sum([name for name in dict.fromkeys([*columns, *along]) if name not in self._sums])
         return Totals(
             *(pl.DataFrame([kept[name] for name in columns]) for kept in (self._sums, self._counts))
         )
+
+    def _sum(self, columns: list[str]) -> None:
+        parts = []
+        for number, shard in enumerate(self.shards if columns else (), 1):
+            with progress.stage(f"Summing rank {number} of {len(self.shards)}" * (len(self.shards) > 1)):
+                parts.append(shard.totals(columns))
+        # The counts first: other threads go by the sums.
+        for kept, frames in zip(
+            (self._counts, self._sums), reversed(list(zip(*parts, strict=True))), strict=False
+        ):
+            kept.update(pl.concat(frames, rechunk=True).to_dict())
 
     def means(self, selection: Selection, columns: Sequence[str], by: Sequence[str] = ()) -> pl.DataFrame:
         """Each column's mean over the dispatches that measured it: one row, or one per group."""

@@ -25,6 +25,12 @@ class Totals(NamedTuple):
         grouped = keys.hstack(values).group_by(keys.columns)
         return cls(grouped.sum().sort(keys.columns), grouped.agg(pl.all().count()).sort(keys.columns))
 
+    @classmethod
+    def by_group(cls, values: pl.DataFrame, dispatches: pl.DataFrame) -> "Totals":
+        """Row for row with a rank's groups."""
+        totals = cls.of(values, dispatches.select("group"))
+        return cls(totals.sums.drop("group"), totals.counts.drop("group"))
+
 
 class Outline(msgspec.Struct):
     """What is known of a rank without its dispatches."""
@@ -84,8 +90,7 @@ class LoadedShard:
         return gathered(self, self._counters.fetch, columns)
 
     def totals(self, columns: Sequence[str]) -> Totals:
-        totals = Totals.of(self.fetch(columns), self._dispatches.select("group"))
-        return Totals(totals.sums.drop("group"), totals.counts.drop("group"))
+        return Totals.by_group(self.fetch(columns), self._dispatches)
 
 
 def weighted_columns(counter: str) -> tuple[str, str]:

@@ -1,11 +1,14 @@
 """Reading a workload's files into one run. A damaged pass costs only itself."""
 
-import os
 from collections.abc import Callable, Container, Mapping, Sequence
+from contextvars import copy_context
 from functools import partial
 from pathlib import Path
 
+import polars as pl
+
 from wavescope.arch.errors import InputError, Notice
+from wavescope.metrics import progress
 from wavescope.metrics.readers import columns, passes, sysinfo, wide
 from wavescope.metrics.readers.passes import Pass
 from wavescope.metrics.table import Run, Source, Wanted
@@ -84,8 +87,18 @@ def _attempt(job: Callable[[], _Read]) -> _Read | InputError:
 def _together(jobs: Mapping[str, Callable[[], _Read]]) -> dict[str, _Read | InputError]:
     from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(min(_MOST_FILES_AT_ONCE, os.cpu_count() or 1)) as pool:
-        return dict(zip(jobs, pool.map(_attempt, jobs.values()), strict=True))
+    def attempt(number: int, job: Callable[[], _Read]) -> _Read | InputError:
+        with progress.stage(f"Reading pass {number} of {len(jobs)}"):
+            return _attempt(job)
+
+    pool = ThreadPoolExecutor(min(_MOST_FILES_AT_ONCE, pl.thread_pool_size()))
+    try:
+        numbered = (partial(attempt, number, job) for number, job in enumerate(jobs.values(), 1))
+        futures = [pool.submit(partial(copy_context().run, job)) for job in numbered]
+        return {label: future.result() for label, future in zip(jobs, futures, strict=True)}
+    finally:
+        # After Ctrl-C, nobody should wait for the remaining files.
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _run(outcomes: Mapping[str, _Read | InputError], system_file: Path | None) -> Run:

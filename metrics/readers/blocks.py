@@ -51,6 +51,7 @@ def read(table: "Table", columns: Mapping[str, "Column"], repeating: Collection[
         while text := stream.read(min(_BLOCK_BYTES, most)):
             text = b"".join((header, text, stream.readline(limits.LINE_BYTES)))
             streams.check_size(table.path, stream.tell(), most)
+            streams.report_progress(table.path, stream)
             open_ended = not text.endswith(b"\n")
             if open_ended:
                 text = text.rsplit(b"\n", _ROWS_ABOVE_AN_OPEN_END)[0] + b"\n"

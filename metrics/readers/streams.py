@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from wavescope.arch.errors import InputError
+from wavescope.metrics import progress
 from wavescope.metrics.readers import limits
 
 _SMALL_BYTES = 64 * 2**20
@@ -50,6 +52,11 @@ def check_size(path: Path, size: int, most: int) -> None:
             f"{path} unpacks to more than {most // 2**20:,} MiB, the limit for a file of its size. "
             "If it is a profile, unpack it with gunzip first."
         )
+
+
+def report_progress(path: Path, stream: BinaryIO) -> None:
+    on_disk = os.lseek(stream.fileno(), 0, os.SEEK_CUR)
+    progress.advance(f"Reading {path.name}", on_disk, os.fstat(stream.fileno()).st_size)
 
 
 def skip(stream: BinaryIO, size: int) -> int:

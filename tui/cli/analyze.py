@@ -27,7 +27,8 @@ VIEWS = {"4": "roofline", "21": "samples"}
 def run(given: Namespace) -> int:
     if len(given.paths) > 2:
         raise InputError(f"Two profiles can be compared, not {len(given.paths)}. Give -p once or twice.")
-    given.format = output.chosen_format(given.format, given.output)
+    if not given.format_given:
+        given.format = output.chosen_format(given.format, given.output)
     if given.list_metrics is not None:
         return _list_metrics(given)
     if not (given.paths or given.demo):
@@ -111,7 +112,7 @@ def _compare_dispatches(options: Namespace, base_dispatches: list[str]) -> int:
     lone = {after[0]: before[0]} if len(before) == len(after) == 1 else {}
     comparison = Comparison(base, new, chosen_pairs(base.profile, new.profile, options.pair) or lone)
     tables = [] if options.list_stats else inputs.tables(new.evaluator, options)
-    diff._write(Diff(comparison, options.kernel, [row.metric for t in tables for row in t.rows]), options)
+    diff.write(Diff(comparison, options.kernel, [row.metric for t in tables for row in t.rows]), options)
     return 0
 
 

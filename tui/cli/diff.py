@@ -7,12 +7,17 @@ from wavescope.arch.errors import InputError
 from wavescope.metrics.compare.comparison import Comparison, Side
 from wavescope.metrics.compare.diff import Diff, chosen_pairs
 from wavescope.metrics.evaluation import Evaluator
+from wavescope.metrics.files import places_of
 from wavescope.metrics.names import printable
 from wavescope.metrics.opening import locate
 from wavescope.tui.cli import inputs, output
 
 
 def run(options: Namespace) -> int:
+    if not options.format_given:
+        options.format = output.chosen_format(options.format, options.output)
+    if options.format == "parquet":
+        raise InputError("A comparison can be written as text, CSV, Markdown or JSON, not as Parquet.")
     base = inputs.opened(locate(options.baseline), options, more_passes=False)
     new = inputs.opened(locate(inputs.profile_path(options)), options)
     sides = [
@@ -27,7 +32,7 @@ def run(options: Namespace) -> int:
             "--fail-over has nothing to judge: no selected kernel has durations on both sides. "
             "--pair BASE NEW pairs kernels whose names differ."
         )
-    _write(diff, options)
+    write(diff, options)
     slower = diff.regressions(options.fail_over) if options.fail_over is not None else []
     for pair in slower:
         message = f"{pair.kernel.label} is {pair.time.pct:.1f}% slower (limit {options.fail_over:g}%)"
@@ -35,8 +40,8 @@ def run(options: Namespace) -> int:
     return int(bool(slower))
 
 
-def _write(diff: Diff, options: Namespace) -> None:
-    files = [*diff.comparison.base.profile.files, *diff.comparison.new.profile.files]
+def write(diff: Diff, options: Namespace) -> None:
+    files = places_of(diff.comparison.base.profile, diff.comparison.new.profile)
     if options.format == "json":
         output.deliver(output.as_json(diff.document()), options.output, files)
         return

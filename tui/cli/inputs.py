@@ -2,19 +2,22 @@
 
 import os
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from wavescope.arch.catalogue import Table
 from wavescope.arch.errors import InputError, Notice, suggest
+from wavescope.metrics.cache.building import save
 from wavescope.metrics.contents import pick_tables
 from wavescope.metrics.custom import config_folders
 from wavescope.metrics.evaluation import Evaluator
-from wavescope.metrics.opening import Options, Progress, every_counter, locate, open_profile, summary_counters
+from wavescope.metrics.opening import Options, every_counter, locate, open_profile, summary_counters
 from wavescope.metrics.profile import Profile
 from wavescope.metrics.selection import Selection
-from wavescope.metrics.table import Candidate
+from wavescope.metrics.table import Candidate, Wanted
 from wavescope.tui.cli.parser import COMMANDS
+from wavescope.tui.cli.process import afterwards
 from wavescope.tui.settings import load_settings
 
 
@@ -36,15 +39,15 @@ def open_options(options: Namespace) -> Options:
 
 
 def opened(
-    candidate: Candidate, options: Namespace, progress: Progress = lambda step: None, more_passes: bool = True
+    candidate: Candidate, options: Namespace, more_passes: bool = True, wanted: Wanted = summary_counters
 ) -> Profile:
     """The profile as this user sees it. `more_passes` is whether --with applies to it."""
-    wanted = every_counter if options.all else summary_counters
     if more_passes and options.more:
         from wavescope.metrics.more_passes import with_passes
 
         candidate = with_passes(candidate, [locate(path) for path in options.more])
-    profile = open_profile(candidate, open_options(options), wanted, progress)
+    profile = open_profile(candidate, open_options(options), every_counter if options.all else wanted)
+    afterwards.append(partial(save, profile))
     settings, problem = load_settings()
     if data_type := getattr(options, "roofline_data_type", None):
         from wavescope.metrics.roofline import checked_type

@@ -113,6 +113,22 @@ def _plan(parser: Parser) -> None:
     flags.output_file(parser)
 
 
+def _share(text: str) -> tuple[int, int]:
+    task, _, tasks = text.partition("/")
+    if not (task.isdecimal() and tasks.isdecimal() and len(text) < 20 and int(task) < int(tasks)):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a task and a count from 0, such as 0/8 to 7/8")
+    return int(task), int(tasks)
+
+
+def _cache(parser: Parser) -> None:
+    flags.one_of(parser, "action", choices=("build", "info", "clear"), metavar="ACTION", help="what to do")
+    about = "the profiles to build it for (default: the current folder)"
+    parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help=about)
+    about = "digest every Nth rank, from the Ith (default: this task's share under Slurm)"
+    parser.add_argument("--share", type=_share, metavar="I/N", help=about)
+    flags.output_format(parser, "text", "json")
+
+
 def _completion(parser: Parser) -> None:
     flags.one_of(parser, "shell", choices=("bash", "zsh", "tcsh"), metavar="SHELL", help="your shell")
 
@@ -179,6 +195,13 @@ COMMANDS = {
         _tuning,
         "DIR [options]",
         ("CLBlast/src/database/kernels/xgemm --arch gfx90a",),
+    ),
+    "cache": Command(
+        "cache",
+        "build, inspect or clear the cache that makes reopening quick",
+        _cache,
+        "build [PATH ...] | info | clear",
+        ("build workloads/app   # under srun, tasks share the ranks", "info"),
     ),
     "completion": Command(
         "completion",

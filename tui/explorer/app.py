@@ -77,6 +77,8 @@ class Explorer(App[InputError | None]):
         job: Job,
         show: Callable[[Any], None],
         fail: Callable[[InputError], None] | None = None,
+        progress: Callable[[str], None] = lambda step: None,
+        topic: object = None,
     ) -> None:
         def failed(error: BaseException) -> None:
             if not isinstance(error, InputError):
@@ -86,7 +88,7 @@ class Explorer(App[InputError | None]):
 
         if slot not in self.slots:
             self.slots[slot] = Slot(self.post_message)
-        self.slots[slot].start(Request(job, show, failed))
+        self.slots[slot].start(Request(job, show, failed, progress, topic))
 
     def on_progressed(self, message: Progressed) -> None:
         message.apply()

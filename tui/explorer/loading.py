@@ -12,7 +12,6 @@ from rich.text import Text
 from wavescope.arch.errors import InputError
 from wavescope.metrics.names import printable
 from wavescope.tui.explorer.app import Explorer
-from wavescope.tui.explorer.background import Progressed
 from wavescope.tui.explorer.prompt import Prompt, menu
 from wavescope.tui.render.layout import FAINT, Page
 
@@ -20,6 +19,8 @@ if TYPE_CHECKING:
     from wavescope.metrics.opening import SeveralProfiles
     from wavescope.metrics.table import Candidate
     from wavescope.tui.explorer.session import Session
+
+TWO_SCANS_FROM_BYTES = 32 * 2**20
 
 
 def start(options: Namespace, app: Explorer) -> None:
@@ -38,7 +39,13 @@ def _open(
             fail(error)
 
     _show_progress(app, "Opening the profile")
-    app.background("load", partial(_session, options, app, chosen), partial(_begin, app), failed)
+    app.background(
+        "load",
+        partial(_session, options, app, chosen),
+        partial(_begin, app),
+        failed,
+        partial(_show_progress, app),
+    )
 
 
 def _pick(options: Namespace, app: Explorer, found: "SeveralProfiles", problem: str = "") -> None:
@@ -67,21 +74,17 @@ def _session(options: Namespace, app: Explorer, chosen: "Candidate | None") -> I
     from wavescope.metrics.adhoc import pinned_metrics
     from wavescope.metrics.compare.diff import chosen_pairs
     from wavescope.metrics.evaluation import Evaluator
-    from wavescope.metrics.opening import locate
+    from wavescope.metrics.opening import locate, no_counter, summary_counters
     from wavescope.metrics.samples import only_samples
     from wavescope.tui.cli import inputs
     from wavescope.tui.explorer.baseline import Baseline
     from wavescope.tui.explorer.session import Session
     from wavescope.tui.render.system import profile_name
 
-    slot = app.slots["load"]
-
-    def progress(step: str) -> None:
-        if request := slot.current:
-            app.post_message(Progressed(slot, request, partial(_show_progress, app, step)))
-
     candidate = chosen or locate(inputs.profile_path(options))
-    profile = inputs.opened(candidate, options, progress)
+    profile = inputs.opened(
+        candidate, options, wanted=no_counter if _is_worth_two_scans(candidate) else summary_counters
+    )
     evaluator = Evaluator(profile, options.normal_unit)
     session = Session(app, evaluator, inputs.selection(profile, options))
     if options.block or options.set:
@@ -95,7 +98,7 @@ def _session(options: Namespace, app: Explorer, chosen: "Candidate | None") -> I
     session.update(view=view, choices=inputs.choices(options))
     session.update(pins=pinned_metrics(evaluator, app.settings.pins))
     if options.baseline:
-        base = inputs.opened(locate(options.baseline), options, progress, more_passes=False)
+        base = inputs.opened(locate(options.baseline), options, more_passes=False)
         pairs = chosen_pairs(base, profile, options.pair)
         session.other = Baseline(base, profile_name(base), inputs.scope(base, options), chosen=pairs)
         session.update(baseline=session.other)
@@ -103,6 +106,13 @@ def _session(options: Namespace, app: Explorer, chosen: "Candidate | None") -> I
     for node in session.tree.shown(session.state.node):
         _ = node.count
     yield session
+
+
+def _is_worth_two_scans(candidate: "Candidate") -> bool:
+    """A large wide file gives its kernels and times well before its counters. Other layouts do not."""
+    source, *others = candidate.sources
+    wide = source.format in ("wide", "omniperf-1") and not others
+    return wide and source.files[0].stat().st_size > TWO_SCANS_FROM_BYTES
 
 
 def _begin(app: Explorer, session: "Session") -> None:

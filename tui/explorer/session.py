@@ -10,10 +10,12 @@ from rich.text import Text
 
 from wavescope.arch.catalogue import Metric
 from wavescope.arch.errors import InputError
+from wavescope.metrics.cache.building import save, unsaved
 from wavescope.metrics.compare.comparison import Comparison, Side
 from wavescope.metrics.evaluation import Evaluator
 from wavescope.metrics.profile import Profile
 from wavescope.metrics.selection import Selection
+from wavescope.metrics.symbols import printable
 from wavescope.tui.explorer.background import Job
 from wavescope.tui.explorer.baseline import Baseline
 from wavescope.tui.explorer.detail import node_page
@@ -33,6 +35,8 @@ if TYPE_CHECKING:
 
 # Clearing a pane for a result that comes sooner than this would only flicker.
 PATIENCE_SECONDS = 0.12
+# The cache is written once the user has had an answer and has paused.
+IDLE_SECONDS = 0.4
 
 
 class Session:
@@ -50,6 +54,9 @@ class Session:
         self._results = Values()
         self._asked: dict[str, object] = {}
         self._waiting: dict[str, object] = {}
+        self._overdue: set[str] = set()
+        self._progress: dict[str, str] = {}
+        self._saving: asyncio.TimerHandle | None = None
         self._subject: object = None
 
     def evaluator(self, normalization: str, profile: Profile | None = None) -> Evaluator:
@@ -129,7 +136,17 @@ class Session:
 
         def answered(result: object) -> None:
             self._waiting.pop(slot, None)
+            self._progress.pop(slot, None)
+            self._overdue.discard(slot)
             show(result)
+            self._save_when_idle()
+
+        def progressed(step: str) -> None:
+            self._progress[slot] = step
+            if slot == "kernels":
+                self._draw_kernels()
+            elif slot == "detail" and slot in self._overdue:
+                late()
 
         def failed(error: InputError) -> None:
             self._waiting.pop(slot, None)
@@ -141,10 +158,27 @@ class Session:
 
         def overdue() -> None:
             if self._waiting.get(slot) is question and self.app.is_running:
+                self._overdue.add(slot)
                 late()
 
-        self.app.background(slot, job, answered, failed)
+        self._overdue.discard(slot)
+        topic = self.state.view or self.state.node if slot == "detail" else None
+        self.app.background(slot, job, answered, failed, progressed, topic)
         asyncio.get_running_loop().call_later(PATIENCE_SECONDS, overdue)
+
+    def _save_when_idle(self) -> None:
+        def job() -> Iterator[None]:
+            for profile in {profile for profile, _ in list(self._evaluators)}:
+                save(profile)
+            yield None
+
+        def start() -> None:
+            if self.app.is_running and any(unsaved(profile) for profile, _ in self._evaluators):
+                self.app.background("cache", job, lambda _: None)
+
+        if self._saving:
+            self._saving.cancel()
+        self._saving = asyncio.get_running_loop().call_later(IDLE_SECONDS, start)
 
     def _listed(self, listing: Listing) -> None:
         self.listing = listing
@@ -164,6 +198,8 @@ class Session:
         if at >= len(kernels) or kernels[at].rank != state.kernel:
             at = next((n for n, kernel in enumerate(kernels) if kernel.rank == state.kernel), 0)
         page.note = f"{f'/{state.filter[:20]} · ' * bool(state.filter)}{at + bool(kernels)}/{len(kernels)}"
+        if step := self._progress.get("kernels"):
+            page.note = f"{printable(step)[-40:]} · {page.note}"
         if not kernels:
             page.rows = wrap(listing.problem or "No kernel matches. Esc clears the filter.", pane.room[0])
         pane.show(page, at)
@@ -180,7 +216,9 @@ class Session:
         self._subject = subject
 
     def _detail_is_late(self) -> None:
-        self.app.detail.show(Page("", [Text("Working…", FAINT)]))
+        self.app.detail.show(
+            Page("", [Text(f"{printable(self._progress.get('detail', 'Working'))}…", FAINT)])
+        )
 
     def _draw_tree(self) -> None:
         state, pane = self.state, self.app.tree_pane

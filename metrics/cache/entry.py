@@ -1,0 +1,98 @@
+"""One rank in the cache: a file for its outline and dispatches, and one for each part of its columns."""
+
+import io
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+import msgspec
+import polars as pl
+
+from wavescope.arch.errors import Notice
+from wavescope.metrics.cache import pack
+from wavescope.metrics.cache.folder import Folder
+from wavescope.metrics.shard import Outline, Shard, Totals
+
+# Values are stored in chunks of whole columns, so that one metric reads little more than it needs.
+CHUNK_VALUES = 2**17
+LEAST_CHUNK_COLUMNS = 8
+OUTLINE = "outline"
+_FACTS = msgspec.msgpack.Decoder(tuple[dict[str, str], list[Notice]])
+
+
+def _encoded(frame: pl.DataFrame) -> bytes:
+    buffer = io.BytesIO()
+    frame.rechunk().write_ipc(buffer, compression="lz4")
+    return buffer.getvalue()
+
+
+@lru_cache(maxsize=8)
+def _names(encoded: bytes) -> list[str]:
+    """Ranks have the same thousands of columns, and share one list of them."""
+    return msgspec.msgpack.decode(encoded, type=list[str])
+
+
+def chunks(columns: Sequence[str], rows: int) -> list[Sequence[str]]:
+    width = max(CHUNK_VALUES // max(rows, 1), LEAST_CHUNK_COLUMNS)
+    return [columns[start : start + width] for start in range(0, len(columns), width)]
+
+
+class Entry:
+    """A read gives None for what is missing or damaged, and `lacking` then lists that file."""
+
+    def __init__(self, folder: Folder, key: str) -> None:
+        self.folder, self.key = folder, key
+        self.written = False
+        self._damaged: set[str] = set()
+
+    def _path(self, part: str) -> Path:
+        return self.folder.path / f"{self.key}.{part}.wsc"
+
+    def _read(self, part: str, sections: Sequence[str]) -> list[bytes] | None:
+        found = pack.read(self._path(part), sections) if self.folder.is_private() else None
+        if found is None:
+            self._damaged.add(part)
+        return found
+
+    def frames(self, part: str, sections: Sequence[str]) -> list[pl.DataFrame] | None:
+        found = self._read(part, sections)
+        return None if found is None else [pl.read_ipc(data) for data in found]
+
+    def lacking(self, part: str) -> bool:
+        return part in self._damaged or not os.path.exists(self._path(part))  # noqa: PTH110
+
+    def verify(self, part: str) -> None:
+        if not pack.is_whole(self._path(part)):
+            self._damaged.add(part)
+
+    def outline(self) -> Outline | None:
+        if (found := self._read(OUTLINE, ["columns", "facts", "groups", "shapes"])) is None:
+            return None
+        with suppress(OSError):  # it marks the entry as used
+            os.utime(self._path(OUTLINE))
+        return Outline(_names(found[0]), *_FACTS.decode(found[1]), *map(pl.read_ipc, found[2:]))
+
+    def write_outline(self, shard: Shard) -> None:
+        outline = shard.outline
+        # A path that is not valid text can stand in a warning.
+        notices = [(code, message.encode(errors="replace").decode()) for code, message in outline.notices]
+        facts = {"columns": outline.columns, "facts": (outline.system, notices)}
+        frames = {"groups": outline.groups, "shapes": outline.shapes, "dispatches": shard.dispatches()}
+        sections = [(name, msgspec.msgpack.encode(fact)) for name, fact in facts.items()]
+        self._write(OUTLINE, iter([*sections, *((name, _encoded(f)) for name, f in frames.items())]))
+
+    def write_part(self, part: str, shard: Shard, counters: Sequence[str], totals: Totals) -> None:
+        def sections() -> Iterator[tuple[str, bytes]]:
+            yield from (("sums", _encoded(totals.sums)), ("counts", _encoded(totals.counts)))
+            for number, names in enumerate(chunks(counters, shard.dispatches().height)):
+                yield str(number), _encoded(shard.fetch(names))
+
+        self._write(part, sections())
+
+    def _write(self, part: str, sections: Iterator[tuple[str, bytes]]) -> None:
+        self.folder.create()
+        pack.write(self._path(part), sections)
+        self._damaged.discard(part)
+        self.written = True

@@ -1,0 +1,61 @@
+"""`wavescope cache`."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from wavescope.arch.errors import InputError
+from wavescope.metrics.cache.folder import Folder
+from wavescope.metrics.symbols import printable
+from wavescope.tui.cli import output
+from wavescope.tui.render.numbers import amount, counted
+
+
+def run(options: Namespace) -> int:
+    if options.action != "build" and (options.paths or options.share):
+        raise InputError(f"`cache {options.action}` concerns the whole cache, and takes no PATH or --share.")
+    folder = Folder()
+    record, lines = {"build": _build, "info": _info, "clear": _clear}[options.action](folder, options)
+    if options.format == "json":
+        output.print_json({"schema": 1, "path": str(folder.path), **record})
+    else:
+        output.deliver("".join(f"{printable(line)}\n" for line in lines), None)
+    return 0
+
+
+def _info(folder: Folder, options: Namespace) -> tuple[dict[str, Any], list[str]]:
+    files = folder.files()
+    size, entries = sum(file.size for file in files), len({file.key for file in files if not file.draft})
+    return {"entries": entries, "bytes": size, "cap_bytes": folder.cap}, [
+        f"{folder.path} (WAVESCOPE_CACHE_DIR moves it)",
+        f"{counted(entries, 'rank')} in {amount(size, 'bytes')}",
+        f"At most {amount(folder.cap, 'bytes')} (WAVESCOPE_CACHE_SIZE changes that)",
+    ]
+
+
+def _clear(folder: Folder, options: Namespace) -> tuple[dict[str, Any], list[str]]:
+    freed = folder.clear()
+    if left := folder.files():
+        raise InputError(
+            f"Cannot remove {counted(len(left), 'file')} from {folder.path}. Check its permissions."
+        )
+    return {"freed_bytes": freed}, [f"Removed {amount(freed, 'bytes')} from {folder.path}"]
+
+
+def _build(folder: Folder, options: Namespace) -> tuple[dict[str, Any], list[str]]:
+    from wavescope.metrics.cache.building import build
+    from wavescope.metrics.cache.tasks import Share, slurm_share
+    from wavescope.metrics.opening import locate
+
+    share = Share(*options.share) if options.share else slurm_share()
+    sources = [source for path in options.paths or [Path()] for source in locate(path).sources]
+    outcome = build(share.take(sources), folder)
+    task = f"Task {share.number} of {share.of}: " * (share.of > 1)
+    summary = f"{task}{counted(outcome.built, 'rank')} digested, {outcome.reused} already in {folder.path}"
+    record = {"task": share.number, "tasks": share.of, "ranks": len(sources)}
+    record |= {"built": outcome.built, "reused": outcome.reused}
+    warnings = [notice._asdict() for notice in outcome.notices]
+    return {**record, "warnings": warnings}, [
+        summary,
+        *(f"! {code}: {text}" for code, text in outcome.notices),
+    ]

@@ -1,0 +1,50 @@
+"""Progress on a terminal's stderr."""
+
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from wavescope.metrics import progress
+
+# Quick work shows nothing, and a slow link gets few updates.
+PATIENCE_SECONDS = 0.7
+INTERVAL_SECONDS = 0.2
+
+
+class _StatusLine:
+    def __init__(self) -> None:
+        self._due, self._shown = 0.0, ""
+
+    def start(self) -> None:
+        self._due = time.monotonic() + PATIENCE_SECONDS
+
+    def show(self, step: str) -> None:
+        if time.monotonic() >= self._due and step != self._shown:
+            from wavescope.metrics.symbols import printable
+
+            self._due = time.monotonic() + INTERVAL_SECONDS
+            self._write(f"{printable(step)} (Ctrl-C cancels)"[: shutil.get_terminal_size().columns - 1])
+
+    def clear(self) -> None:
+        if self._shown:
+            self._write("")
+
+    def _write(self, text: str) -> None:
+        print(f"\r{text:{len(self._shown)}}\r", end="", file=sys.stderr, flush=True)
+        self._shown = text
+
+
+_line = _StatusLine()
+clear = _line.clear
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    _line.start()
+    try:
+        with progress.listening(_line.show if sys.stderr.isatty() else lambda step: None):
+            yield
+    finally:
+        clear()
