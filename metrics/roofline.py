@@ -94,7 +94,7 @@ def roofs(profile: Profile) -> Roofs:
         compiler = Compiler(profile.catalogue, profile.device.facts(), profile.columns)
         found = {}
         for name, source in (LEVELS | {pipe: PIPES[pipe] for pipe in pipes(profile)}).items():
-            peak = compiler.name(source.peak).constant if profile.catalogue.quantities else None
+            peak = compiler.name(source.peak).constant if profile.catalogue.stock else None
             value = next((measured[column] for column in source.columns if column in measured), None)
             if ceiling := _ceiling(name, value, peak):
                 found[name] = ceiling

@@ -19,8 +19,17 @@ SMALL, WIDE = (80, 24), (200, 50)
 # name: (terminal size, arguments, keys)
 SHOTS = {
     "summary": (SMALL, "", ""),
-    "metric": (SMALL, "-b lds.conflicts_per_access", "2"),
-    "wide": (WIDE, "", "2 j j"),
+    "metric": (SMALL, "", "3 j enter"),
+    "findings": (SMALL, "", "a"),
+    "roofline": (SMALL, "", "r"),
+    "memory": (SMALL, "", "m"),
+    "channels": (SMALL, "-k gather", "c"),
+    "dispatches": (SMALL, "", "d"),
+    "occupancy": (SMALL, "-k reaction", "o"),
+    "samples": (SMALL, "", "P"),
+    "changes": (SMALL, "", "j j j j j j b k k k k k C"),
+    "wide": (WIDE, "", "j j j"),
+    "wide-roofline": (WIDE, "", "r"),
 }
 
 

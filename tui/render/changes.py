@@ -14,6 +14,7 @@ from wavescope.tui.render.pictures import Subject
 from wavescope.tui.render.tables import abbreviated
 
 MARKS = {"better": ("✓", GOOD), "worse": ("✗", BAD), "noise": ("≈", FAINT), "same": ("", FAINT)}
+MANY_TIMES_PCT = 900
 WORDS = {"better": "better", "worse": "worse", "noise": "within the spread"}
 LEGEND = "✓ better, ✗ worse, ≈ within the spread over dispatches (±, one standard deviation)"
 
@@ -22,7 +23,7 @@ def change_text(change: Change) -> str:
     pct = change.pct
     if pct is None:
         return "from 0" if change.difference else numbers.UNKNOWN
-    if pct >= 900:
+    if pct >= MANY_TIMES_PCT:
         return f"{numbers.count(round(pct / 100 + 1))}×"
     return "0%" if abs(pct) < 0.05 else f"{pct:+.{1 if abs(pct) < 99.95 else 0}f}%"
 
@@ -34,7 +35,9 @@ def change_cell(change: Change) -> Text:
 
 def spread_text(change: Change) -> str:
     pct = change.spread_pct
-    return "" if not pct else f"±{pct:.{1 if pct < 9.95 else 0}f}%"
+    # Beside a change of many times, a share of the baseline would say nothing.
+    shown = pct is not None and pct >= 0.05 and (change.pct or 0) < MANY_TIMES_PCT
+    return "" if not (pct and shown) else f"±{pct:.{1 if pct < 9.95 else 0}f}%"
 
 
 def change_sentence(change: Change, unit: str, width: int, lead: str = "") -> list[Text]:
@@ -42,7 +45,7 @@ def change_sentence(change: Change, unit: str, width: int, lead: str = "") -> li
     if change.base is None:
         return wrap(f"{lead}unknown in the baseline", width, FAINT)
     words = ", ".join(filter(None, [change_text(change), WORDS.get(change.verdict)]))
-    spread = f" ({spread_text(change)})" if change.spread_pct else ""
+    spread = f" ({spread_text(change)})" if spread_text(change) else ""
     ends = " → ".join(numbers.brief(value, unit) for value in (change.base, change.new))
     return wrap(f"{lead}{ends}: {words}{spread}", width, MARKS.get(change.verdict, ("", ""))[1])
 

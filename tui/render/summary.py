@@ -74,7 +74,7 @@ def gemm_lines(subject: Subject, verdict: Verdict, width: int) -> list[Text]:
 def key_rows(subject: Subject, limit: int) -> list[Row]:
     """For a kernel without a bound: the first block's rows that have a value, or else raw counters."""
     profile = subject.profile
-    blocks = profile.catalogue.blocks[:1] if profile.catalogue.sets else []
+    blocks = profile.catalogue.blocks[:1] if profile.catalogue.stock else []
     rows = [row for block in blocks for table in block.tables for row in table.rows]
     results = subject.evaluator.values((row.metric for row in rows), subject.selection)
     telling = [row for row, result in zip(rows, results, strict=True) if result.value]
@@ -127,9 +127,7 @@ def summary_page(subject: Subject, width: int, height: int) -> Page:
     page.gap(always=asked or not gemm).add(
         launch_lines(subject, verdict, text_width), verdict.occupancy and "occupancy"
     )
-    page.add(
-        [Text("PC samples: the hottest instructions")] if has_samples(subject.profile) else [], "samples"
-    )
+    page.add([Text("P shows its PC samples", ACCENT)] if has_samples(subject.profile) else [], "samples")
     if (bound.pct is None or roomy) and (rows := key_rows(subject, MOST_KEY_ROWS)):
         page.gap(always=True)
         for row, drawn in zip(rows, key_lines(subject, rows, width), strict=True):

@@ -19,7 +19,7 @@ def ranked(subject: Subject) -> list[tuple[Kernel, Finding]]:
 
 
 def table(found: list[tuple[Kernel, Finding]], width: int) -> Page:
-    titles = min(max(len(finding.title) for _, finding in found) + 2, width * 2 // 5)
+    titles = min(max(len(finding.title) for _, finding in found) + 2, max(width - 44, width * 2 // 5))
     columns = [Column("saves ≤", 8, True), Column("of run", 6, True), Column("gain", 6, True)]
     columns += [Column("finding", titles), Column("kernel", max(width - titles - 24, 0))]
 

@@ -122,7 +122,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
     verdicts = triage(subject.evaluator, subject.scope)
     if subject.kernel not in verdicts:
         rows = wrap("This kernel did not run within the scope.", width)
-    elif not profile.catalogue.quantities:
+    elif not profile.catalogue.stock:
         rows = wrap(f"No memory chart: {verdicts[subject.kernel].bound.reason}.", width)
     else:
         readings, bound = Readings(subject), verdicts[subject.kernel].bound
