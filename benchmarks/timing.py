@@ -4,6 +4,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -16,18 +17,25 @@ class Sample(NamedTuple):
     seconds: float
     mib: float  # peak resident memory
 
+    @property
+    def memory(self) -> str:
+        return f"{self.mib:,.0f} MiB" if self.mib else ""
+
 
 Trial = Callable[[], Sample]
 
 
 def process(*command: object) -> Trial:
     def trial() -> Sample:
-        start = time.perf_counter()
-        child = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - start
-        if status:
-            raise SystemExit(f"{' '.join(map(str, command))} failed")
+        # With stderr on a terminal, progress would be drawn and timed.
+        with tempfile.TemporaryFile() as errors:
+            start = time.perf_counter()
+            child = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=errors)
+            _, status, usage = os.wait4(child.pid, 0)
+            seconds = time.perf_counter() - start
+            if status:
+                errors.seek(0)
+                raise SystemExit(f"{' '.join(map(str, command))} failed:\n{errors.read().decode()}")
         return Sample(seconds, usage.ru_maxrss / 1024)
 
     return trial

@@ -1,0 +1,43 @@
+"""The benchmark's profiles, each generated when it is first needed."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Recipe(NamedTuple):
+    title: str
+    layout: str
+    dispatches: int
+    kernels: int
+    gigabytes: float
+
+
+RECIPES = {
+    "small": Recipe("3 wide dispatches", "wide", 3, 1, 0.01),
+    "wide": Recipe("10,000 wide dispatches", "wide", 10_000, 200, 0.2),
+    "wide-100k": Recipe("100,000 wide dispatches", "wide", 100_000, 200, 2.1),
+    "gzip": Recipe("10,000 dispatches in per-pass gzip", "per-pass", 10_000, 200, 0.1),
+    "rocpd": Recipe("10,000 dispatches in rocpd", "rocpd", 10_000, 200, 0.2),
+    "kernels": Recipe("10,000 wide dispatches of 5,000 kernels", "wide", 10_000, 5000, 0.2),
+    "ranks": Recipe("256 ranks of 200 dispatches", "ranks", 200, 200, 0.5),
+    "ranks-long": Recipe("256 ranks of 800 dispatches", "ranks", 800, 200, 1.7),
+}
+
+
+def generated(name: str, work: Path) -> Path:
+    """In another process, because a child's peak memory is never reported as less than its parent's."""
+    folder, recipe = work / "profiles" / name, RECIPES[name]
+    if folder.exists():
+        return folder
+    if shutil.disk_usage(work).free < recipe.gigabytes * 1e9:
+        raise SystemExit(f"{recipe.title} need {recipe.gigabytes} GB in {work}. Choose another --work.")
+    print(f"Generating {recipe.title} in {folder}", file=sys.stderr)
+    partial = folder.with_name(f"{name}.partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    script = Path(__file__).with_name("generate.py")
+    arguments = (script, recipe.layout, partial, recipe.dispatches, recipe.kernels)
+    subprocess.run([sys.executable, *map(str, arguments)], check=True)
+    return partial.rename(folder)
