@@ -1,31 +1,38 @@
 """The command line. Polars and Textual are imported only by the command that needs them."""
 
-import io
 import os
 import sys
+from argparse import Namespace
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from wavescope.arch.errors import InputError
-from wavescope.tui.cli import process
+from wavescope.tui.cli import charset, output, process
 from wavescope.tui.cli.parser import parse
 from wavescope.tui.cli.status import showing_progress
 
 
-def _command(arguments: Sequence[str]) -> int:
+def _command(arguments: Sequence[str], prepare: Callable[[Namespace], None]) -> int:
     try:
         options = parse(arguments)
     except SystemExit:  # how argparse ends --help and --version
         return 0
+    prepare(options)
+    output.use_ascii(getattr(options, "ascii", False) and charset.is_text(options))
     with showing_progress():
         status: int = import_module(f"wavescope.tui.cli.{options.module}").run(options)
     return status
 
 
-def run(arguments: Sequence[str], answered: Callable[[], None] = lambda: None) -> int:
+def run(
+    arguments: Sequence[str],
+    answered: Callable[[], None] = lambda: None,
+    prepare: Callable[[Namespace], None] = lambda options: None,
+) -> int:
     """Run one command and return its exit status. `answered` is called once its output is complete."""
     try:
-        status = _command(arguments)
+        status = _command(arguments, prepare)
         sys.stdout.flush()
         answered()
         process.finish()
@@ -38,7 +45,9 @@ def run(arguments: Sequence[str], answered: Callable[[], None] = lambda: None) -
     except BrokenPipeError:
         return 0
     except OSError as error:  # such as a full disk under redirected output
-        print("wavescope:", error, file=sys.stderr)
+        from wavescope.tui.cli.limits import shortage
+
+        print("wavescope:", shortage(str(error)) or error, file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
@@ -46,11 +55,33 @@ def run(arguments: Sequence[str], answered: Callable[[], None] = lambda: None) -
         process.afterwards.clear()
 
 
+def _prepare(options: Namespace) -> None:
+    """What concerns the whole process, and so is left alone when another program calls `run`."""
+    from wavescope.tui.cli import explore, limits
+
+    options.ascii = getattr(options, "ascii", False) or sys.stdout.encoding == "ascii"
+    charset.set_streams(options.ascii)
+    reads_profiles = hasattr(options, "threads")
+    limits.settle(getattr(options, "threads", None), reads_profiles)
+    if reads_profiles and limits.are_tight():
+        from wavescope.tui.cli import guardian
+
+        guardian.watch(full_screen=explore.is_wanted(options))
+
+
 def main() -> None:
-    os.environ.setdefault("POLARS_MAX_THREADS", str(min(4, os.cpu_count() or 1)))
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a Latin-1 locale has no bars
-    status = run(sys.argv[1:], process.release_stdout)
-    sys.stderr.flush()
+    try:
+        charset.set_streams(charset.ascii_by_default())
+        status = run(sys.argv[1:], process.release_stdout, _prepare)
+    except KeyboardInterrupt:  # a second one
+        status = 130
+    except BaseException as error:  # a polars panic is no Exception
+        from wavescope.tui.cli.failure import explain
+
+        message, status = explain(error)
+        with suppress(OSError):
+            print("wavescope:", message, file=sys.stderr)
+    with suppress(OSError):
+        sys.stderr.flush()
     # A normal exit would wait for a worker that is still inside polars, and tear down modules for nothing.
     os._exit(status)

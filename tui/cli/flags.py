@@ -8,7 +8,17 @@ from typing import Any
 from wavescope.arch.formula import NORMALIZATIONS
 
 Parser = argparse.ArgumentParser
-PICTURES = ("findings", "roofline", "memory", "channels", "dispatches", "occupancy", "samples", "spread")
+PICTURES = (
+    "findings",
+    "roofline",
+    "memory",
+    "channels",
+    "dispatches",
+    "occupancy",
+    "samples",
+    "spread",
+    "plan",
+)
 TABLES = ("metrics", "kernels", "findings", "dispatches", "roofline", "ceilings")
 
 
@@ -59,6 +69,9 @@ def output_format(parser: Any, *formats: str) -> None:
         parser, "--format", action=_Format, choices=formats, default=formats[0], metavar="NAME", help="write"
     )
     parser.set_defaults(format_given=False)
+    if "text" in formats:
+        about = "draw with ASCII only (default: if the locale is not UTF-8)"
+        parser.add_argument("--ascii", action="store_true", help=about)
 
 
 def output_file(parser: Any) -> None:
@@ -82,6 +95,11 @@ def more_passes(parser: Any) -> None:
     parser.add_argument(
         "--with", dest="more", type=Path, action="append", default=[], metavar="PATH", help=about
     )
+
+
+def threads(parser: Any) -> None:
+    about = "threads that read and compute (default: 4 at most)"
+    parser.add_argument("--threads", type=whole_number(1, 1024), metavar="N", help=about)
 
 
 def metric_choice(parser: Any) -> None:
@@ -118,6 +136,7 @@ def analysis(parser: Parser, per_path: bool = False) -> None:
     config_dir(group)
     more_passes(group)
     group.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
+    threads(group)
 
 
 def demo(parser: Any) -> None:

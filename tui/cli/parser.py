@@ -107,6 +107,7 @@ def _plan(parser: Parser) -> None:
     about = "plan only the counters that this profile lacks"
     parser.add_argument("--missing-from", type=Path, metavar="PATH", help=about)
     flags.more_passes(parser)
+    flags.threads(parser)
     flags.device(parser, "the profile's, or mi300x")
     flags.config_dir(parser)
     flags.output_format(parser, "json")
@@ -126,6 +127,7 @@ def _cache(parser: Parser) -> None:
     parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help=about)
     about = "digest every Nth rank, from the Ith (default: this task's share under Slurm)"
     parser.add_argument("--share", type=_share, metavar="I/N", help=about)
+    flags.threads(parser)
     flags.output_format(parser, "text", "json")
 
 

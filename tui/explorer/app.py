@@ -37,14 +37,17 @@ class Explorer(App[InputError | None]):
     AUTO_FOCUS = None
     CSS = "Screen { overflow: hidden; } #header, #footer { height: 1; } #lower { height: auto; }"
 
-    def __init__(self, load: Callable[["Explorer"], None]) -> None:
+    def __init__(self, load: Callable[["Explorer"], None], ascii_only: bool = False) -> None:
         super().__init__()
+        self.crash: BaseException | None = None
         self.settings = load_settings()[0]
         self.theme = THEMES[self.settings.theme.lower()]
         self.keys = keys.rebound(self.settings.own_keys())
         self.header, self.footer = Lines("header"), Lines("footer")
         self.kernels, self.tree_pane = Pane("kernels", "1", True), Pane("tree", "2", True)
         self.detail, self.overlay = Pane("detail", "3"), Pane("overlay", keeps_cursor=True)
+        for widget in (self.header, self.footer, self.kernels, self.tree_pane, self.detail, self.overlay):
+            widget.ascii_only = ascii_only
         self.pane = self.kernels
         self.zoomed = False
         self.prompt: Prompt | None = None
@@ -68,6 +71,24 @@ class Explorer(App[InputError | None]):
         for slot in self.slots.values():
             slot.close()
 
+    def leave(self, status: int) -> None:
+        """For a signal handler, which may run at any point of the event loop, or before it."""
+        if not self._loop:
+            raise KeyboardInterrupt
+        self._loop.call_soon_threadsafe(partial(self.exit, return_code=status))
+
+    def _handle_exception(self, error: Exception) -> None:
+        self.crash = self.crash or error
+        super()._handle_exception(error)
+
+    def _print_error_renderables(self) -> None:
+        """The command reports a crash in one line, in place of Textual's page of locals."""
+        if not self.crash:
+            super()._print_error_renderables()
+
+    def _fatal_error(self) -> None:
+        self.panic()
+
     def on_resize(self, event: events.Resize) -> None:
         self.call_later(self.redraw)
 
@@ -82,7 +103,8 @@ class Explorer(App[InputError | None]):
     ) -> None:
         def failed(error: BaseException) -> None:
             if not isinstance(error, InputError):
-                raise error
+                # Textual lets what is no Exception, such as a polars panic, pass by its clean-up.
+                raise error if isinstance(error, Exception) else RuntimeError(repr(error))
             (fail or self.complain)(error)
             self.redraw()
 

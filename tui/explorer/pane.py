@@ -9,6 +9,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
+from wavescope.tui.render.glyphs import to_ascii
 from wavescope.tui.render.layout import ACCENT, FAINT, STRONG, Page, fit
 
 WHEEL_ROWS = 3
@@ -18,6 +19,7 @@ class Lines(Widget):
     """Every byte counts on a slow link, so a line that stays the same is not sent again."""
 
     ALLOW_SELECT = False
+    ascii_only = False
 
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
@@ -32,7 +34,10 @@ class Lines(Widget):
 
     def render_line(self, y: int) -> Strip:
         text = Text.assemble(self.lines[y]) if y < len(self.lines) else Text()
-        strip = Strip(text.render(self.app.console)).adjust_cell_length(self.size.width)
+        segments = text.render(self.app.console)
+        if self.ascii_only:
+            segments = (segment._replace(text=to_ascii(segment.text)) for segment in segments)
+        strip = Strip(segments).adjust_cell_length(self.size.width)
         return strip.apply_style(self.rich_style).simplify()
 
 

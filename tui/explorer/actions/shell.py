@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from wavescope.tui.cli import terminal
 from wavescope.tui.explorer import chrome
 from wavescope.tui.explorer.app import Explorer
 from wavescope.tui.explorer.prompt import Prompt, menu
@@ -48,7 +49,9 @@ def palette(app: Explorer) -> None:
 
 
 def suspend(app: Explorer) -> None:
-    app.action_suspend_process()
+    if not app.is_headless:
+        with app.suspend():
+            terminal.stop_job()
 
 
 def leave(app: Explorer) -> None:

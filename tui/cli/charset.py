@@ -1,0 +1,57 @@
+"""Whether text is written in ASCII or in UTF-8."""
+
+import codecs
+import io
+import os
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+_STAND_INS, _ESCAPES = "wavescope.stand-ins", "wavescope.escapes"
+
+
+def ascii_by_default() -> bool:
+    if chosen := os.environ.get("WAVESCOPE_ASCII", "").strip().lower():
+        return chosen not in ("0", "no", "false", "off")
+    if "utf" not in sys.stdout.encoding.lower():
+        return True
+    return bool(sys.flags.utf8_mode) and b"utf" not in _named_locale().lower()
+
+
+def _named_locale() -> bytes:
+    """Python takes the C locale for UTF-8 and rewrites LC_CTYPE, so this reads the variables as they came.
+
+    A locale that is named but not installed, as often over SSH, still tells what the terminal shows.
+    """
+    try:
+        entries = Path("/proc/self/environ").read_bytes().split(b"\0")
+        given = dict(entry.partition(b"=")[::2] for entry in entries)
+    except OSError:
+        given = dict(os.environb)
+    return given.get(b"LC_ALL") or given.get(b"LC_CTYPE") or given.get(b"LANG", b"")
+
+
+def _replace(error: UnicodeError, aligned: bool) -> tuple[str, int]:
+    from wavescope.tui.render import glyphs
+
+    assert isinstance(error, UnicodeEncodeError)
+    convert = glyphs.to_ascii if aligned else glyphs.to_escaped
+    return convert(error.object[error.start : error.end]), error.end
+
+
+def set_streams(plain: bool) -> None:
+    codecs.register_error(_STAND_INS, lambda error: _replace(error, True))
+    codecs.register_error(_ESCAPES, lambda error: _replace(error, False))
+    for stream, errors in ((sys.stdout, _STAND_INS), (sys.stderr, _ESCAPES)):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="ascii" if plain else "utf-8", errors=errors)
+
+
+def is_text(options: Namespace) -> bool:
+    """Formats for programs stay UTF-8."""
+    from wavescope.tui.cli.output import chosen_format
+
+    form = getattr(options, "format", None)
+    if not getattr(options, "format_given", False):
+        form = chosen_format(form, getattr(options, "output", None))
+    return form == "text"

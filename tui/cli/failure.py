@@ -1,0 +1,27 @@
+"""One message for a failure that is not the input's fault."""
+
+import os
+import traceback
+from pathlib import Path
+
+from wavescope.tui.cli import limits
+
+OLD_CPU = (
+    "This CPU lacks instructions, such as AVX2, that the usual build of polars needs. "
+    "Install the old-cpu extra: pip install 'polars[rtcompat]' adds it to this environment."
+)
+
+
+def explain(error: BaseException) -> tuple[str, int]:
+    """The message and the exit status."""
+    if os.environ.get("WAVESCOPE_TRACEBACK"):
+        traceback.print_exception(error)
+    symptom = f"{type(error).__name__}: {error}"
+    if limits.OLD_CPU_WARNING in symptom:
+        return OLD_CPU, 2
+    if message := limits.shortage(symptom):
+        return message, 2
+    frames = traceback.extract_tb(error.__traceback__)
+    place = f" in {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
+    advice = limits.suspicion() or " This is a bug; WAVESCOPE_TRACEBACK=1 shows the details to report."
+    return f"Stopped by an unexpected error{place} ({symptom.splitlines()[0][:200]}).{advice}", 70

@@ -1,0 +1,70 @@
+"""Polars aborts when memory runs out, and no handler can catch that. Under limits, a parent watches."""
+
+import ctypes
+import os
+import resource
+import signal
+import sys
+import termios
+from contextlib import suppress
+from typing import NoReturn
+
+from wavescope.arch.errors import InputError
+from wavescope.tui.cli import limits, process, terminal
+
+_FAULTS = (signal.SIGABRT, signal.SIGSEGV, signal.SIGBUS)
+_PR_SET_PDEATHSIG = 1
+
+
+def watch(full_screen: bool) -> None:
+    """Returns in the child, which does the work."""
+    modes = termios.tcgetattr(0) if full_screen else None
+    noise, native_stderr = os.pipe()
+    try:
+        child = os.fork()
+    except OSError as error:
+        raise InputError(limits.out_of_threads()) from error
+    if child:
+        os.close(native_stderr)
+        _wait(child, noise, modes)
+    os.close(noise)
+    if prctl := getattr(ctypes.CDLL(None), "prctl", None):
+        prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    # Python keeps the real stderr. What Rust says as it fails goes to the parent.
+    real = os.fdopen(os.dup(2), "w", buffering=1, encoding=sys.stderr.encoding, errors=sys.stderr.errors)
+    sys.stderr = sys.__stderr__ = real  # type: ignore[misc]
+    os.dup2(native_stderr, 2)
+    os.close(native_stderr)
+
+
+def _wait(child: int, noise: int, modes: terminal.Modes | None) -> NoReturn:
+    def pass_on(number: int, _: object) -> None:
+        with suppress(ProcessLookupError):
+            os.kill(child, number)
+
+    for number in terminal.ENDINGS:
+        signal.signal(number, pass_on)
+    process.release_stdout()
+    said, cause = "", None
+    while piece := os.read(noise, 2**16):
+        said += piece.decode(errors="replace")
+        # After a panic in one of its threads, polars may wait for that thread forever.
+        if "panicked" in said and (cause := limits.shortage(said)):
+            os.kill(child, signal.SIGKILL)
+            break
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    if cause or -status in _FAULTS:
+        name = signal.strsignal(-status) if status < 0 else ""
+        cause = cause or limits.shortage(said) or f"Stopped by a fault ({name}).{limits.suspicion()}"
+    with suppress(OSError, termios.error):
+        if modes and status < 0:
+            terminal.restore(modes)
+        # A child that ended by itself has said why.
+        if cause and status < 0:
+            print("\r\x1b[K" * sys.stderr.isatty() + "wavescope:", cause, file=sys.stderr)
+            status = 2
+        elif not cause and not limits.shortage(said):
+            sys.stderr.write(said)
+        sys.stderr.flush()
+    os._exit(status if status >= 0 else 128 - status)
