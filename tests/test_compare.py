@@ -2,6 +2,9 @@
 
 import csv
 import io
+import os
+import subprocess
+import sys
 
 import pytest
 from pytest import approx
@@ -182,3 +185,29 @@ async def test_b_on_a_kernel_a_gpu_and_a_dispatch(tmp_path):
         await ui.press("b", "d", "j", "b", "escape")
         assert "vs dispatch 1" in ui.text("header")
         assert "300 µs → 200 µs" in ui.page()
+
+
+def test_instances_whose_constants_changed_match_by_their_types():
+    name = "void k<{0}, {1}>({0}*)".format
+    pairs = matches([name("float", 1), name("double", 1)], [name("double", 2), name("float", 2)])
+    assert pairs == {(name(kind, 1), name(kind, 2)) for kind in ("float", "double")}
+
+
+def test_a_warm_up_neither_hides_a_regression_nor_makes_one():
+    [slower] = compared({"ns": [1500] + [100] * 99}, {"ns": [1500] + [200] * 99}).pairs
+    [warmer] = compared({"ns": [100] * 100}, {"ns": [1500] + [100] * 99}).pairs
+    assert (slower.status, warmer.status) == ("worse", "noise")
+
+
+def test_kernels_left_unmatched_on_both_sides_give_a_warning(runs):
+    assert "unmatched-kernels" in [
+        each["code"] for each in cli("diff", *runs, "--format", "json").json["warnings"]
+    ]
+
+
+def test_a_closed_pipe_does_not_hide_a_regression(runs):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "wavescope", "diff", *runs, "-k", "tiny", "--fail-over", "5"]
+    assert subprocess.run(command, stdout=writer, stderr=writer).returncode == 1
+    os.close(writer)

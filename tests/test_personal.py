@@ -156,6 +156,8 @@ def test_version_one_opens_whole():
         ("theme: dark\npinz: []\n", "line 2: there is no field pinz. Did you mean pins?"),
         ("keys:\n  sort: x\n  qiut: Q\n", "line 3: no key is named qiut. Did you mean quit?"),
         ("version: 2\nlayout: new\n", "version 1 of the settings, not 2"),
+        ("keys: {pin: ctrl-q-x}\n", "ctrl+q+x is not a key"),
+        ("pins: ['=1+']\n", "not valid"),
         ("- a list\n", "expected mapping"),
     ],
 )
@@ -167,3 +169,10 @@ async def test_a_broken_file_is_reported_and_never_overwritten(small, text, said
         await ui.press("p")
         assert "Not saved" in ui.text("footer") and "25 %" in ui.text("kernels")
     assert settings_path().read_text() == text
+
+
+async def test_a_pin_written_by_hand_can_be_removed(small):
+    store("pins: [2.1.21, L2.Hit_Rate, lds.utilization]\n")
+    async with explorer(*small) as ui:
+        await ui.press("p", "enter")
+    assert read_settings().pins == ["lds.utilization"]

@@ -1,10 +1,12 @@
 """The user's settings: one YAML file, which they may edit by hand."""
 
 import io
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from wavescope.arch import formula
 from wavescope.arch.data import Spec
 from wavescope.arch.errors import InputError, suggest
 from wavescope.arch.userfile import UserFile
@@ -14,6 +16,11 @@ from wavescope.tui.explorer.keys import KEYS
 VERSION = 1
 THEMES = {"terminal": "ansi-dark", "dark": "textual-dark", "light": "textual-light"}
 THEMES |= {name: name for name in ("nord", "gruvbox", "dracula", "solarized-dark", "solarized-light")}
+
+_KEY = re.compile(
+    r"((ctrl|shift|alt)\+)*(\S|f\d\d?|up|down|left|right|page(up|down)|home|end|enter|escape|tab|space"
+    r"|backspace|delete|insert)"
+)
 
 
 class Settings(Spec, frozen=True):
@@ -57,6 +64,16 @@ def read_settings() -> Settings:
     actions = [key.id for key in KEYS]
     for name in settings.keys.keys() - set(actions):
         raise file.error(["keys", name], f"no key is named {name}.{suggest(name, actions)}")
+    for name, keys in settings.own_keys().items():
+        for key in filter(lambda key: not _KEY.fullmatch(key), keys):
+            raise file.error(
+                ["keys", name], f"{key} is not a key. Write a character, or such as F5, Ctrl-X or PgDn."
+            )
+    for index, pin in enumerate(settings.pins):
+        try:
+            formula.parse(pin[1:] if pin.startswith("=") else "0")
+        except InputError as error:
+            raise file.error(["pins", index], f"{error}.") from None
     return settings
 
 

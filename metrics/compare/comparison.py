@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import msgspec
-import polars as pl
 
 from wavescope.arch.catalogue import Metric
 from wavescope.arch.formula import RAW_PREFIX
+from wavescope.metrics.compare import noise
 from wavescope.metrics.compare.changes import Change, MetricChange, wider
 from wavescope.metrics.compare.matching import match
 from wavescope.metrics.evaluation import Evaluator, Result
@@ -71,7 +71,7 @@ class Comparison:
         else:
             partners = {kernel.rank: self._against for kernel in after} | dict(self._chosen)
         by_rank = {kernel.rank: kernel for kernel in before}
-        base_jitter, new_jitter = _jitter(self.base), _jitter(self.new)
+        base_jitter, new_jitter = (noise.jitter(side.profile, side.scope) for side in (self.base, self.new))
 
         def pair(base: Kernel | None, new: Kernel | None) -> Pair:
             if not (base and new):
@@ -82,7 +82,22 @@ class Comparison:
         taken = set(partners.values())
         removed = [kernel for kernel in before if kernel.rank not in taken and self._against is None]
         kept = [pair(by_rank.get(partners.get(kernel.rank, -1)), kernel) for kernel in after]
-        return [*kept, *(pair(kernel, None) for kernel in removed)]
+        return [*self._without_outliers(kept), *(pair(kernel, None) for kernel in removed)]
+
+    def _without_outliers(self, pairs: list[Pair]) -> list[Pair]:
+        doubtful = {
+            place: (pair.base.rank, pair.new.rank)
+            for place, pair in enumerate(pairs)
+            if pair.base and pair.new and pair.time.noise
+            if min(pair.base.dispatches, pair.new.dispatches) >= noise.LEAST_LAUNCHES
+        }
+        if doubtful:
+            sides = zip((self.base, self.new), zip(*doubtful.values(), strict=True), strict=True)
+            before, after = (noise.typical(side.profile, side.scope, ranks) for side, ranks in sides)
+            for place, (base, new) in doubtful.items():
+                time = noise.without_outliers(pairs[place].time, before[base], after[new])
+                pairs[place] = msgspec.structs.replace(pairs[place], time=time)
+        return pairs
 
     @cached_property
     def by_new_rank(self) -> dict[int, Pair]:
@@ -157,18 +172,3 @@ def _results(side: Side, metrics: list[Metric], kernels: list[Kernel | None]) ->
     single = len(ranks or side.profile.kernels) == 1
     evaluate = side.evaluator.statistics if single else side.evaluator.values
     return {result.metric.key: result for result in evaluate(own, side.scope.of_kernels(*ranks))}
-
-
-def _jitter(side: Side) -> dict[int, float | None]:
-    """Each kernel's deviation among launches of one shape. Larger launches take longer, which is no noise."""
-    calls, total = pl.col("dispatches").cast(pl.Float64), pl.col("total_ns")
-    between = (total * total / calls).sum() - total.sum() ** 2 / calls.sum()
-    shapes = side.profile.shapes(side.scope).group_by("kernel").agg(between=between, shapes=pl.len())
-    overall = pl.col("std_ns") ** 2 * (calls - 1)
-    within = ((overall - pl.col("between")).clip(lower_bound=0) / (calls - pl.col("shapes"))).sqrt()
-    # Untimed dispatches would upset the sums.
-    all_timed = (total - pl.col("mean_ns") * calls).abs() < 1e-6 * total
-    jitter = pl.when(~all_timed).then("std_ns").when(calls > pl.col("shapes")).then(within)
-    return dict(
-        side.profile.timings(side.scope, ["kernel"]).join(shapes, on="kernel").select("kernel", jitter).rows()
-    )

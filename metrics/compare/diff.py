@@ -41,6 +41,7 @@ class Diff:
         sides = {"Baseline": self.comparison.base.profile, "New": self.comparison.new.profile}
         base, new = (profile.notices for profile in sides.values())
         return [
+            *self._unmatched(),
             *(notice for notice in new if notice in base),
             *(
                 Notice(notice.code, f"{side}: {notice.message}")
@@ -49,6 +50,17 @@ class Diff:
                 if not (notice in base and notice in new)
             ),
         ]
+
+    def _unmatched(self) -> list[Notice]:
+        """Kernels that came and went together may be one that was renamed, and has not been compared."""
+        added, removed = (
+            sum(p.kernel.pct or 0 for p in self.pairs if p.status == s) for s in ("added", "removed")
+        )
+        message = (
+            f"Kernels with {added:.0f}% of the new run and {removed:.0f}% of the baseline have no match, "
+            "and are not compared. --pair BASE NEW pairs any two."
+        )
+        return [Notice("unmatched-kernels", message)] if min(added, removed) >= LEAST_SHARE_PCT else []
 
     def document(self) -> dict[str, Any]:
         sides = {"base": self.comparison.base.profile, "new": self.comparison.new.profile}

@@ -1,11 +1,14 @@
 """Which kernel of the baseline stands for which of the new run."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 
 from wavescope.metrics.conventions import conventional_label
 from wavescope.metrics.profile import Kernel
 from wavescope.metrics.symbols import signature
+
+_CONSTANT = re.compile(r"(?<=[<,]) ?(?:\([\w:]+\))?(?:-?\d+[uUlL]*|true|false)(?=[,>])")
 
 
 def _function(kernel: Kernel) -> str:
@@ -14,10 +17,16 @@ def _function(kernel: Kernel) -> str:
     return conventional_label(parts) or parts.function
 
 
+def _without_constants(kernel: Kernel) -> tuple[str, str]:
+    """Tuning changes a template's numbers and switches, and leaves its types alone."""
+    return _function(kernel), _CONSTANT.sub("", kernel.name)
+
+
 # Tried in turn on what is still unmatched. A key pairs two kernels only if no other has it.
 _KEYS: tuple[Callable[[Kernel], Hashable], ...] = (
     lambda kernel: kernel.name,
     lambda kernel: (kernel.label, _function(kernel)),
+    _without_constants,
     _function,
 )
 

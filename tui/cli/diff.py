@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from contextlib import suppress
 
 from wavescope.arch.errors import InputError
 from wavescope.metrics.compare.comparison import Comparison, Side
@@ -10,7 +11,7 @@ from wavescope.metrics.evaluation import Evaluator
 from wavescope.metrics.files import places_of
 from wavescope.metrics.names import printable
 from wavescope.metrics.opening import locate
-from wavescope.tui.cli import inputs, output
+from wavescope.tui.cli import inputs, output, process
 
 
 def run(options: Namespace) -> int:
@@ -32,11 +33,17 @@ def run(options: Namespace) -> int:
             "--fail-over has nothing to judge: no selected kernel has durations on both sides. "
             "--pair BASE NEW pairs kernels whose names differ."
         )
-    write(diff, options)
     slower = diff.regressions(options.fail_over) if options.fail_over is not None else []
-    for pair in slower:
-        message = f"{pair.kernel.label} is {pair.time.pct:.1f}% slower (limit {options.fail_over:g}%)"
-        print("wavescope:", printable(message), file=sys.stderr)
+    try:
+        write(diff, options)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The verdict must outlive a reader that has seen enough.
+        process.release_stdout()
+    with suppress(BrokenPipeError):
+        for pair in slower:
+            message = f"{pair.kernel.label} is {pair.time.pct:.1f}% slower (limit {options.fail_over:g}%)"
+            print("wavescope:", printable(message), file=sys.stderr)
     return int(bool(slower))
 
 

@@ -8,10 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from wavescope.arch.catalogue import catalogue as stock_catalogue
 from wavescope.arch.device import parse_corrections, resolve_device
-from wavescope.arch.errors import Notice
+from wavescope.arch.errors import Notice, suggest
 from wavescope.metrics.custom import config_folders, customized
-from wavescope.metrics.files import write_file
+from wavescope.metrics.files import places_of, write_file
 from wavescope.metrics.names import printable
 from wavescope.metrics.plan import rocprofv3
 from wavescope.metrics.plan.planner import Plan, plan_all, plan_missing, requested
@@ -38,7 +39,7 @@ def run(options: Namespace) -> int:
         catalogue, notices = customized(device, config_folders(options.config_dir))
         plan = plan_all(catalogue, device, requested(catalogue, device, words, sets))
     saved = _deliver(plan, options.output, profile)
-    lines = [notice.message for notice in notices]
+    lines = [*(notice.message for notice in notices), *_doubts(plan)]
     if plan.passes:
         lines += _instructions(plan, saved, profile, assumed=not (profile or options.device))
     else:
@@ -47,6 +48,19 @@ def run(options: Namespace) -> int:
     sys.stdout.flush()
     print("\n".join(map(printable, lines)), file=sys.stderr)
     return 0
+
+
+def _doubts(plan: Plan) -> list[str]:
+    """The profiler refuses a whole run for one counter that it does not know."""
+    stock = stock_catalogue(plan.device.arch)
+    known = {
+        name.partition("[")[0] for m in stock.metrics.values() for name in stock.counters(m, fallbacks=True)
+    }
+    known |= {spelling for name in known for spelling in (name.removesuffix("_sum"), f"{name}_sum")}
+    odd = dict.fromkeys(name for name in plan.counters if name.partition("[")[0] not in known)
+    return [
+        f"No stock metric uses {name}: check that rocprofv3 has it.{suggest(name, known)}" for name in odd
+    ]
 
 
 def _opened(options: Namespace) -> "Profile":
@@ -60,7 +74,7 @@ def _opened(options: Namespace) -> "Profile":
 
 def _deliver(plan: Plan, path: Path | None, profile: "Profile | None") -> Path | None:
     """The path, if the plan now lies there as a file with its definitions."""
-    keep_out = profile.files if profile else ()
+    keep_out = places_of(profile) if profile else ()
     is_stream = path is None or str(path) == "-" or path.parts[:2] == ("/", "dev") and path.is_symlink()
     if path is None or is_stream or (path.exists() and not path.is_file()):
         output.deliver(rocprofv3.input_file(plan), path, keep_out)

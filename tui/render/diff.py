@@ -64,8 +64,6 @@ def text_lines(diff: Diff, width: int, limit: int | None, tables: bool, details:
     lines = wrap(_title(diff), width, STRONG)
     lines += changes.change_sentence(diff.comparison.total(), "ns", width, "Time in all kernels: ")
     lines += [*changes.pair_table(shown, width), *wrap(_left_out(diff, shown), width, FAINT)]
-    if not any(pair.base and pair.new for pair in diff.pairs):
-        lines += wrap("No kernel is on both sides. --pair BASE NEW compares any two.", width)
     for title, pair, metrics in _details(diff, tables) if details else ():
         lines += section(title, width)
         lines += changes.verdict_changes(diff.comparison, pair, width) if pair else []

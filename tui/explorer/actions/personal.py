@@ -5,7 +5,7 @@ from typing import Any
 
 from wavescope.arch.catalogue import Metric
 from wavescope.arch.errors import InputError
-from wavescope.metrics.adhoc import formula_metric
+from wavescope.metrics.adhoc import formula_metric, pinned_metrics
 from wavescope.tui.explorer.prompt import Prompt, menu
 from wavescope.tui.explorer.session import Session
 from wavescope.tui.settings import THEMES, change_settings
@@ -46,9 +46,14 @@ def _toggle_pin(session: Session, metric: Metric) -> None:
     session.update(pins=(*others, metric) if adding else others)
     session.app.say(f"{'Pinned' if adding else 'Unpinned'} {metric.name[:40]}." + " s sorts by it." * adding)
 
+    def is_spelling(key: str) -> bool:
+        return [each.key for each in pinned_metrics(session.state.evaluator, [key])] == [
+            metric.key
+        ] or key == metric.key
+
     def edit(settings: dict[str, Any]) -> None:
         # Pins that this profile's chip lacks are kept for those that have them.
-        settings["pins"] = [key for key in settings.get("pins") or [] if key != metric.key] + [
+        settings["pins"] = [key for key in settings.get("pins") or [] if not is_spelling(key)] + [
             metric.key
         ] * adding
 
