@@ -111,8 +111,18 @@ def test_tasks_share_the_ranks_and_a_killed_one_costs_only_time(launch, opened, 
     assert opened() == []
 
 
-def test_a_plain_command_in_a_batch_script_builds_everything(launch, opened):
-    assert launch("sbatch -n3") == (True, [(0, 1, RANKS, 0)])
+@pytest.mark.parametrize(
+    "inherited", ["", ",SLURM_STEP_ID=0,SLURM_STEP_NUM_TASKS=2"], ids=["plain", "nested"]
+)
+def test_a_plain_command_in_a_batch_script_builds_everything(launch, opened, inherited):
+    assert launch(f"sbatch -n3 --export=ALL{inherited}") == (True, [(0, 1, RANKS, 0)])
+    assert opened() == []
+
+
+def test_a_command_typed_in_an_interactive_job_builds_everything(cluster, job, opened):
+    typed = shlex.join([sys.executable, "-m", "wavescope", "cache", "build", str(job)])
+    shell = shlex.join(["srun", "-n3", "--pty", "sh", "-c", f"[ ! -t 0 ] || {typed}"])
+    assert f"{RANKS} ranks digested" in cluster.run("script", "-qec", shell, "/dev/null").stdout
     assert opened() == []
 
 

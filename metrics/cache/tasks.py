@@ -20,11 +20,18 @@ def _number(*names: str) -> int | None:
     return next((int(value) for value in values if value.isdecimal()), None)
 
 
+def _is_alone() -> bool:
+    """A batch script and an interactive shell have a task's variables, though they run alone."""
+    if os.environ.get("SLURM_PTY_PORT") and os.isatty(0):
+        return True
+    # A script that was submitted from a step inherits that step's variables, but not its list of tasks.
+    only_task = _number("JOB_NUM_NODES") == 1 and _number("GTIDS") == 0
+    return os.environ.get("ENVIRONMENT") == "BATCH" and (_number("STEP_ID", "STEPID") is None or only_task)
+
+
 def _step_share() -> Share:
     task, tasks = _number("PROCID"), _number("STEP_NUM_TASKS", "NTASKS")
-    # A batch script has these variables too, though it is the only process.
-    in_script = os.environ.get("ENVIRONMENT") == "BATCH" and _number("STEP_ID", "STEPID") is None
-    return Share(task, tasks) if task is not None and tasks and task < tasks and not in_script else Share()
+    return Share(task, tasks) if task is not None and tasks and task < tasks and not _is_alone() else Share()
 
 
 def _array_share() -> Share:

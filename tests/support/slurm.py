@@ -6,7 +6,7 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
-PROGRAMS = ("slurmctld", "slurmd", "srun", "sbatch", "unshare", "nsenter", "ip", "hostname")
+PROGRAMS = ("slurmctld", "slurmd", "srun", "sbatch", "unshare", "nsenter", "ip", "hostname", "script")
 # Each option of unshare and nsenter, and its file under /proc.
 NAMESPACES = {"--net": "net", "--uts": "uts", "--mount": "mnt", "--pid": "pid_for_children"}
 UNSHARE = ("unshare", *NAMESPACES, "--fork", "--kill-child", "--mount-proc")
