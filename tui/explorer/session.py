@@ -48,6 +48,7 @@ class Session:
         first = self.profile.kernels_in(selection)[0].rank
         scope = selection if len(selection.kernels) > 1 else selection.of_kernels()
         self.state = State(evaluator, self.tree.summary, scope, first)
+        self._in_scope = self._ranks_in(scope)
         self.listing = Listing()
         self.trail: list[tuple[Node, str, Pane]] = []  # where links were followed from
         self.pane_before_view = app.kernels
@@ -67,9 +68,17 @@ class Session:
 
     def update(self, **changes: Any) -> None:
         state = msgspec.structs.replace(self.state, **changes)
+        if "scope" in changes:
+            self._in_scope = self._ranks_in(state.scope)
+        # The list on screen may still be an earlier scope's, and no page can show a kernel that did not run.
+        if self._in_scope and state.kernel not in self._in_scope:
+            state = msgspec.structs.replace(state, kernel=self._in_scope[0])
         if changes.keys() & {"baseline", "evaluator", "scope"}:
             state = msgspec.structs.replace(state, comparison=self._comparison(state))
         self.state = state
+
+    def _ranks_in(self, scope: Selection) -> list[int]:
+        return self.profile.timings(scope.of_kernels(), ["kernel"])["kernel"].to_list()
 
     def _comparison(self, state: State) -> Comparison | None:
         if (baseline := state.baseline) is None:
