@@ -111,6 +111,14 @@ def test_a_crash_is_one_line_on_a_sane_terminal(limit, statement, status, words)
         assert line.startswith("wavescope: ") and words in line
 
 
+def test_an_interrupted_query_is_no_crash():
+    interrupted = "app.background('x', lambda: (_ for _ in ()).throw(KeyboardInterrupt), print)"
+    with terminal([*on_help_key(interrupted), "--demo"]) as screen:
+        screen.expect(KERNEL)
+        screen.send(b"?")
+        assert (screen.status(), screen.left_on_screen) == (130, "")
+
+
 @pytest.mark.parametrize(
     ("setup", "name"), [(":", "dumb"), ("unset TERM", None), ("exec 2>/dev/null", "xterm")]
 )

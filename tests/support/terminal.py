@@ -14,7 +14,11 @@ from contextlib import contextmanager, suppress
 
 WAVESCOPE = [sys.executable, "-m", "wavescope"]
 PATIENCE_SECONDS = 120
-_OWN_TERMINAL = "import fcntl, os, sys, termios; fcntl.ioctl(0, termios.TIOCSCTTY, 0); os.execvp(sys.argv[1], sys.argv[1:])"
+_OWN_TERMINAL = """
+import fcntl, os, sys, termios
+fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+os.execvp(sys.argv[1], sys.argv[1:])
+"""
 
 
 def environment(**changes):

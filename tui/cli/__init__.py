@@ -1,5 +1,6 @@
 """The command line. Polars and Textual are imported only by the command that needs them."""
 
+import gc
 import os
 import sys
 from argparse import Namespace
@@ -70,6 +71,8 @@ def _prepare(options: Namespace) -> None:
 
 
 def main() -> None:
+    # Start-up makes many objects and no garbage, and collecting at the usual pace takes a tenth of it.
+    gc.set_threshold(200_000)
     try:
         charset.set_streams(charset.ascii_by_default())
         status = run(sys.argv[1:], process.release_stdout, _prepare)

@@ -30,12 +30,20 @@ def watch(full_screen: bool) -> None:
     os.close(noise)
     if prctl := getattr(ctypes.CDLL(None), "prctl", None):
         prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    if callable(signal.getsignal(signal.SIGINT)):
+        signal.signal(signal.SIGINT, _interrupt_once)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # Python keeps the real stderr. What Rust says as it fails goes to the parent.
     real = os.fdopen(os.dup(2), "w", buffering=1, encoding=sys.stderr.encoding, errors=sys.stderr.errors)
     sys.stderr = sys.__stderr__ = real  # type: ignore[misc]
     os.dup2(native_stderr, 2)
     os.close(native_stderr)
+
+
+def _interrupt_once(*_: object) -> NoReturn:
+    """Ctrl-C arrives twice, from the terminal and from the parent. The second must not cut the clean-up."""
+    signal.signal(signal.SIGINT, lambda *_: None)
+    raise KeyboardInterrupt
 
 
 def _wait(child: int, noise: int, modes: terminal.Modes | None) -> NoReturn:

@@ -15,16 +15,16 @@ INTERVAL_SECONDS = 0.2
 
 class _StatusLine:
     def __init__(self) -> None:
-        self._due, self._shown = 0.0, ""
+        self._due, self._step, self._shown = 0.0, "", ""
 
     def start(self) -> None:
         self._due = time.monotonic() + PATIENCE_SECONDS
 
     def show(self, step: str) -> None:
-        if time.monotonic() >= self._due and step != self._shown:
+        if time.monotonic() >= self._due and not (self._shown and step == self._step):
             from wavescope.metrics.symbols import printable
 
-            self._due = time.monotonic() + INTERVAL_SECONDS
+            self._due, self._step = time.monotonic() + INTERVAL_SECONDS, step
             self._write(f"{printable(step)} (Ctrl-C cancels)"[: shutil.get_terminal_size().columns - 1])
 
     def clear(self) -> None:

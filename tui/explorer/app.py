@@ -102,6 +102,9 @@ class Explorer(App[InputError | None]):
         topic: object = None,
     ) -> None:
         def failed(error: BaseException) -> None:
+            if isinstance(error, KeyboardInterrupt):  # polars hears SIGINT too, in whichever thread it works
+                self.exit(return_code=130)
+                return
             if not isinstance(error, InputError):
                 # Textual lets what is no Exception, such as a polars panic, pass by its clean-up.
                 raise error if isinstance(error, Exception) else RuntimeError(repr(error))
