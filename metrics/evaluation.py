@@ -5,7 +5,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import msgspec
 import polars as pl
@@ -18,6 +18,7 @@ from wavescope.metrics.compiler import NULL, Compiler, Term, describe
 from wavescope.metrics.profile import EVERYTHING, Profile, finite
 from wavescope.metrics.selection import Selection
 from wavescope.metrics.shard import WEIGHTED
+from wavescope.metrics.statistics import columns_of, over_dispatches, series_of
 from wavescope.metrics.table import LAUNCH
 
 if TYPE_CHECKING:
@@ -149,7 +150,7 @@ class Evaluator:
         if means.is_empty():
             means = means.clear(1)
         inputs = means.row(0, named=True)
-        values = {key: series[0] for key, series in _series(means, terms).items()}
+        values = {key: series[0] for key, series in series_of(means, terms).items()}
         checks = {
             f"{key}/{n}": expr
             for key, term in terms.items()
@@ -215,7 +216,7 @@ class Evaluator:
         results = self.values(metrics, selection)
         terms = {r.metric.key: self.term(r.metric) for r in results if r.value is not None}
         varying = {key: term for key, term in terms.items() if term.columns}
-        spread = self._spread(varying, selection) if varying else {}
+        spread = over_dispatches(self.profile, varying, selection)
         results = [
             msgspec.structs.replace(result, mean=mean, min=low, max=high, std=std)
             for result in results
@@ -225,25 +226,6 @@ class Evaluator:
             return results
         stated = self.aggregator.cells(rows, selection, ("min", "max", "std"))
         return [msgspec.structs.replace(result, **stated.get(result.metric.key, {})) for result in results]
-
-    def _spread(self, terms: dict[str, Term], selection: Selection) -> dict[str, tuple[float | None, ...]]:
-        parts: dict[str, list[tuple[Any, ...]]] = {}
-        for _, values in self.profile.batches(selection, columns_of(terms.values())):
-            for key, series in _series(values, terms).items():
-                if count := series.count():
-                    part = series.sum(), count, series.min(), series.max(), series.var(ddof=0)
-                    parts.setdefault(key, []).append(part)
-        spread: dict[str, tuple[float | None, ...]] = dict.fromkeys(terms, (None,) * 4)
-        for key, batches in parts.items():
-            sums, counts, lows, highs, variances = zip(*batches, strict=True)
-            low, high, count = min(lows), max(highs), sum(counts)
-            # Rounding must not put the mean of equal values outside of them.
-            mean = min(max(sum(sums) / count, low), high)
-            batched = zip(sums, counts, variances, strict=True)
-            squares = sum(n * (own + (total / n - mean) * (total / n - mean)) for total, n, own in batched)
-            std = finite((squares / (count - 1)) ** 0.5) if count > 1 else None
-            spread[key] = finite(mean), finite(low), finite(high), std
-        return spread
 
     def by_group(self, metrics: Iterable[Metric], selection: Selection, by: Sequence[str]) -> pl.DataFrame:
         """The headline values of every kernel, rank or GPU, in one query: a column per key."""
@@ -284,24 +266,6 @@ def _number(term: Term) -> float | None:
     if term.constant is not None or term.gaps or term.columns:
         return term.constant
     return finite(pl.select(term.expr).item())
-
-
-def columns_of(terms: Iterable[Term]) -> list[str]:
-    return sorted(frozenset().union(*(term.columns for term in terms)))
-
-
-def evaluated(frame: pl.DataFrame, terms: dict[str, Term]) -> pl.DataFrame:
-    """A column for each term that has all of its inputs."""
-    return frame.select(**{key: term.expr for key, term in terms.items() if not term.gaps})
-
-
-def _series(frame: pl.DataFrame, terms: dict[str, Term]) -> dict[str, pl.Series]:
-    """Like `evaluated`, but the many terms that are just a column stay out of the query."""
-    plain = {
-        key: term for key, term in terms.items() if len(term.columns) == 1 and term.expr.meta.is_column()
-    }
-    computed = evaluated(frame, {key: term for key, term in terms.items() if key not in plain})
-    return computed.to_dict() | {key: frame.get_column(*term.columns) for key, term in plain.items()}
 
 
 def _first_row(frame: pl.DataFrame) -> dict[str, float | None]:

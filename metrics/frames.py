@@ -9,10 +9,11 @@ import polars as pl
 from wavescope.arch.catalogue import Metric, Table
 from wavescope.arch.errors import Notice
 from wavescope.metrics import roofline
-from wavescope.metrics.evaluation import Evaluator, columns_of, doubts
+from wavescope.metrics.evaluation import Evaluator, doubts
 from wavescope.metrics.profile import Kernel
 from wavescope.metrics.report import SCHEMA_VERSION, Report, device_record, profile_record
 from wavescope.metrics.selection import Selection
+from wavescope.metrics.statistics import columns_of
 from wavescope.metrics.table import DIMENSIONS, LAUNCH
 from wavescope.metrics.triage.judge import triage
 

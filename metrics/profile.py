@@ -3,7 +3,7 @@
 import math
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
@@ -14,13 +14,15 @@ from wavescope.arch.catalogue import Catalogue
 from wavescope.arch.device import Device
 from wavescope.arch.errors import InputError, Notice, suggest
 from wavescope.arch.formula import DISPATCH_COLUMNS
-from wavescope.metrics import names, progress
+from wavescope.metrics import names
 from wavescope.metrics.selection import Selection, parse_ranges, pick_numbers
 from wavescope.metrics.shard import Shard, Totals
+from wavescope.metrics.sums import Sums
 from wavescope.metrics.table import LAUNCH
 
 # Dispatch rows are handed out in batches of about this many values, which bounds the working memory.
 BATCH_VALUES = 4_000_000
+REMEMBERED_SCOPES = 4
 KEYS = ("rank", "gpu", "kernel")
 EVERYTHING = Selection()
 
@@ -56,11 +58,12 @@ class Profile:
         self.columns = list(dict.fromkeys(name for shard in shards for name in shard.outline.columns))
         self.counters = [name for name in self.columns if name not in DISPATCH_COLUMNS]
         self._offsets = [0, *accumulate(shard.outline.groups.height for shard in shards)]
-        self._sums: dict[str, pl.Series] = {}
-        self._counts: dict[str, pl.Series] = {}
-        self._summing = threading.Lock()
+        self._sums: dict[tuple[Selection, bool], Sums] = {}
+        self._lock = threading.Lock()
 
-        groups = pl.concat(s.outline.groups.with_columns(rank=pl.lit(s.rank, pl.Int64)) for s in shards)
+        ranks = [shard.rank for shard in shards for _ in range(shard.outline.groups.height)]
+        groups = pl.concat((shard.outline.groups for shard in shards), rechunk=True)
+        groups = groups.hstack([pl.Series("rank", ranks, pl.Int64)])
         demangled = {name: names.demangle(name) for name in groups["name"].unique()}
         groups = groups.with_columns(pl.col("name").replace_strict(demangled))
         hottest_first = (
@@ -128,16 +131,19 @@ class Profile:
         if selection.splits_groups:
             shapes = self.dispatches(selection).with_columns(dispatches=1, total_ns="ns")
         else:
-            shapes = pl.concat(
-                shard.outline.shapes.with_columns(pl.col("group") + offset)
-                for shard, offset in zip(self.shards, self._offsets, strict=False)
-            )
-            shapes = shapes.hstack(self.groups.select(KEYS)[shapes["group"]]).filter(selection.group_filter())
+            shapes = self._shapes.filter(selection.group_filter())
         return (
             shapes.group_by(*by, *LAUNCH, maintain_order=True)
             .agg(pl.sum("dispatches", "total_ns"))
             .sort(*by, -pl.col("total_ns"), -pl.col("dispatches").cast(pl.Int64), maintain_order=True)
         )
+
+    @cached_property
+    def _shapes(self) -> pl.DataFrame:
+        own = zip(self.shards, self._offsets, strict=False)
+        groups = pl.concat([shard.outline.shapes["group"] + offset for shard, offset in own], rechunk=True)
+        shapes = pl.concat((shard.outline.shapes for shard in self.shards), rechunk=True)
+        return shapes.hstack(self.groups.select(KEYS)[groups])
 
     def _matches(self, selection: Selection) -> Iterator[tuple[Shard, pl.DataFrame]]:
         """Each rank's selected dispatches, with their `row` in it."""
@@ -175,43 +181,35 @@ class Profile:
         if tables:
             yield pl.concat(tables), pl.concat(values, rechunk=len(values) > 1)
 
-    def totals(self, columns: Sequence[str]) -> Totals:
-        """Row for row with `groups`."""
-        if any(name not in self._sums for name in columns):
-            # A visit to every rank is slow: threads share one, and it takes all that is stored together.
-            with self._summing if self.shards[1:] else nullcontext():
-                along = [name for name in self.columns if "[" not in name] if self.shards[1:] else []
-                self._sum([name for name in dict.fromkeys([*columns, *along]) if name not in self._sums])
-        return Totals(
-            *(pl.DataFrame([kept[name] for name in columns]) for kept in (self._sums, self._counts))
-        )
-
-    def _sum(self, columns: list[str]) -> None:
-        parts = []
-        for number, shard in enumerate(self.shards if columns else (), 1):
-            with progress.stage(f"Summing rank {number} of {len(self.shards)}" * (len(self.shards) > 1)):
-                parts.append(shard.totals(columns))
-        # The counts first: other threads go by the sums.
-        for kept, frames in zip(
-            (self._counts, self._sums), reversed(list(zip(*parts, strict=True))), strict=False
-        ):
-            kept.update(pl.concat(frames, rechunk=True).to_dict())
-
-    def means(self, selection: Selection, columns: Sequence[str], by: Sequence[str] = ()) -> pl.DataFrame:
-        """Each column's mean over the dispatches that measured it: one row, or one per group."""
-        columns = columns or ["ns"]
+    def _totals(
+        self, selection: Selection, columns: Sequence[str], by: Sequence[str]
+    ) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+        """Keys, sums and counts of the selected dispatches, in groups no coarser than kernels and `by`."""
         if selection.splits_groups:
             parts = [Totals.of(v, table.select(KEYS)) for table, v in self.batches(selection, columns)]
             if not parts:
-                return pl.DataFrame(schema={**dict.fromkeys(by, pl.Int64), **dict.fromkeys(columns, float)})
+                nothing = pl.DataFrame(schema=dict.fromkeys(columns, float))
+                return self.groups.select(KEYS).clear(), nothing, nothing
             sums, counts = (pl.concat(frames) for frames in zip(*parts, strict=True))
-            keys, sums, counts = sums.select(KEYS), sums.drop(KEYS), counts.drop(KEYS)
-        else:
-            selected = self.groups.select(selection.group_filter()).to_series()
-            keys, sums, counts = self.groups.select(KEYS), *self.totals(columns)
-            if not selected.all():
-                rows = selected.arg_true()
-                keys, sums, counts = keys[rows], sums[rows], counts[rows]
+            return sums.select(KEYS), sums.drop(KEYS), counts.drop(KEYS)
+        scope, by_kernel = selection.of_kernels(), set(by) <= {"kernel"}
+        with self._lock:
+            summed = self._sums.pop((scope, by_kernel), None)
+            if summed is None:
+                groups = self.groups.select(["kernel"] if by_kernel else KEYS, selected=scope.group_filter())
+                summed = Sums(self.shards, groups, [c for c in self.columns if by_kernel and "[" not in c])
+            self._sums = dict([*self._sums.items(), ((scope, by_kernel), summed)][-REMEMBERED_SCOPES:])
+        keys, (sums, counts) = summed.keys, summed.of(columns)
+        if selection.kernels:
+            rows = keys["kernel"].is_in(selection.kernels).arg_true()
+            return keys[rows], sums[rows], counts[rows]
+        return keys, sums, counts
+
+    def means(self, selection: Selection, columns: Sequence[str], by: Sequence[str] = ()) -> pl.DataFrame:
+        """Each column's mean over the dispatches that measured it: one row, or one per group."""
+        keys, sums, counts = self._totals(selection, columns or ["ns"], by)
+        if keys.is_empty():
+            return keys.select(by).hstack(sums) if by else sums
         if not by:
             return _quotients(*((sums.sum(), counts.sum()) if keys.height != 1 else (sums, counts)))
         keys = keys.select(by)
@@ -225,7 +223,7 @@ class Profile:
         """For each column that only some of the selected kernels have values of: the others."""
         if len(selection.kernels or self.kernels) == 1 or not columns:
             return {}
-        counts = self.totals(columns).counts
+        counts = self._totals(selection, columns, ())[2]
         if not (patchy := [column.name for column in counts if column.min() == 0 and column.max()]):
             return {}
         means = self.means(selection, patchy, ["kernel"])

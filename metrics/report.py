@@ -7,6 +7,7 @@ import msgspec
 
 from wavescope.arch.catalogue import Row, Table
 from wavescope.arch.errors import Notice
+from wavescope.metrics.cache.results import statistics
 from wavescope.metrics.evaluation import Evaluator, Result, doubts
 from wavescope.metrics.profile import EVERYTHING, Profile
 from wavescope.metrics.selection import Selection
@@ -25,7 +26,7 @@ class Report(msgspec.Struct, frozen=True):
 
     @classmethod
     def build(cls, evaluator: Evaluator, selection: Selection, tables: Sequence[Table]) -> "Report":
-        results = evaluator.statistics((row.metric for table in tables for row in table.rows), selection)
+        results = statistics(evaluator, [row.metric for table in tables for row in table.rows], selection)
         return cls(evaluator, selection, tables, {result.metric.key: result for result in results})
 
     @property

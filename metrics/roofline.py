@@ -8,10 +8,11 @@ import polars as pl
 from wavescope.arch.catalogue import Metric
 from wavescope.arch.errors import InputError
 from wavescope.metrics.compiler import NULL, Compiler, describe
-from wavescope.metrics.evaluation import Evaluator, columns_of
+from wavescope.metrics.evaluation import Evaluator
 from wavescope.metrics.profile import Profile
 from wavescope.metrics.readers import ceilings as ceilings_file
 from wavescope.metrics.selection import Selection
+from wavescope.metrics.statistics import columns_of
 
 MEASURED, PEAK = "measured", "device peak"
 # Some releases of the benchmark reach half of what a pipe can do, and some count its work too high.

@@ -13,7 +13,7 @@ from support.cli import cli
 from support.explorer import explorer
 
 from wavescope.metrics import opening
-from wavescope.metrics.cache import key, pack
+from wavescope.metrics.cache import key, pack, results
 from wavescope.metrics.cache.folder import Folder
 from wavescope.metrics.cache.tasks import Share, slurm_share
 from wavescope.metrics.readers import wide
@@ -225,3 +225,15 @@ async def test_the_explorer_stores_a_profile_once_it_is_idle(run, monkeypatch):
         await ui.pilot.pause(0.05)
         await ui.settle()
     assert cli("cache", "info", "--format", "json").json["entries"] == 1
+
+
+def test_results_are_remembered_for_the_same_question_only(run, monkeypatch):
+    monkeypatch.setattr(results, "LEAST_WORK", 0)
+    questions = [(), ("-k", "0"), ("-n", "per_second"), ("--specs-correction", "cu_per_gpu:100")]
+    expected = [report(run, *flags, "--no-cache") for flags in questions]
+    assert [report(run, *flags) for flags in questions] == expected
+    with monkeypatch.context() as patch:
+        patch.delattr(results.Evaluator, "statistics")
+        assert [report(run, *flags) for flags in questions] == expected
+    write(run, hits=300)
+    assert report(run) == report(run, "--no-cache") != expected[0]

@@ -63,5 +63,10 @@ def save(profile: Profile) -> None:
             shard.save()
         if shard.unsaved():
             shard.stop_saving()
+    first = profile.shards[0]
+    if isinstance(first, LazyShard) and first.entry and first.entry.pending:
+        with suppress(OSError):
+            if all(shard.is_current() for shard in profile.shards if isinstance(shard, LazyShard)):
+                first.entry.write_pending()
     if any(entry.written for entry in entries):
         entries[0].folder.evict({entry.key for entry in entries})

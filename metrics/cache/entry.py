@@ -45,19 +45,20 @@ class Entry:
     def __init__(self, folder: Folder, key: str) -> None:
         self.folder, self.key = folder, key
         self.written = False
+        self.pending: dict[str, dict[str, bytes]] = {}  # further parts, to be written after the answer
         self._damaged: set[str] = set()
 
     def _path(self, part: str) -> Path:
         return self.folder.path / f"{self.key}.{part}.wsc"
 
-    def _read(self, part: str, sections: Sequence[str]) -> list[bytes] | None:
+    def read(self, part: str, sections: Sequence[str]) -> list[bytes] | None:
         found = pack.read(self._path(part), sections) if self.folder.is_private() else None
         if found is None:
             self._damaged.add(part)
         return found
 
     def frames(self, part: str, sections: Sequence[str]) -> list[pl.DataFrame] | None:
-        found = self._read(part, sections)
+        found = self.read(part, sections)
         return None if found is None else [pl.read_ipc(data) for data in found]
 
     def lacking(self, part: str) -> bool:
@@ -68,7 +69,7 @@ class Entry:
             self._damaged.add(part)
 
     def outline(self) -> Outline | None:
-        if (found := self._read(OUTLINE, ["columns", "facts", "groups", "shapes"])) is None:
+        if (found := self.read(OUTLINE, ["columns", "facts", "groups", "shapes"])) is None:
             return None
         with suppress(OSError):  # it marks the entry as used
             os.utime(self._path(OUTLINE))
@@ -90,6 +91,11 @@ class Entry:
                 yield str(number), _encoded(shard.fetch(names))
 
         self._write(part, sections())
+
+    def write_pending(self) -> None:
+        while self.pending:
+            part, sections = self.pending.popitem()
+            self._write(part, iter(sections.items()))
 
     def _write(self, part: str, sections: Iterator[tuple[str, bytes]]) -> None:
         self.folder.create()

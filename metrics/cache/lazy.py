@@ -95,7 +95,7 @@ class LazyShard:
             names = [name for part in sorted(new) for name in self.parts.counters[part]]
             if self._run is None:
                 run = LoadedShard(self._source.read(set(names).__contains__), self.rank)
-                if not (self._is_current() and run.outline.groups.equals(self.outline.groups)):
+                if not (self.is_current() and run.outline.groups.equals(self.outline.groups)):
                     raise InputError(
                         f"{self._source.files[0]} has changed since it was opened. Open it again."
                     )
@@ -108,7 +108,7 @@ class LazyShard:
     def _is_stored(self, part: str) -> bool:
         return self.entry is not None and not self.entry.lacking(part)
 
-    def _is_current(self) -> bool:
+    def is_current(self) -> bool:
         return self.entry is None or key_of(self._source) == self.entry.key
 
     def _stored(self, part: str, sections: Sequence[str], keep: bool = True) -> list[pl.DataFrame] | None:
@@ -176,7 +176,7 @@ class LazyShard:
         if (
             not (entry and run and parts)
             or self.bytes_in_hand / 2 > entry.folder.cap
-            or not self._is_current()
+            or not self.is_current()
         ):
             return
         for part in parts:

@@ -1,14 +1,15 @@
 """Opening a profile's files, compressed or not, within the limits."""
 
 import csv
-import gzip
 import io
 import os
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, cast
+
+# Three times as quick as the standard library's gzip, which was half of the time to read a pass.
+from isal import igzip, isal_zlib
 
 from wavescope.arch.errors import InputError
 from wavescope.metrics import progress
@@ -26,9 +27,9 @@ def stem(path: Path) -> str:
 def opened(path: Path) -> Iterator[BinaryIO]:
     """The file's bytes, decompressed. Faults met while reading become an InputError."""
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
+        with igzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
             yield cast(BinaryIO, stream)
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+    except (EOFError, isal_zlib.error, igzip.BadGzipFile) as error:
         raise InputError(
             f"{path} is cut short or damaged ({error}). Copy it again, or record it again."
         ) from None

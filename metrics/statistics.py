@@ -1,0 +1,83 @@
+"""The mean, extremes and deviation of formulas over single dispatches, a bounded batch at a time."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from wavescope.metrics.compiler import Term
+from wavescope.metrics.profile import Profile, finite
+from wavescope.metrics.selection import Selection
+
+# Each formula costs a few calls per batch, so batches are long rather than wide.
+COLUMNS_AT_ONCE = 400
+
+
+class Statistics(NamedTuple):
+    mean: float | None = None
+    min: float | None = None
+    max: float | None = None
+    std: float | None = None  # None with a single dispatch
+
+
+def columns_of(terms: Iterable[Term]) -> list[str]:
+    return sorted(frozenset().union(*(term.columns for term in terms)))
+
+
+def _column(term: Term) -> str | None:
+    """The column that a term merely stands for. There are thousands of those, and they need no query."""
+    return next(iter(term.columns)) if len(term.columns) == 1 and term.expr.meta.is_column() else None
+
+
+def series_of(frame: pl.DataFrame, terms: Mapping[str, Term]) -> dict[str, pl.Series]:
+    """A column for each term that has all of its inputs."""
+    plain = {key: name for key, term in terms.items() if (name := _column(term))}
+    computed = frame.select(**{k: term.expr for k, term in terms.items() if k not in plain and not term.gaps})
+    columns = frame.to_dict() if plain else {}
+    return computed.to_dict() | {key: columns[name] for key, name in plain.items()}
+
+
+def over_dispatches(
+    profile: Profile, terms: Mapping[str, Term], selection: Selection
+) -> dict[str, Statistics]:
+    # A raw counter and the metrics that just report it are worked out once.
+    names = {key: _column(term) or f"={key}" for key, term in terms.items()}
+    parts: dict[str, list[tuple[Any, ...]]] = {name: [] for name in names.values()}
+    for chunk in _chunks({names[key]: term for key, term in terms.items()}):
+        for _, values in profile.batches(selection, columns_of(chunk.values())):
+            for name, series in series_of(values, chunk).items():
+                if count := len(series) - series.null_count():
+                    parts[name].append((series.sum(), count, series.min(), series.max(), series.var(ddof=0)))
+    merged = {name: _merged(batches) for name, batches in parts.items()}
+    return {key: merged[name] for key, name in names.items()}
+
+
+def _chunks(terms: Mapping[str, Term]) -> Iterator[dict[str, Term]]:
+    """Per-channel formulas come last, in the order of their counters, so that few columns are read twice."""
+
+    def place(name: str) -> str:
+        return max((column for column in terms[name].columns if "[" in column), default="")
+
+    chunk: dict[str, Term] = {}
+    columns: set[str] = set()
+    for name in sorted(terms, key=place):
+        if chunk and len(columns | terms[name].columns) > COLUMNS_AT_ONCE:
+            yield chunk
+            chunk, columns = {}, set()
+        chunk[name] = terms[name]
+        columns |= terms[name].columns
+    if chunk:
+        yield chunk
+
+
+def _merged(batches: list[tuple[Any, ...]]) -> Statistics:
+    if not batches:
+        return Statistics()
+    sums, counts, lows, highs, variances = zip(*batches, strict=True)
+    low, high, count = min(lows), max(highs), sum(counts)
+    # Rounding must not put the mean of equal values outside of them.
+    mean = min(max(sum(sums) / count, low), high)
+    batched = zip(sums, counts, variances, strict=True)
+    squares = sum(n * (own + (total / n - mean) * (total / n - mean)) for total, n, own in batched)
+    std = finite((squares / (count - 1)) ** 0.5) if count > 1 else None
+    return Statistics(finite(mean), finite(low), finite(high), std)
