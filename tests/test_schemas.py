@@ -48,6 +48,10 @@ def validator(command):
         "tuning xgemm_32.hpp",
         "tuning xgemm_32.hpp --arch gfx90a",
         "tuning xgemm_32.hpp --name unlisted",
+        "cache build partial",
+        "cache info",
+        "cache clear",
+        "completion bash",
     ],
 )
 def test_output_is_valid_and_may_grow(line):
@@ -56,6 +60,11 @@ def test_output_is_valid_and_may_grow(line):
     schema.validate(document)
     schema.validate(document | {"added_later": 1})
     assert not schema.is_valid({}) and not schema.is_valid(dict.fromkeys(document, True))
+
+
+@pytest.mark.parametrize("table", ["kernels", "findings", "dispatches"])
+def test_a_single_table_is_valid(table):
+    validator("table").validate(cli("report", "partial", "--table", table, "--format", "json").json)
 
 
 def test_a_comparison_with_findings_is_valid():

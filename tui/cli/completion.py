@@ -9,6 +9,7 @@ import shtab
 from wavescope.arch import models
 from wavescope.arch.architecture import architectures
 from wavescope.arch.catalogue import catalogue
+from wavescope.tui.cli import output
 from wavescope.tui.cli.parser import COMMANDS, explorer_flags
 
 # The first word is a command or a path, which argparse has no way to say.
@@ -35,5 +36,9 @@ def run(options: Namespace) -> int:
         action.help = action.help and action.help.replace("`", "")
         if action.type is Path:
             action.complete = shtab.DIRECTORY if action.dest == "config_dir" else shtab.FILE
-    print(shtab.complete(root, options.shell, preamble=PREAMBLE.get(options.shell, "")))
+    script = shtab.complete(root, options.shell, preamble=PREAMBLE.get(options.shell, ""))
+    if options.format == "json":
+        output.print_json({"schema": 1, "shell": options.shell, "script": script})
+    else:
+        print(script)
     return 0

@@ -133,6 +133,7 @@ def _cache(parser: Parser) -> None:
 
 def _completion(parser: Parser) -> None:
     flags.one_of(parser, "shell", choices=("bash", "zsh", "tcsh"), metavar="SHELL", help="your shell")
+    flags.output_format(parser, "text", "json")
 
 
 class Command(NamedTuple):
