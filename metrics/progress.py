@@ -6,7 +6,7 @@ from contextvars import ContextVar
 
 Listener = Callable[[str], None]
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
-_stage: ContextVar[str] = ContextVar("stage", default="")
+_stage: ContextVar[str | Callable[[], str]] = ContextVar("stage", default="")
 
 
 class Cancelled(BaseException):
@@ -15,16 +15,18 @@ class Cancelled(BaseException):
 
 def advance(step: str, done: float = 0, total: float = 0) -> None:
     if listener := _listener.get():
-        listener(_stage.get() or (f"{step}: {min(done / total, 1):.0%}" if total else step))
+        name = _stage.get()
+        name = name() if callable(name) else name
+        listener(name or (f"{step}: {min(done / total, 1):.0%}" if total else step))
 
 
 @contextmanager
-def stage(name: str) -> Iterator[None]:
+def stage(name: str | Callable[[], str]) -> Iterator[None]:
     """Steps within it go by this name, unless it lies within another stage."""
     token = _stage.set(_stage.get() or name)
     try:
         if name:
-            advance(name)
+            advance("")
         yield
     finally:
         _stage.reset(token)

@@ -87,14 +87,17 @@ def _attempt(job: Callable[[], _Read]) -> _Read | InputError:
 def _together(jobs: Mapping[str, Callable[[], _Read]]) -> dict[str, _Read | InputError]:
     from concurrent.futures import ThreadPoolExecutor
 
-    def attempt(number: int, job: Callable[[], _Read]) -> _Read | InputError:
-        with progress.stage(f"Reading pass {number} of {len(jobs)}"):
+    started: list[None] = []
+
+    def attempt(job: Callable[[], _Read]) -> _Read | InputError:
+        started.append(None)
+        # Threads report in turns, so each names the latest pass and not its own.
+        with progress.stage(lambda: f"Reading pass {len(started)} of {len(jobs)}"):
             return _attempt(job)
 
     pool = ThreadPoolExecutor(min(_MOST_FILES_AT_ONCE, pl.thread_pool_size()))
     try:
-        numbered = (partial(attempt, number, job) for number, job in enumerate(jobs.values(), 1))
-        futures = [pool.submit(partial(copy_context().run, job)) for job in numbered]
+        futures = [pool.submit(partial(copy_context().run, attempt, job)) for job in jobs.values()]
         return {label: future.result() for label, future in zip(jobs, futures, strict=True)}
     finally:
         # After Ctrl-C, nobody should wait for the remaining files.
