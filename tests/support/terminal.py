@@ -11,6 +11,7 @@ import sys
 import termios
 import time
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 WAVESCOPE = [sys.executable, "-m", "wavescope"]
 PATIENCE_SECONDS = 120
@@ -78,8 +79,13 @@ class Terminal:
         self.master = None
 
     def processes(self):
-        listed = subprocess.run(["ps", "-o", "pid=,stat=", "-s", str(self.process.pid)], capture_output=True)
-        return [int(line.split()[0]) for line in listed.stdout.splitlines() if b"Z" not in line]
+        found = []
+        for path in Path("/proc").glob("[0-9]*/stat"):
+            with suppress(OSError):
+                state, _, _, session = path.read_bytes().rpartition(b")")[2].split()[:4]
+                if int(session) == self.process.pid and state != b"Z":
+                    found.append(int(path.parent.name))
+        return found
 
     def status(self):
         """Waits until no process is left."""
