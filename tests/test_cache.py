@@ -191,6 +191,17 @@ def test_tasks_share_the_ranks_and_a_lost_share_is_read_on_opening(ranks, reads,
     assert cached == report(ranks, "--no-cache")
 
 
+def test_a_task_warns_when_the_whole_run_will_not_fit(ranks, monkeypatch):
+    def warnings(share):
+        built = cli("cache", "build", ranks, "--share", share, "--format", "json").json
+        return [warning["code"] for warning in built["warnings"]]
+
+    assert warnings("0/5") == []
+    one_rank = cli("cache", "info", "--format", "json").json["bytes"]
+    monkeypatch.setenv("WAVESCOPE_CACHE_SIZE", str(2 * one_rank))
+    assert warnings("0/5") == warnings("0/1") == ["cache-full"]
+
+
 @pytest.mark.parametrize("flags", [(), ("--no-cache",)])
 def test_ranks_that_do_not_fit_in_memory_give_the_same(ranks, monkeypatch, flags):
     expected = report(ranks, "--all", "--no-cache")

@@ -10,6 +10,7 @@ from wavescope.metrics.cache.entry import OUTLINE, Entry
 from wavescope.metrics.cache.folder import Folder
 from wavescope.metrics.cache.key import key_of
 from wavescope.metrics.cache.lazy import Allowance, LazyShard
+from wavescope.metrics.cache.tasks import Share
 from wavescope.metrics.profile import Profile
 from wavescope.metrics.table import Source
 
@@ -20,8 +21,9 @@ class Outcome(NamedTuple):
     notices: list[Notice]
 
 
-def build(sources: Sequence[Source], folder: Folder) -> Outcome:
-    """Every column of every rank, one rank in memory at a time. A damaged rank costs only itself."""
+def build(run: Sequence[Source], share: Share, folder: Folder) -> Outcome:
+    """Every column of the share's ranks, one rank in memory at a time. A damaged rank costs only itself."""
+    sources = share.take(run)
     entries, built, errors = [], 0, []
     for number, source in enumerate(sources, 1):
         try:
@@ -43,11 +45,18 @@ def build(sources: Sequence[Source], folder: Folder) -> Outcome:
             ) from None
     if errors and not entries:
         raise errors[0]
-    folder.evict({entry.key for entry in entries})
+    keys = {entry.key for entry in entries}
+    stored = [file for file in folder.files() if file.key in keys and not file.draft]
+    folder.evict(keys)
     notices = [Notice("damaged-file", str(error)) for error in errors]
+    # Tasks whose own ranks fit would push out each other's, so the whole run is judged by this share.
+    whole_run = sum(file.size for file in stored) / max(len(entries), 1) * (len(run) - len(errors))
     if lost := sum(entry.lacking(OUTLINE) for entry in entries):
         message = f"{lost} of {len(entries)} ranks do not fit the cache. Raise WAVESCOPE_CACHE_SIZE."
         notices.append(Notice("cache-full", message))
+    elif whole_run > folder.cap:
+        message = f"The {len(run)} ranks need about {whole_run / folder.cap:.1f} times the cache's size."
+        notices.append(Notice("cache-full", f"{message} Raise WAVESCOPE_CACHE_SIZE."))
     return Outcome(built, len(entries) - built, notices)
 
 

@@ -49,7 +49,7 @@ def _build(folder: Folder, options: Namespace) -> tuple[dict[str, Any], list[str
 
     share = Share(*options.share) if options.share else slurm_share()
     sources = [source for path in options.paths or [Path()] for source in locate(path).sources]
-    outcome = build(share.take(sources), folder)
+    outcome = build(sources, share, folder)
     task = f"Task {share.number} of {share.of}: " * (share.of > 1)
     summary = f"{task}{counted(outcome.built, 'rank')} digested, {outcome.reused} already in {folder.path}"
     record = {"task": share.number, "tasks": share.of, "ranks": len(sources)}
