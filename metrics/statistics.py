@@ -32,7 +32,9 @@ def _column(term: Term) -> str | None:
 def series_of(frame: pl.DataFrame, terms: Mapping[str, Term]) -> dict[str, pl.Series]:
     """A column for each term that has all of its inputs."""
     plain = {key: name for key, term in terms.items() if (name := _column(term))}
-    computed = frame.select(**{k: term.expr for k, term in terms.items() if k not in plain and not term.gaps})
+    formulas = {key: term.expr for key, term in terms.items() if key not in plain and not term.gaps}
+    # Only a lazy query works out the parts that formulas share just once.
+    computed = frame.lazy().select(**formulas).collect(engine="in-memory")
     columns = frame.to_dict() if plain else {}
     return computed.to_dict() | {key: columns[name] for key, name in plain.items()}
 

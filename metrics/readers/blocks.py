@@ -1,8 +1,9 @@
 """The quick way through a regular CSV file: block by block, so that memory follows what is kept."""
 
+import io
 import math
 from collections.abc import Collection, Iterator, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 import polars as pl
 
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 # How a row starts that is a comment or a spreadsheet's totals. An error such as #REF! is neither.
 REMARK = r"(?i)^\s*(#|((grand )?totals?|sum|average|mean):?\s*$)"
 _BLOCK_BYTES = 24 * 2**20
+# Each block costs some time per column, so a file with this many has larger blocks.
+_MANY_COLUMNS, _LARGER = 1000, 3
 # A last line without a line break is judged by this many rows above it.
 _ROWS_ABOVE_AN_OPEN_END = 100
 
@@ -48,8 +51,9 @@ def read(table: "Table", columns: Mapping[str, "Column"], repeating: Collection[
         most = streams.most_bytes(table.path)
         offset = sum(len(stream.readline(limits.LINE_BYTES)) for _ in range(table.header_line))
         header = ",".join(map(str, range(len(table.names) + 1))).encode() + b"\n"
-        while text := stream.read(min(_BLOCK_BYTES, most)):
-            text = b"".join((header, text, stream.readline(limits.LINE_BYTES)))
+        size = min(_BLOCK_BYTES * (_LARGER if len(table.names) > _MANY_COLUMNS else 1), most)
+        buffer = io.BytesIO(bytes(len(header) + size))
+        while text := _next_text(stream, buffer, header, size):
             streams.check_size(table.path, stream.tell(), most)
             streams.report_progress(table.path, stream)
             open_ended = not text.endswith(b"\n")
@@ -60,6 +64,19 @@ def read(table: "Table", columns: Mapping[str, "Column"], repeating: Collection[
                 offset += len(text) - len(header)
             if open_ended:
                 yield Block(offset, None)
+            del text  # or the buffer is copied before it is filled again
+
+
+def _next_text(stream: BinaryIO, buffer: io.BytesIO, header: bytes, size: int) -> bytes:
+    """The header and the next whole lines. Fresh memory for each block would cost as much as parsing it."""
+    buffer.seek(0)
+    buffer.write(header)
+    with buffer.getbuffer() as view:
+        count = stream.readinto(view[len(header) : len(header) + size])  # type: ignore[attr-defined]
+    buffer.seek(len(header) + count)
+    buffer.write(stream.readline(limits.LINE_BYTES))
+    buffer.truncate()
+    return buffer.getvalue() if count else b""
 
 
 def _batch(
@@ -69,7 +86,8 @@ def _batch(
     if split is None:
         return None
     found = split.to_dict()
-    batch = Batch.of(pl.DataFrame({name: found[str(c.position)] for name, c in columns.items()}), repeating)
+    chosen = pl.DataFrame([found[str(column.position)].alias(name) for name, column in columns.items()])
+    batch = Batch.of(chosen, repeating)
     frame, shared = (_typed(part, table, columns) for part in (batch.frame, batch.repeating))
     return None if frame is None or shared is None else Batch(frame, shared, batch.runs)
 
@@ -105,9 +123,9 @@ def _split(text: bytes, width: int, columns: Mapping[str, "Column"]) -> pl.DataF
 
 
 def _typed(frame: pl.DataFrame, table: "Table", columns: Mapping[str, "Column"]) -> pl.DataFrame | None:
-    result = []
-    for series in frame.get_columns():
-        position, kind = columns[series.name]
+    changed = []
+    for name, parsed in zip(frame.columns, frame.get_columns(), strict=True):
+        (position, kind), series = columns[name], parsed
         if kind == "text":
             series = trimmed(series)
             if (series == table.names[position]).any():
@@ -122,8 +140,8 @@ def _typed(frame: pl.DataFrame, table: "Table", columns: Mapping[str, "Column"])
                 if not whole.cast(pl.Float64).equals(series):
                     return None
                 series = whole
-        result.append(series)
-    return pl.DataFrame(result)
+        changed += [] if series is parsed else [series]
+    return frame.with_columns(changed) if changed else frame
 
 
 def trimmed(text: pl.Series) -> pl.Series:

@@ -93,7 +93,7 @@ def read(table: Table, columns: Mapping[str, Column]) -> Rows:
     """Read these columns, under the names given. Empty cells, NaN and infinities are null."""
     damage: list[Notice] = []
     parts = [batch.frame for batch in batches(table, columns, damage)]
-    return Rows(pl.concat(parts, rechunk=False), damage)
+    return Rows(pl.concat(parts, rechunk=True), damage)
 
 
 def batches(
