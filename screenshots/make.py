@@ -54,7 +54,8 @@ def main() -> None:
             path = Path(__file__).with_name(f"{name}.svg")
             path.write_text(asyncio.run(take(*SHOTS[name])))
             if options.png:
-                subprocess.run(["rsvg-convert", path, "-o", options.png / f"{name}.png"], check=True)
+                options.png.mkdir(parents=True, exist_ok=True)
+            subprocess.run(["rsvg-convert", path, "-o", options.png / f"{name}.png"], check=True)
 
 
 if __name__ == "__main__":
