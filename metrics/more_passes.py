@@ -28,7 +28,10 @@ def with_passes(candidate: Candidate, others: list[Candidate]) -> Candidate:
         label = str(other.path)
         sources = tuple(
             msgspec.structs.replace(
-                old, files=(*old.files, *new.files), read=partial(_read, old, new, label, len(ours) > 1)
+                old,
+                files=(*old.files, *new.files),
+                read=partial(_read, old, new, label, len(ours) > 1),
+                manner=ascii((old.manner, len(old.files), label, new.format, new.manner, len(ours) > 1)),
             )
             for old, new in zip(ours, theirs, strict=True)
         )

@@ -47,7 +47,9 @@ def over_dispatches(
     parts: dict[str, list[tuple[Any, ...]]] = {name: [] for name in names.values()}
     for chunk in _chunks({names[key]: term for key, term in terms.items()}):
         for _, values in profile.batches(selection, columns_of(chunk.values())):
-            for name, series in series_of(values, chunk).items():
+            for name, pieces in series_of(values, chunk).items():
+                # Rounding follows the pieces, and a file and the cache give different ones.
+                series = pieces.rechunk()
                 if count := len(series) - series.null_count():
                     parts[name].append((series.sum(), count, series.min(), series.max(), series.var(ddof=0)))
     merged = {name: _merged(batches) for name, batches in parts.items()}

@@ -57,6 +57,8 @@ class Source(msgspec.Struct, frozen=True):
     files: tuple[Path, ...]
     read: Callable[[Wanted], Run]
     rank: int | None = None
+    # Whatever else decides the run, such as how its files are paired.
+    manner: str = ""
 
 
 class Candidate(msgspec.Struct, frozen=True):

@@ -33,10 +33,12 @@ def build(run: Sequence[Source], share: Share, folder: Folder) -> Outcome:
                     raise InputError(f"{source.files[0]} is still being written. Wait for the profiler.")
                 folder.create()
                 entry = Entry(folder, key)
-                built += LazyShard(
-                    source, entry, Allowance(0), lambda name: True, lambda name: True
-                ).complete()
-                entries.append(entry)
+                shard = LazyShard(source, entry, Allowance(0), lambda name: True, lambda name: True)
+                if shard.faults:
+                    raise shard.faults[0]
+                if shard.entry:
+                    built += shard.complete()
+                    entries.append(entry)
         except InputError as error:
             errors.append(error)
         except OSError as error:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -19,7 +20,7 @@ from wavescope.metrics.shard import Outline, Shard, Totals
 CHUNK_VALUES = 2**17
 LEAST_CHUNK_COLUMNS = 8
 OUTLINE = "outline"
-_FACTS = msgspec.msgpack.Decoder(tuple[dict[str, str], list[Notice]])
+_FACTS = msgspec.msgpack.Decoder(tuple[dict[str, str], list[Notice], list[str]])
 
 
 def _encoded(frame: pl.DataFrame) -> bytes:
@@ -32,6 +33,20 @@ def _encoded(frame: pl.DataFrame) -> bytes:
 def _names(encoded: bytes) -> list[str]:
     """Ranks have the same thousands of columns, and share one list of them."""
     return msgspec.msgpack.decode(encoded, type=list[str])
+
+
+def _text(text: object) -> str:
+    """A path need not be valid text, and can stand in a warning."""
+    return str(text).encode(errors="replace").decode()
+
+
+def _respelt(notices: list[Notice], then: Sequence[str], now: Sequence[Path]) -> list[Notice]:
+    """Warnings name files as the user does, who may since have moved to another folder."""
+    spelling = {old: _text(new) for old, new in zip(then, now, strict=True) if old != _text(new)}
+    if not (notices and spelling):
+        return notices
+    paths = re.compile(rf"(?<![\w./-])({'|'.join(map(re.escape, spelling))})(?!\.?\w)")
+    return [Notice(code, paths.sub(lambda path: spelling[path[0]], message)) for code, message in notices]
 
 
 def chunks(columns: Sequence[str], rows: int) -> list[Sequence[str]]:
@@ -68,18 +83,20 @@ class Entry:
         if not pack.is_whole(self._path(part)):
             self._damaged.add(part)
 
-    def outline(self) -> Outline | None:
+    def outline(self, files: Sequence[Path]) -> Outline | None:
         if (found := self.read(OUTLINE, ["columns", "facts", "groups", "shapes"])) is None:
             return None
         with suppress(OSError):  # it marks the entry as used
             os.utime(self._path(OUTLINE))
-        return Outline(_names(found[0]), *_FACTS.decode(found[1]), *map(pl.read_ipc, found[2:]))
+        system, notices, paths = _FACTS.decode(found[1])
+        return Outline(
+            _names(found[0]), system, _respelt(notices, paths, files), *map(pl.read_ipc, found[2:])
+        )
 
-    def write_outline(self, shard: Shard) -> None:
+    def write_outline(self, shard: Shard, files: Sequence[Path]) -> None:
         outline = shard.outline
-        # A path that is not valid text can stand in a warning.
-        notices = [(code, message.encode(errors="replace").decode()) for code, message in outline.notices]
-        facts = {"columns": outline.columns, "facts": (outline.system, notices)}
+        notices = [(code, _text(message)) for code, message in outline.notices]
+        facts = {"columns": outline.columns, "facts": (outline.system, notices, list(map(_text, files)))}
         frames = {"groups": outline.groups, "shapes": outline.shapes, "dispatches": shard.dispatches()}
         sections = [(name, msgspec.msgpack.encode(fact)) for name, fact in facts.items()]
         self._write(OUTLINE, iter([*sections, *((name, _encoded(f)) for name, f in frames.items())]))

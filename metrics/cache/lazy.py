@@ -12,6 +12,7 @@ from wavescope.arch.errors import InputError
 from wavescope.arch.formula import DISPATCH_COLUMNS
 from wavescope.metrics.cache.entry import OUTLINE, Entry, chunks
 from wavescope.metrics.cache.key import key_of
+from wavescope.metrics.readers import watch
 from wavescope.metrics.shard import LoadedShard, Outline, Totals, gathered, weighted_columns
 from wavescope.metrics.table import Source, Wanted
 
@@ -24,6 +25,9 @@ class Parts(NamedTuple):
     counters: dict[str, list[str]]
     totalled: dict[str, list[str]]  # the same, with the other columns that have totals
     of: dict[str, str]  # each totalled column's part
+
+    def wanted(self, wanted: Wanted) -> list[str]:
+        return [part for part, names in self.counters.items() if not names or wanted(names[0])]
 
 
 @lru_cache(maxsize=8)
@@ -66,16 +70,20 @@ class LazyShard:
         self._saving = entry is not None
         self._saved: set[str] = set()
         self._run_allowance: Allowance | None = None
-        outline = entry.outline() if entry else None
-        if outline is None:
-            self._run = LoadedShard(source.read(first), source.rank)
+        self._stamps = list(map(watch.stamp, source.files))
+        self.faults: list[InputError] = []  # which cost this reading a file, and need not cost the next
+        outline = entry.outline(source.files) if entry else None
+        # What is not stored needs a scan anyway. Made now, it leaves out a damaged pass as a first one would.
+        if outline is None or not all(map(self._is_stored, _parts(tuple(outline.columns)).wanted(first))):
+            with watch.watching() as seen:
+                self._run = LoadedShard(source.read(first), source.rank)
+            self.faults = seen.faults
+            if seen.faults or not seen.files <= set(source.files):
+                self.entry, self._saving = None, False
         self.outline: Outline = self._run.outline if self._run else outline  # type: ignore[assignment]
         self.parts = _parts(tuple(self.outline.columns))
         self.rows = int(self.outline.groups["dispatches"].sum())
-        self._in_hand = set(self._wanted_parts(first)) if self._run else set()
-
-    def _wanted_parts(self, wanted: Wanted) -> list[str]:
-        return [part for part, names in self.parts.counters.items() if not names or wanted(names[0])]
+        self._in_hand = set(self.parts.wanted(first)) if self._run else set()
 
     @property
     def bytes_in_hand(self) -> int:
@@ -90,20 +98,30 @@ class LazyShard:
         with self._lock:
             new = parts - self._in_hand
             if new:
-                soon = self._wanted_parts(self._soon)
+                soon = self.parts.wanted(self._soon)
                 new.update(p for p in soon if p not in self._in_hand and not self._is_stored(p))
             names = [name for part in sorted(new) for name in self.parts.counters[part]]
             if self._run is None:
-                run = LoadedShard(self._source.read(set(names).__contains__), self.rank)
-                if not (self.is_current() and run.outline.groups.equals(self.outline.groups)):
-                    raise InputError(
-                        f"{self._source.files[0]} has changed since it was opened. Open it again."
-                    )
-                self._run = run
+                self._run = self._read_again(names)
             if names:
                 self._run.fetch(names)
             self._in_hand |= new
             return self._run
+
+    def _read_again(self, names: Sequence[str]) -> LoadedShard:
+        source = self._source
+        with watch.watching() as seen:
+            run = LoadedShard(source.read(set(names).__contains__), self.rank)
+        for path, stamp in zip(source.files, self._stamps, strict=True):
+            if watch.stamp(path) != stamp:
+                raise watch.changed(path)
+        now, then = run.outline, self.outline
+        same = now.groups.equals(then.groups) and set(now.columns) >= set(then.columns)
+        if seen.faults and not (same and self.faults):
+            raise seen.faults[0]
+        if not (same and self.is_current()):
+            raise watch.changed(source.files[0])
+        return run
 
     def _is_stored(self, part: str) -> bool:
         return self.entry is not None and not self.entry.lacking(part)
@@ -181,7 +199,7 @@ class LazyShard:
             return
         for part in parts:
             if part == OUTLINE:
-                entry.write_outline(run)
+                entry.write_outline(run, self._source.files)
             else:
                 entry.write_part(part, run, self.parts.counters[part], run.totals(self.parts.totalled[part]))
             self._saved.add(part)

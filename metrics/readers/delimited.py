@@ -15,7 +15,7 @@ import msgspec
 import polars as pl
 
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics.readers import blocks, limits, numbers, streams
+from wavescope.metrics.readers import blocks, limits, numbers, streams, watch
 from wavescope.metrics.readers.blocks import Batch
 
 # "digits" is a number kept as plain text, for timestamps, which Float64 would round.
@@ -43,6 +43,7 @@ class Table(msgspec.Struct, frozen=True):
     numbered: bool
     # Whether polars may split the file: commas, LF or CRLF, and no line numbers.
     regular: bool
+    stamp: watch.Stamp
 
 
 class Column(NamedTuple):
@@ -58,6 +59,7 @@ class Rows(NamedTuple):
 
 def sniff(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
     """Find the first line that `is_header` accepts, under any separator."""
+    stamp = watch.stamp(path)
     with streams.opened(path) as stream:
         lines = streams.lines(path, stream)
         for number, line in enumerate(islice(lines, limits.TITLE_LINES), 1):
@@ -76,7 +78,8 @@ def sniff(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
                 names.pop()
             rows = (row for row in _split(lines, separator, numbered) if not _is_filler(row, names))
             regular = separator == "," and not numbered and line.endswith("\n")
-            return Table(path, tuple(names), tuple(next(rows, ())), separator, number, numbered, regular)
+            first_row = tuple(next(rows, ()))
+            return Table(path, tuple(names), first_row, separator, number, numbered, regular, stamp)
     return None
 
 
@@ -237,7 +240,8 @@ def _convert(
             index = start + faulty.arg_true()[0]
             name = table.names[columns[numeric[index // height]].position]
             place = f"{table.path}, line {batch[index % height][0]}, column {name}"
-            raise InputError(f"{place}: {cells[index][:60]!r} {problem}")
+            watch.note_fault(fault := InputError(f"{place}: {cells[index][:60]!r} {problem}"))
+            raise fault
 
     ambiguous = text.str.contains(numbers.AMBIGUOUS)
     mark = decimal_mark() if ambiguous.any() else "."

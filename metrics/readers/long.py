@@ -6,7 +6,7 @@ from typing import NamedTuple
 import polars as pl
 
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics.readers import columns, delimited, limits, passes, pivot, wide
+from wavescope.metrics.readers import columns, delimited, limits, passes, pivot, watch, wide
 from wavescope.metrics.readers.delimited import Table
 from wavescope.metrics.table import Wanted
 
@@ -72,7 +72,7 @@ class _LazyCounters:
 
     def _keep(self, scan: _Scan, names: Sequence[str]) -> None:
         if scan.fields.height != len(self._places):
-            raise InputError(f"{self._table.path} has changed since it was opened. Open it again.")
+            raise watch.changed(self._table.path)
         cells = scan.cells.with_columns(row=self._places.gather(scan.cells["row"]))
         found = pivot.spread(cells, self._height)
         nothing = pl.Series(dtype=pl.Float64).clear(self._height)
@@ -80,7 +80,9 @@ class _LazyCounters:
 
     def fetch(self, names: Sequence[str]) -> pl.DataFrame:
         if unread := set(names).difference(self._read):
-            self._keep(_scan(self._table, unread.__contains__), list(unread))
+            with watch.unchanged(self._table.path, self._table.stamp):
+                scan = _scan(self._table, unread.__contains__)
+            self._keep(scan, list(unread))
         return pl.DataFrame([self._read[name] for name in names])
 
 

@@ -13,7 +13,7 @@ from isal import igzip, isal_zlib
 
 from wavescope.arch.errors import InputError
 from wavescope.metrics import progress
-from wavescope.metrics.readers import limits
+from wavescope.metrics.readers import limits, watch
 
 _SMALL_BYTES = 64 * 2**20
 
@@ -28,15 +28,19 @@ def opened(path: Path) -> Iterator[BinaryIO]:
     """The file's bytes, decompressed. Faults met while reading become an InputError."""
     try:
         with igzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
+            watch.note_file(path)
             yield cast(BinaryIO, stream)
     except (EOFError, isal_zlib.error, igzip.BadGzipFile) as error:
         raise InputError(
             f"{path} is cut short or damaged ({error}). Copy it again, or record it again."
         ) from None
     except OSError as error:
-        raise InputError(
+        fault = InputError(
             f"Cannot read {path}: {error.strerror or error}. Check the path and its permissions."
-        ) from None
+        )
+        if not isinstance(error, FileNotFoundError):
+            watch.note_fault(fault)
+        raise fault from None
     except csv.Error as error:
         raise InputError(f"{path} is not a readable table ({error}). Look for an unclosed quote.") from None
 

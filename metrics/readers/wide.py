@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics.readers import columns, delimited, numbers, passes, streams
+from wavescope.metrics.readers import columns, delimited, numbers, passes, streams, watch
 from wavescope.metrics.readers.delimited import Column, Table
 from wavescope.metrics.table import Wanted
 
@@ -27,9 +27,10 @@ class _LazyCounters:
 
     def fetch(self, names: Sequence[str]) -> pl.DataFrame:
         if unread := {name: self._held[name] for name in names if name not in self._read}:
-            frame = delimited.read(self._table, unread).frame
+            with watch.unchanged(self._table.path, self._table.stamp):
+                frame = delimited.read(self._table, unread).frame
             if frame.height != self._height:
-                raise InputError(f"{self._table.path} has changed since it was opened. Open it again.")
+                raise watch.changed(self._table.path)
             self._read.update(frame.to_dict())
         return pl.DataFrame([self._read[name] for name in names])
 

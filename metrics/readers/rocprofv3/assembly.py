@@ -78,9 +78,9 @@ def source(
     files = [file for output in outputs for file in output.files.values()]
     databases = [output.files["rocpd"] for output in outputs if "rocpd" in output.files]
     files += [journal for path in databases for journal in reader("rocpd").journals(path)]
-    return Source(
-        _FORMATS[outputs[0].kinds[0]], tuple(files), partial(read_run, outputs, known=notices), rank
-    )
+    manner = ascii(([(_label(output), output.process) for output in outputs], list(notices)))
+    read = partial(read_run, outputs, known=notices)
+    return Source(_FORMATS[outputs[0].kinds[0]], tuple(files), read, rank, manner)
 
 
 def _label(output: Output) -> str:

@@ -12,6 +12,7 @@ import msgspec
 import polars as pl
 
 from wavescope.arch.errors import InputError
+from wavescope.metrics.readers import watch
 from wavescope.metrics.readers.rocprofv3 import agents, records
 from wavescope.metrics.readers.rocprofv3.records import Extent, Recording
 from wavescope.metrics.table import DIMENSIONS
@@ -60,9 +61,12 @@ def _connected(path: Path) -> Iterator[sqlite3.Connection]:
             database.text_factory = lambda text: text.decode(errors="replace")
             yield database
     except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
-        raise InputError(
+        fault = InputError(
             f"{path} is not a readable rocpd database ({error}). Copy it again, or record it again."
-        ) from None
+        )
+        # SQLite reports some failed reads as a damaged database, so none of these is taken to last.
+        watch.note_fault(fault)
+        raise fault from None
 
 
 def _suffixes(database: sqlite3.Connection) -> list[str]:
