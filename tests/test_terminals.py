@@ -24,6 +24,24 @@ def locate(path):
         time.sleep(0.01)
 opening.locate = locate
 """
+# Ways in which polars has kept a Ctrl-C from ending the work.
+MUFFLED_OPENING = """
+import sys, time
+from wavescope.metrics import opening, progress
+from wavescope.metrics.readers import assembly
+def slow():
+    time.sleep(0.2)
+    print("Busy", file=sys.stderr, flush=True)
+    time.sleep(600)
+def muffled():
+    try:
+        slow()
+    except KeyboardInterrupt:
+        pass
+def locate(path):
+    {}
+opening.locate = locate
+"""
 
 
 def on_help_key(statement):
@@ -52,6 +70,23 @@ def test_ctrl_c_cancels_long_work(command, status, limit):
         assert screen.status() == status
         screen.assert_sane()
         assert b"Traceback" not in screen.output
+
+
+@watched_or_not
+@pytest.mark.parametrize(
+    "statement",
+    ["muffled(); raise TypeError", "muffled(); progress.advance('On')", "assembly._together({'pass': slow})"],
+)
+def test_ctrl_c_is_heard_whatever_polars_makes_of_it(statement, limit):
+    # Polars must be imported late, as in a real run, so that its signal handler comes after ours.
+    late = "from wavescope.tui import cli\nprepare = cli._prepare\n"
+    code = MUFFLED_OPENING.format(statement)
+    late += f"cli._prepare = lambda options: (prepare(options), exec({code!r}, {{}}))"
+    with terminal(after(limit, [*patched(late), "report", "--demo"])) as screen:
+        screen.expect(b"Busy")
+        screen.send(b"\x03")
+        assert screen.status() == 130
+        assert b"wavescope:" not in screen.output
 
 
 @watched_or_not

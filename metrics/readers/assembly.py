@@ -16,6 +16,7 @@ from wavescope.metrics.table import Run, Source, Wanted
 _Read = tuple[list[Pass], list[Notice]]
 # Unpacking a file takes one core; each file in hand holds a block or two in memory.
 _MOST_FILES_AT_ONCE = 4
+_WAKE_SECONDS = 0.1
 
 
 def single(
@@ -85,7 +86,7 @@ def _attempt(job: Callable[[], _Read]) -> _Read | InputError:
 
 
 def _together(jobs: Mapping[str, Callable[[], _Read]]) -> dict[str, _Read | InputError]:
-    from concurrent.futures import ThreadPoolExecutor
+    from concurrent.futures import ThreadPoolExecutor, wait
 
     started: list[None] = []
 
@@ -98,6 +99,11 @@ def _together(jobs: Mapping[str, Callable[[], _Read]]) -> dict[str, _Read | Inpu
     pool = ThreadPoolExecutor(min(_MOST_FILES_AT_ONCE, pl.thread_pool_size()))
     try:
         futures = [pool.submit(partial(copy_context().run, attempt, job)) for job in jobs.values()]
+        # Once polars is imported, Ctrl-C does not end a wait without a timeout.
+        for future in futures:
+            while not future.done():
+                wait([future], _WAKE_SECONDS)
+            future.result()
         return {label: future.result() for label, future in zip(jobs, futures, strict=True)}
     finally:
         # After Ctrl-C, nobody should wait for the remaining files.

@@ -74,6 +74,7 @@ def main() -> None:
     # Start-up makes many objects and no garbage, and collecting at the usual pace takes a tenth of it.
     gc.set_threshold(200_000)
     try:
+        process.hear_interrupts()
         charset.set_streams(charset.ascii_by_default())
         status = run(sys.argv[1:], process.release_stdout, _prepare)
     except KeyboardInterrupt:  # a second one
@@ -82,8 +83,11 @@ def main() -> None:
         from wavescope.tui.cli.failure import explain
 
         message, status = explain(error)
-        with suppress(OSError):
-            print("wavescope:", message, file=sys.stderr)
+        if process.interrupted:
+            status = 130
+        else:
+            with suppress(OSError):
+                print("wavescope:", message, file=sys.stderr)
     with suppress(OSError):
         sys.stderr.flush()
     # A normal exit would wait for a worker that is still inside polars, and tear down modules for nothing.

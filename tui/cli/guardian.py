@@ -43,7 +43,7 @@ def watch(full_screen: bool) -> None:
 def _interrupt_once(*_: object) -> NoReturn:
     """Ctrl-C arrives twice, from the terminal and from the parent. The second must not cut the clean-up."""
     signal.signal(signal.SIGINT, lambda *_: None)
-    raise KeyboardInterrupt
+    process.interrupt()
 
 
 def _wait(child: int, noise: int, modes: terminal.Modes | None) -> NoReturn:

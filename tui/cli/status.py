@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from wavescope.metrics import progress
+from wavescope.tui.cli import process
 
 # Quick work shows nothing, and a slow link gets few updates.
 PATIENCE_SECONDS = 0.7
@@ -42,9 +43,17 @@ clear = _line.clear
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
+    seen = sys.stderr.isatty()
+
+    def hear(step: str) -> None:
+        if process.interrupted:
+            raise KeyboardInterrupt
+        if seen:
+            _line.show(step)
+
     _line.start()
     try:
-        with progress.listening(_line.show if sys.stderr.isatty() else lambda step: None):
+        with progress.listening(hear):
             yield
     finally:
         clear()
