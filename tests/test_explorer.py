@@ -206,3 +206,9 @@ async def test_the_help_scrolls_to_its_end(small):
     async with explorer(*small) as ui:
         await ui.press("?", "G")
         assert "Quit" in ui.text("overlay")
+
+
+async def test_zoom_enlarges_an_open_picture():
+    async with explorer("--demo") as ui:
+        await ui.press("r", "z")
+        assert ui.app.detail.display and not ui.app.kernels.display

@@ -33,6 +33,8 @@ def cycle(app: Explorer, step: str) -> None:
 
 def zoom(app: Explorer) -> None:
     app.zoomed = not app.zoomed
+    if app.zoomed and app.view:
+        app.pane = app.detail
 
 
 def show_help(app: Explorer) -> None:
