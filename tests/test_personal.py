@@ -176,3 +176,12 @@ async def test_a_pin_written_by_hand_can_be_removed(small):
     async with explorer(*small) as ui:
         await ui.press("p", "enter")
     assert read_settings().pins == ["lds.utilization"]
+
+
+async def test_pins_displace_the_bar_first_and_hidden_ones_are_counted():
+    store("pins: [l2.hit_rate, lds.utilization]\n")
+    async with explorer("--demo") as ui:
+        assert all(title in ui.text("kernels") for title in ("bound", "L2 hit rate", "LDS util"))
+        assert "hidden" not in ui.text("kernels")
+        await ui.resize(60, 24)
+        assert "kernel (2 columns hidden)" in ui.text("kernels")

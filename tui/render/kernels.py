@@ -10,6 +10,8 @@ from wavescope.tui.render import numbers
 from wavescope.tui.render.layout import Cell, Column, OnDemand, Page, bar, heading, line, squeezed
 
 LEAST_LABEL = 22
+# Columns kept longer than this, such as the bound and pins, say more than the share's bar.
+KEEP_BAR = 5
 
 
 class KernelColumn(NamedTuple):
@@ -54,8 +56,12 @@ def kernel_table(
         return width - rank_width - bar_width - 4 - 3 * gap - sum(w + gap for w in widths if w)
 
     for n in sorted(range(len(widths)), key=lambda n: columns[n].keep):
+        if room() < LEAST_LABEL and columns[n].keep > KEEP_BAR:
+            bar_width = 0
         if room() < LEAST_LABEL and not (sort and sort[0] == n):
             widths[n] = 0
+    if hidden := sum(not own and c.keep > KEEP_BAR for own, c in zip(widths, columns, strict=False)):
+        titles[-1] += f" ({numbers.counted(hidden, 'column')} hidden)"
     layout = [
         Column("#", rank_width, True),
         Column("share of time" if bar_width > 12 else "share", bar_width),
