@@ -36,7 +36,7 @@ def typed(line):
         ("-p before -p after -k copy", "diff before after -k copy --all"),
         ("-p before -k 0 -p after -k 0", "diff before after --pair 0 0 -k 0 --all"),
         ("--list-metrics gfx90a", "metrics --device gfx90a"),
-        ("--demo --list-metrics --format json", "metrics --device gfx942 --format json"),
+        ("--demo --list-metrics --format json", "metrics --device mi300x --format json"),
     ],
 )
 def test_analyze_is_another_spelling(theirs, ours):
@@ -142,3 +142,8 @@ def test_bash_completes(line, offers):
 def test_other_shells_get_every_command(shell):
     script = cli("completion", shell).stdout
     assert all(word in script for word in (*COMMANDS, "fail-over", "per_wave"))
+
+
+def test_listed_metrics_are_those_of_the_recorded_model(tmp_path):
+    (tmp_path / "before/sysinfo.csv").write_text("gpu_model,gpu_arch\nMI250X,gfx90a\n")
+    assert typed("analyze -p before --list-metrics --format json").json["device"]["model"] == "MI250X"

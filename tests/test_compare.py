@@ -211,3 +211,9 @@ def test_a_closed_pipe_does_not_hide_a_regression(runs):
     command = [sys.executable, "-m", "wavescope", "diff", *runs, "-k", "tiny", "--fail-over", "5"]
     assert subprocess.run(command, stdout=writer, stderr=writer).returncode == 1
     os.close(writer)
+
+
+def test_fail_over_names_missing_durations(tmp_path):
+    (tmp_path / "pmc_perf.csv").write_text("Dispatch_ID,Kernel_Name,GPU_ID,SQ_WAVES\n0,copy,0,8\n")
+    outcome = cli("diff", tmp_path, tmp_path, "--fail-over", "5")
+    assert outcome.status == 2 and "timestamps" in outcome.stderr and "--pair" not in outcome.stderr

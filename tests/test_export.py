@@ -121,3 +121,15 @@ def test_a_write_that_runs_out_of_room_loses_nothing(tmp_path, name):
 def test_flags_that_do_not_go_together(flags):
     status, stdout, stderr = cli("report", "--demo", *flags.split())
     assert (status, stdout, stderr.count("\n")) == (2, "", 1)
+
+
+@pytest.mark.parametrize("name", ["chart.svg", "table.XLSX"])
+def test_text_is_not_passed_off_as_another_format(name, tmp_path):
+    outcome = cli("report", "--demo", "-o", tmp_path / name)
+    assert outcome.status == 2 and "cannot write" in outcome.stderr and not (tmp_path / name).exists()
+    assert cli("report", "--demo", "--format", "text", "-o", tmp_path / name).status == 0
+
+
+def test_json_says_that_it_holds_no_picture():
+    outcome = cli("report", "--demo", "--view", "memory", "--format", "json")
+    assert outcome.json["kernels"] and "Left out --view" in outcome.stderr

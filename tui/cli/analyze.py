@@ -27,8 +27,7 @@ VIEWS = {"4": "roofline", "21": "samples"}
 def run(given: Namespace) -> int:
     if len(given.paths) > 2:
         raise InputError(f"Two profiles can be compared, not {len(given.paths)}. Give -p once or twice.")
-    if not given.format_given:
-        given.format = output.chosen_format(given.format, given.output)
+    output.settle_format(given)
     if given.list_metrics is not None:
         return _list_metrics(given)
     if not (given.paths or given.demo):
@@ -124,6 +123,7 @@ def _list_metrics(given: Namespace) -> int:
     options = _changed(parse(["metrics"]), **vars(given) | {"device": given.list_metrics or given.device})
     files: Sequence[Path] = ()
     if not options.device and (given.paths or given.demo):
+        from wavescope.arch.models import models_of
         from wavescope.metrics.files import places_of
         from wavescope.metrics.opening import locate
         from wavescope.tui.cli import inputs
@@ -131,7 +131,8 @@ def _list_metrics(given: Namespace) -> int:
         profile = inputs.opened(locate(given.paths[-1] if given.paths else None), given)
         if not profile.device.arch:
             raise InputError("The profile does not record its GPU. Name one: --list-metrics gfx90a.")
-        options.device, files = profile.device.arch, places_of(profile)
+        model, arch = profile.device.model, profile.device.arch
+        options.device, files = model if model in models_of(arch) else arch, places_of(profile)
     if not given.output:
         return catalogue.run(options)
     with redirect_stdout(io.StringIO()) as listing:

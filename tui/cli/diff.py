@@ -15,8 +15,7 @@ from wavescope.tui.cli import inputs, output, process
 
 
 def run(options: Namespace) -> int:
-    if not options.format_given:
-        options.format = output.chosen_format(options.format, options.output)
+    output.settle_format(options)
     if options.format == "parquet":
         raise InputError("A comparison can be written as text, CSV, Markdown or JSON, not as Parquet.")
     base = inputs.opened(locate(options.baseline), options, more_passes=False)
@@ -29,9 +28,10 @@ def run(options: Namespace) -> int:
     tables = inputs.tables(sides[1].evaluator, options) if not options.list_stats else []
     diff = Diff(comparison, options.kernel, [row.metric for table in tables for row in table.rows])
     if options.fail_over is not None and not diff.judged():
+        untimed = any(pair.base and pair.new and pair.time.pct is None for pair in diff.pairs)
+        way = "Record both with timestamps" if untimed else "--pair BASE NEW pairs kernels whose names differ"
         raise InputError(
-            "--fail-over has nothing to judge: no selected kernel has durations on both sides. "
-            "--pair BASE NEW pairs kernels whose names differ."
+            f"--fail-over has nothing to judge: no selected kernel has durations on both sides. {way}."
         )
     slower = diff.regressions(options.fail_over) if options.fail_over is not None else []
     try:

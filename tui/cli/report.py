@@ -1,5 +1,6 @@
 """`wavescope report`."""
 
+import sys
 from argparse import Namespace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -20,8 +21,7 @@ ONE_TABLE = ("csv", "parquet")
 
 
 def run(options: Namespace) -> int:
-    if not options.format_given:
-        options.format = output.chosen_format(options.format, options.output)
+    output.settle_format(options)
     if options.list_stats and options.table not in (None, "kernels"):
         raise InputError(f"--list-stats asks for the kernels, and --table for the {options.table}: drop one.")
     if options.baseline:
@@ -50,6 +50,8 @@ def run(options: Namespace) -> int:
         _write_table(report, table, options)
     elif options.format == "json":
         output.deliver(output.as_json(report.document()), target, places)
+        if options.view:
+            print("wavescope: Left out --view: only text and Markdown hold pictures.", file=sys.stderr)
     else:
         output.deliver(_markdown(report, options), target, places)
     return 0
