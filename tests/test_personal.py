@@ -184,4 +184,4 @@ async def test_pins_displace_the_bar_first_and_hidden_ones_are_counted():
         assert all(title in ui.text("kernels") for title in ("bound", "L2 hit rate", "LDS util"))
         assert "hidden" not in ui.text("kernels")
         await ui.resize(60, 24)
-        assert "kernel (2 columns hidden)" in ui.text("kernels")
+        assert "kernel (1 col hidden)" in ui.text("kernels")

@@ -58,10 +58,11 @@ def kernel_table(
     for n in sorted(range(len(widths)), key=lambda n: columns[n].keep):
         if room() < LEAST_LABEL and columns[n].keep > KEEP_BAR:
             bar_width = 0
-        if room() < LEAST_LABEL and not (sort and sort[0] == n):
+        # The sorted column stays, unless the share shows the same order.
+        if room() < LEAST_LABEL and not (sort and sort[0] == n and n):
             widths[n] = 0
     if hidden := sum(not own and c.keep > KEEP_BAR for own, c in zip(widths, columns, strict=False)):
-        titles[-1] += f" ({numbers.counted(hidden, 'column')} hidden)"
+        titles[-1] += f" ({hidden} col hidden)"
     layout = [
         Column("#", rank_width, True),
         Column("share of time" if bar_width > 12 else "share", bar_width),
