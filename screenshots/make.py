@@ -55,7 +55,7 @@ def main() -> None:
             path.write_text(asyncio.run(take(*SHOTS[name])))
             if options.png:
                 options.png.mkdir(parents=True, exist_ok=True)
-            subprocess.run(["rsvg-convert", path, "-o", options.png / f"{name}.png"], check=True)
+                subprocess.run(["rsvg-convert", path, "-o", options.png / f"{name}.png"], check=True)
 
 
 if __name__ == "__main__":
