@@ -20,7 +20,8 @@ def _command(arguments: Sequence[str], prepare: Callable[[Namespace], None]) -> 
     except SystemExit:  # how argparse ends --help and --version
         return 0
     prepare(options)
-    output.use_ascii(getattr(options, "ascii", False) and charset.is_text(options))
+    # Formats for programs stay UTF-8.
+    output.use_ascii(getattr(options, "ascii", False) and output.chosen_format(options) == "text")
     with showing_progress():
         status: int = import_module(f"wavescope.tui.cli.{options.module}").run(options)
     return status

@@ -4,7 +4,6 @@ import codecs
 import io
 import os
 import sys
-from argparse import Namespace
 from pathlib import Path
 
 _STAND_INS, _ESCAPES = "wavescope.stand-ins", "wavescope.escapes"
@@ -45,13 +44,3 @@ def set_streams(plain: bool) -> None:
     for stream, errors in ((sys.stdout, _STAND_INS), (sys.stderr, _ESCAPES)):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="ascii" if plain else "utf-8", errors=errors)
-
-
-def is_text(options: Namespace) -> bool:
-    """Formats for programs stay UTF-8."""
-    from wavescope.tui.cli.output import chosen_format
-
-    form = getattr(options, "format", None)
-    if not getattr(options, "format_given", False):
-        form = chosen_format(form, getattr(options, "output", None))
-    return form == "text"
