@@ -113,8 +113,7 @@ class LazyShard:
         with watch.watching() as seen:
             run = LoadedShard(source.read(set(names).__contains__), self.rank)
         for path, stamp in zip(source.files, self._stamps, strict=True):
-            if watch.stamp(path) != stamp:
-                raise watch.changed(path)
+            watch.check(path, stamp)
         now, then = run.outline, self.outline
         same = now.groups.equals(then.groups) and set(now.columns) >= set(then.columns)
         if seen.faults and not (same and self.faults):

@@ -99,12 +99,13 @@ def _together(jobs: Mapping[str, Callable[[], _Read]]) -> dict[str, _Read | Inpu
     pool = ThreadPoolExecutor(min(_MOST_FILES_AT_ONCE, pl.thread_pool_size()))
     try:
         futures = [pool.submit(partial(copy_context().run, attempt, job)) for job in jobs.values()]
-        # Once polars is imported, Ctrl-C does not end a wait without a timeout.
-        for future in futures:
+        results = {}
+        for label, future in zip(jobs, futures, strict=True):
+            # Once polars is imported, Ctrl-C does not end a wait without a timeout.
             while not future.done():
                 wait([future], _WAKE_SECONDS)
-            future.result()
-        return {label: future.result() for label, future in zip(jobs, futures, strict=True)}
+            results[label] = future.result()
+        return results
     finally:
         # After Ctrl-C, nobody should wait for the remaining files.
         pool.shutdown(wait=False, cancel_futures=True)

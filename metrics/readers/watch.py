@@ -52,11 +52,14 @@ def changed(path: Path) -> InputError:
     return InputError(f"{path} has changed since it was opened. Open it again.")
 
 
+def check(path: Path, since: Stamp) -> None:
+    if stamp(path) != since:
+        raise changed(path)
+
+
 @contextmanager
 def unchanged(path: Path, since: Stamp) -> Iterator[None]:
     """Around a later scan: a new run in the same place has as many rows, and would mix with the old one."""
-    if stamp(path) != since:
-        raise changed(path)
+    check(path, since)
     yield
-    if stamp(path) != since:
-        raise changed(path)
+    check(path, since)
