@@ -12,8 +12,10 @@ MAX_DEPTH = 100
 # Once a formula's names are written out: its operations, its depth, and the names within one another.
 # A few lines of YAML could ask for billions of operations.
 MAX_SIZE = 20_000
-MAX_FULL_DEPTH = 200
-MAX_CHAIN = 20
+MAX_FULL_DEPTH = 250
+MAX_CHAIN = 40
+# A named formula with this many operations is worked out once, and counts as one wherever it is named.
+LEAST_SHARED = 24
 
 # The least and the most arguments that each function takes.
 FUNCTIONS = {
@@ -25,6 +27,8 @@ FUNCTIONS = {
     "rest": (2, 2),
     "round_up": (2, 2),
     "over_time": (1, 1),
+    "known": (1, 1),
+    "surely": (1, 1),
     "abs": (1, 1),
     "ceil": (1, 1),
     "floor": (1, 1),
@@ -52,13 +56,10 @@ DISPATCH_COLUMNS = {
     "vgprs": "VGPR counts",
     "agprs": "AGPR counts",
     "sgprs": "SGPR counts",
+    "wave_lanes": "wave sizes",
 }
-NORMALIZATIONS = {
-    "per_kernel": "1",
-    "per_wave": "SQ_WAVES",
-    "per_cycle": "GRBM_GUI_ACTIVE / xcds",
-    "per_second": "ns / 1e9",
-}
+# The choices of -n. Each family says what they divide by.
+NORMALIZATIONS = ("per_kernel", "per_wave", "per_cycle", "per_second")
 
 
 @lru_cache(maxsize=4096)
@@ -72,10 +73,10 @@ def parse(text: str) -> ast.expr:
         raise InputError(f"the formula {text[:80]!r} is not valid: {error.msg}") from None
     except (ValueError, RecursionError, MemoryError):
         raise InputError(f"the formula {text[:80]!r} is not valid or is nested too deeply") from None
-    return _checked(tree, 0)
+    return _check(tree, 0)
 
 
-def _checked(node: ast.expr, depth: int) -> ast.expr:
+def _check(node: ast.expr, depth: int) -> ast.expr:
     if depth > MAX_DEPTH:
         raise InputError(f"the formula is nested more than {MAX_DEPTH} deep: name some of its parts")
     depth += 1
@@ -83,13 +84,13 @@ def _checked(node: ast.expr, depth: int) -> ast.expr:
         case ast.Name():
             pass
         case ast.BinOp(op=ast.Add() | ast.Sub() | ast.Mult() | ast.Div()):
-            node.left, node.right = _checked(node.left, depth), _checked(node.right, depth)
+            node.left, node.right = _check(node.left, depth), _check(node.right, depth)
         case ast.Constant(value=int() | float() as number) if abs(number) < 1e300 and not math.isnan(number):
             pass
         case ast.Attribute(value=ast.Name(id=prefix)):
             return ast.Name(f"{prefix}.{node.attr}")
         case ast.Subscript(slice=ast.Name(id="ch") | ast.Constant(value=int())):
-            node.value = _checked(node.value, depth)
+            node.value = _check(node.value, depth)
             if not isinstance(node.value, ast.Name):
                 raise InputError(f"only a name can take a channel, not {ast.unparse(node.value)[:60]}")
         case ast.Call(func=ast.Name(id=name), keywords=[]):
@@ -100,16 +101,16 @@ def _checked(node: ast.expr, depth: int) -> ast.expr:
             if not least <= len(node.args) <= most:
                 count = least if least == most else f"{least} to {most}"
                 raise InputError(f"{name}() takes {count} argument(s), not {len(node.args)}")
-            node.args = [_checked(argument, depth) for argument in node.args]
+            node.args = [_check(argument, depth) for argument in node.args]
         case ast.UnaryOp(op=ast.USub() | ast.Not()):
-            node.operand = _checked(node.operand, depth)
+            node.operand = _check(node.operand, depth)
         case ast.BoolOp():
-            node.values = [_checked(value, depth) for value in node.values]
+            node.values = [_check(value, depth) for value in node.values]
         case ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE() | ast.Eq() | ast.NotEq()]):
-            node.left, node.comparators = _checked(node.left, depth), [_checked(node.comparators[0], depth)]
+            node.left, node.comparators = _check(node.left, depth), [_check(node.comparators[0], depth)]
         case ast.IfExp():
-            node.test, node.body = _checked(node.test, depth), _checked(node.body, depth)
-            node.orelse = _checked(node.orelse, depth)
+            node.test, node.body = _check(node.test, depth), _check(node.body, depth)
+            node.orelse = _check(node.orelse, depth)
         case _:
             raise InputError(
                 "formulas hold only numbers, names, + - * /, single comparisons, and, or, not, if-else "

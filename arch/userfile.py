@@ -8,15 +8,52 @@ from typing import Any, TypeVar
 import msgspec
 import yaml
 
-from wavescope.arch import data
+from wavescope.arch import yaml_text
 from wavescope.arch.errors import InputError, suggest
 
 T = TypeVar("T")
 MAX_BYTES = 2**20
 
 
+# What the parser says, and what a user can do about it. The flag is for those that it finds only later on.
+_ADVICE = (
+    (
+        "cannot start any token",
+        False,
+        "expected text or an entry. Indent with spaces, not tabs, and quote text that starts with ` @ or %",
+    ),
+    ("tab character", False, "expected spaces, and found a tab"),
+    (
+        "mapping values are not allowed",
+        False,
+        "expected no `: ` here. Quote text that holds a colon, and indent entries alike",
+    ),
+    ("expected key", False, "expected `name: value`, indented like the entries above it"),
+    ("expected '-' indicator", False, "expected `- item`, indented like the items above it"),
+    ("could not find expected ':'", True, "expected `name: value`, with a space after the colon"),
+    (
+        "expected ',' or ']'",
+        True,
+        "expected a ] to close the list that starts here, or commas between its items",
+    ),
+    ("expected ',' or '}'", True, "expected a } to close the { here, or commas between its entries"),
+    ("unexpected end of stream", True, "expected a quote to close the text that starts here"),
+    ("unknown escape", False, "expected no backslash between double quotes. Use single quotes"),
+    ("expected node content", False, "expected a value"),
+    ("expected <document start>", False, "expected an entry that is indented like the first"),
+    ("alphabetic or numeric", False, "expected a value. Quote text that starts with * or &"),
+)
+
+
+def _in_plain_words(error: yaml.MarkedYAMLError) -> str:
+    known = (advice for advice in _ADVICE if advice[0] in str(error.problem))
+    _, began_earlier, words = next(known, ("", False, str(error.problem)))
+    mark = (error.context_mark if began_earlier else None) or error.problem_mark or error.context_mark
+    return f"line {mark.line + 1 if mark else 1}: {words}"
+
+
 class FileError(InputError):
-    """A mistake that can be laid at one file's door."""
+    """A mistake in one particular file."""
 
     def __init__(self, path: Path, message: str) -> None:
         super().__init__(message)
@@ -31,21 +68,18 @@ class UserFile:
             if not path.is_file() or path.stat().st_size > MAX_BYTES:
                 raise InputError(f"{path} is not a regular file of at most {MAX_BYTES // 2**20} MiB.")
             self.source = path.read_bytes()
-            self.content: Any = data.parse(self.source, bool(loose_if and loose_if.search(self.source)))
+            self.content: Any = yaml_text.parse(self.source, bool(loose_if and loose_if.search(self.source)))
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from None
         except yaml.MarkedYAMLError as error:
-            mark = error.problem_mark or error.context_mark
-            hint = " Indent with spaces, not tabs, and quote text that starts with ` @ or %."
-            problem = f"{error.problem}.{hint * ('cannot start any token' in str(error.problem))}"
-            raise InputError(f"{path}, line {mark.line + 1 if mark else 1}: {problem}") from None
+            raise InputError(f"{path}, {_in_plain_words(error)}.") from None
         except (yaml.YAMLError, ValueError, TypeError) as error:
             raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
 
     def line(self, place: Sequence[object]) -> int:
         """The line of the entry that these keys and indexes lead to, or of the last that exists."""
         try:
-            node, line = next(yaml.compose_all(self.source, data.LOADER), None), 0
+            node, line = next(yaml.compose_all(self.source, yaml_text.LOADER), None), 0
         except yaml.YAMLError:  # such as a repeated anchor, which reading lets pass
             return 1
         for step in place:

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from wavescope.arch.catalogue import Block, Catalogue, Metric, Row, Table
-from wavescope.arch.counters import block_of, composites
+from wavescope.arch.catalogue.lint import Inspector
+from wavescope.arch.catalogue.metrics import Block, Catalogue, Metric, Row, Table
+from wavescope.arch.devices.counters import block_of, composites
 from wavescope.arch.errors import InputError, suggest
+from wavescope.arch.families.family import possible_families
 from wavescope.arch.formula import RAW_PREFIX
 
 RAW_BLOCK = "counter"
-CHANNEL_BLOCK = "18"
 UNLISTED = "other"
 
 
@@ -21,14 +22,29 @@ def raw_metric(counter: str) -> Metric:
     return Metric(RAW_PREFIX + counter, counter, counter, "", about)
 
 
-def raw_block(counters: Iterable[str], per_channel: bool) -> Block:
-    """The profile's counters as metrics, a table per hardware block."""
-    groups: dict[str, list[Row]] = {}
-    for counter in sorted((name for name in counters if per_channel or "[" not in name), key=_channel_order):
+def derived_rows(catalogue: Catalogue) -> list[Row]:
+    """The file's own value comes first."""
+    return [
+        Row(
+            None,
+            msgspec.structs.replace(
+                raw, formula=f"first({name}, {own.formula})", about=own.about or raw.about
+            ),
+        )
+        for name, own in catalogue.derived.items()
+        for raw in [raw_metric(name)]
+    ]
+
+
+def raw_block(catalogue: Catalogue, counters: Iterable[str], per_channel: bool) -> Block:
+    """The profile's counters as metrics, a table per hardware block, and those that follow from them."""
+    listed = [name for name in counters if per_channel or "[" not in name]
+    groups = {"Derived": derived_rows(catalogue)} if listed and catalogue.derived else {}
+    for counter in sorted((name for name in listed if name not in catalogue.derived), key=_channel_order):
         group = (
             "Per channel"
             if "[" in counter
-            else (counter not in composites() and block_of(counter)) or "Other"
+            else (counter not in composites() and block_of(counter, catalogue.arch)) or "Other"
         )
         groups.setdefault(group, []).append(Row(None, raw_metric(counter)))
     about = "Counters as the profiler recorded them, as a mean per dispatch."
@@ -52,21 +68,23 @@ def pick_tables(
     """The tables that `-b` and `--set` name, channels written out; without either, the default ones."""
     words = [part for word in words for part in word.replace(",", " ").split()]
     with_channels = everything or bool(words)
-    blocks = [block for block in catalogue.blocks if with_channels or block.id != CHANNEL_BLOCK]
-    blocks.append(raw_block(counters, everything or any("[" in word for word in words)))
+    channel_blocks = {str(family.channel_block) for family in possible_families(catalogue.arch)}
+    blocks = [block for block in catalogue.blocks if with_channels or block.id not in channel_blocks]
+    blocks.append(raw_block(catalogue, counters, everything or any("[" in word for word in words)))
     tables = [table for block in blocks for table in block.tables if with_channels or not table.per_channel]
     if everything or not (words or sets):
         return [_with_rows(table, table.expanded(channels)) for table in tables]
 
     chosen: dict[str, set[str]] = {}
     rows = {table.id: table.expanded(channels) for table in tables}
+    named = _matches([word.lower() for word in words], rows)
     for word in words:
-        found = _matches(word.lower(), rows)
-        if not found and (displaced := _displaced(catalogue, word.lower())):
+        found = named[word.lower()]
+        if not found and (unlisted := _unlisted_row(catalogue, word.lower())):
             if UNLISTED not in chosen:
                 tables.append(Table(UNLISTED, "Other metrics", "Metrics that no table lists.", ()))
-            rows[UNLISTED] = (*rows.get(UNLISTED, ()), displaced)
-            found = [(UNLISTED, displaced)]
+            rows[UNLISTED] = (*rows.get(UNLISTED, ()), unlisted)
+            found = named[word.lower()] = [(UNLISTED, unlisted)]
         if not found:
             raise _unknown(word, catalogue, rows)
         for table_id, row in found:
@@ -79,35 +97,33 @@ def pick_tables(
     return [*(find_set(catalogue, name) for name in sets), *picked]
 
 
-def _displaced(catalogue: Catalogue, key: str) -> Row | None:
+def _unlisted_row(catalogue: Catalogue, key: str) -> Row | None:
     """One of our metrics whose table a user's file has replaced."""
     metric = catalogue.metrics.get(key)
-    return Row(None, metric) if metric and metric.formula and not _per_channel(catalogue, metric) else None
-
-
-def _per_channel(catalogue: Catalogue, metric: Metric) -> bool:
-    from wavescope.arch.lint import Inspector
-
-    return Inspector(catalogue).formula(metric.formula or "0").per_channel
+    if metric and metric.formula and not Inspector(catalogue).formula(metric.formula).per_channel:
+        return Row(None, metric)
+    return None
 
 
 def _with_rows(table: Table, rows: Iterable[Row]) -> Table:
     return msgspec.structs.replace(table, rows=tuple(rows))
 
 
-def _matches(word: str, tables: dict[str, tuple[Row, ...]]) -> list[tuple[str, Row]]:
-    """An id picks rows by place. A key, or its first part, picks each metric once."""
+def _matches(words: Sequence[str], tables: dict[str, tuple[Row, ...]]) -> dict[str, list[tuple[str, Row]]]:
+    """For each word: an id picks rows by place, and a key, or its first part, picks each metric once."""
     places = [(table_id, row) for table_id, rows in tables.items() for row in rows]
-    if word[0].isdigit():
-        return [
-            (table_id, row) for table_id, row in places if f"{row.id}.".startswith(f"{word.rstrip('.')}.")
-        ]
-    found: dict[str, tuple[str, Row]] = {}
-    for table_id, row in places:
-        key = row.metric.key.lower()
-        if word in (key, key.partition("[")[0], key.partition(".")[0], key.removeprefix(RAW_PREFIX)):
-            found.setdefault(key, (table_id, row))
-    return list(found.values())
+    found: dict[str, list[tuple[str, Row]]] = {word: [] for word in words}
+    for word in (word for word in found if word[0].isdigit()):
+        start = f"{word.rstrip('.')}."
+        found[word] = [place for place in places if f"{place[1].id}.".startswith(start)]
+    names, seen = {word for word in found if not word[0].isdigit()}, set()
+    for place in places if names else ():
+        if (key := place[1].metric.key.lower()) not in seen:
+            seen.add(key)
+            forms = key, key.partition("[")[0], key.partition(".")[0], key.removeprefix(RAW_PREFIX)
+            for word in names.intersection(forms):
+                found[word].append(place)
+    return found
 
 
 def _unknown(word: str, catalogue: Catalogue, tables: dict[str, tuple[Row, ...]]) -> InputError:

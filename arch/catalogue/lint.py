@@ -2,15 +2,16 @@
 
 import ast
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from wavescope.arch import formula
-from wavescope.arch.architecture import architectures
-from wavescope.arch.catalogue import Block, Catalogue, Table
-from wavescope.arch.device import named_device
+from wavescope.arch.catalogue.causes import causebook
+from wavescope.arch.catalogue.metrics import Block, Catalogue, Table, all_definitions
+from wavescope.arch.catalogue.rules import Rule, rulebook, variables_of
+from wavescope.arch.devices.sysinfo import NUMERIC_FACTS
 from wavescope.arch.errors import InputError, suggest
-from wavescope.arch.rules import Rule, rulebook
+from wavescope.arch.families.family import architectures
 
 # As many as any chip has. It is how often channel_sum() and its like repeat their operand.
 MOST_CHANNELS = 128
@@ -19,7 +20,8 @@ TWICE_OF_ONE, TWICE_OF_SEVERAL = ("SUM", "TO_INT"), ("min", "max", "MIN", "MAX",
 
 
 def built_in_names() -> set[str]:
-    return {*named_device(max(architectures())).facts(), *formula.DISPATCH_COLUMNS, "norm"}
+    facts = (fact for design in architectures().values() for fact in design.facts)
+    return {*NUMERIC_FACTS, *facts, *formula.DISPATCH_COLUMNS, "norm"}
 
 
 class Extent(NamedTuple):
@@ -43,7 +45,7 @@ class Inspector:
 
     def __init__(self, catalogue: Catalogue, variables: Iterable[str] = (), panels: bool = False) -> None:
         self._catalogue, self._panels = catalogue, panels
-        self._known = {*built_in_names(), *variables}
+        self._known = {*built_in_names(), *variables, "unknown"}
         self._extents: dict[str, Extent] = {}
         self._open: list[str] = []
 
@@ -74,6 +76,12 @@ class Inspector:
                 extent = Extent() if text is None else self.formula(text, depth)
             finally:
                 self._open.pop()
+            if (
+                extent.size >= formula.LEAST_SHARED
+                and extent.varies
+                and not (extent.per_channel or self._panels)
+            ):
+                extent = extent._replace(size=formula.LEAST_SHARED)
             self._extents[name] = extent._replace(chain=extent.chain + 1)
         return self._limit(self._extents[name], depth)
 
@@ -92,11 +100,14 @@ class Inspector:
         if name == "norm":
             return Extent(size=5, varies=True)
         recorded = self._panels and name.startswith(formula.SYSINFO_PREFIX)
-        if recorded or name in self._known or self._catalogue.of_another_chip(name):
+        if recorded or name in self._known or self._of_another_chip(name):
             return Extent()
         choices = [*self._known, *self._catalogue.quantities, *self._catalogue.metrics]
         hint = suggest(name, choices) or " Counters start with a capital."
         raise InputError(f"unknown name {name}.{hint}")
+
+    def _of_another_chip(self, name: str) -> bool:
+        return self._catalogue.of_another_chip(name)
 
     def _node(self, node: ast.expr, depth: int) -> Extent:
         match node:
@@ -141,42 +152,31 @@ class Inspector:
                 raise InputError(f"the second argument of {function}() is a number from {least} to {most}")
 
 
-def formula_problem(text: str, catalogue: Catalogue, known: set[str]) -> str | None:
-    """Why this formula cannot be evaluated, whatever the profile."""
-    try:
-        used = list(formula.names(formula.parse(text)))
-    except InputError as error:
-        return str(error)
-    for name in (name.partition("[")[0] for name in used):
-        if not (formula.is_counter(name) or name in known or catalogue.defines(name)):
-            return f"unknown name {name}.{suggest(name, [*known, *catalogue.quantities, *catalogue.metrics])}"
-    return None
-
-
-def definition_problems(catalogue: Catalogue) -> Iterator[tuple[str, str]]:
-    """Yield (name, problem) for unknown names and for cycles."""
-    import graphlib
-
-    known = built_in_names()
-    uses: dict[str, list[str]] = {}
-    for name in (*catalogue.quantities, *catalogue.metrics):
-        text = catalogue.definition(name)
-        peak = catalogue.metrics[name].peak if name in catalogue.metrics else None
-        problem = next(filter(None, (formula_problem(t, catalogue, known) for t in (text, peak) if t)), None)
-        if problem:
-            yield name, problem
-        elif text:
-            uses[name] = [used.partition("[")[0] for used in formula.names(formula.parse(text))]
-    try:
-        graphlib.TopologicalSorter(uses).prepare()
-    except graphlib.CycleError as error:
-        yield error.args[1][0], "defined in terms of itself: " + " <- ".join(error.args[1])
+class _StockInspector(Inspector):
+    def _of_another_chip(self, name: str) -> bool:
+        """A user's file may name what another family defines, but a family may not."""
+        return False
 
 
 def problems(catalogue: Catalogue) -> Iterator[tuple[str, str]]:
-    """Yield (name, problem) for everything that the shipped catalogue must get right."""
-    yield from definition_problems(catalogue)
-    yield from rule_problems(catalogue, catalogue.rules)
+    """Yield (name, problem) for each mistake in a shipped catalogue, but only the first in a formula."""
+    inspector = _StockInspector(catalogue, variables_of(catalogue.arch))
+    formulas: list[tuple[str, object]] = [
+        (name, name) for name in (*catalogue.quantities, *catalogue.metrics)
+    ]
+    formulas += [(key, metric.peak) for key, metric in catalogue.metrics.items()]
+    formulas += [(key, when) for key, metric in catalogue.metrics.items() for when, _ in metric.doubts]
+    formulas += [(block.id, block.busy) for block in catalogue.blocks]
+    formulas += causebook(catalogue.arch).formulas() if catalogue.rules else ()
+    for name, rule in catalogue.rules.items():
+        formulas += [(name, text) for text in (*rule.formulas().values(), *rule.evidence)]
+        yield from ((name, problem) for _, problem in rule_problems(catalogue, rule))
+    for name, text in formulas:
+        try:
+            inspector.formula(str(text or 0))
+        except DefinitionError as error:
+            yield (name, *error.names)[-1], str(error)
+            break
     ids = Counter(row.id for table in catalogue.tables() if not table.per_channel for row in table.rows)
     yield from ((str(row_id), "duplicate id") for row_id, count in ids.items() if count > 1)
     titles = Counter(metric.name for metric in catalogue.metrics.values())
@@ -190,16 +190,18 @@ def problems(catalogue: Catalogue) -> Iterator[tuple[str, str]]:
             yield name, "empty set"
 
 
-def rule_problems(catalogue: Catalogue, rules: Mapping[str, Rule]) -> Iterator[tuple[str, str]]:
-    book = rulebook()
-    known = {*built_in_names(), *book.variables()}
-    for name, rule in rules.items():
-        texts = (str(text) for text in (rule.when, rule.share, rule.speedup) if text is not None)
-        yield from ((name, p) for text in texts if (p := formula_problem(text, catalogue, known)))
-        if rule.share is not None and rule.speedup is not None:
-            yield name, "give either share or speedup, not both"
-        for key in rule.evidence:
-            if key not in catalogue.metrics and not key.startswith(formula.RAW_PREFIX):
-                yield name, f"its evidence {key} is not a metric.{suggest(key, catalogue.metrics)}"
-        for unit in set(rule.relieves) - set(book.units):
-            yield name, f"{unit} is not a unit. The units are {', '.join(book.units)}."
+def rule_problems(catalogue: Catalogue, rule: Rule) -> Iterator[tuple[str, str]]:
+    """Yield (field, problem) for the mistakes that lie outside a rule's formulas."""
+    if rule.share is not None and rule.speedup is not None:
+        yield "speedup", "give either share or speedup, not both"
+    for key in rule.evidence:
+        if not (
+            key in catalogue.metrics or key.startswith(formula.RAW_PREFIX) or key in all_definitions().metrics
+        ):
+            yield "evidence", f"its evidence {key} is not a metric.{suggest(key, catalogue.metrics)}"
+    causes = dict.fromkeys(cause for arch in architectures() for cause in causebook(arch).causes)
+    for cause in set(rule.explains) - set(causes):
+        yield "explains", f"{cause} is not a cause.{suggest(cause, causes)}"
+    units = dict.fromkeys(unit for arch in architectures() for unit in rulebook(arch).units)
+    for unit in set(rule.relieves) - set(units):
+        yield "relieves", f"{unit} is not a unit. The units are {', '.join(units)}."

@@ -6,9 +6,10 @@ from typing import Any
 import msgspec
 
 from wavescope.arch import formula
-from wavescope.arch.catalogue import Catalogue, Metric, Row, Table
-from wavescope.arch.device import Device
-from wavescope.metrics.search import search
+from wavescope.arch.catalogue.contents import derived_rows
+from wavescope.arch.catalogue.metrics import Catalogue, Metric, Row, Table
+from wavescope.arch.catalogue.search import search
+from wavescope.arch.devices.device import Device
 
 
 class Part(msgspec.Struct, frozen=True):
@@ -35,6 +36,8 @@ def look_up(catalogue: Catalogue, query: str) -> list[Row]:
         return exact[:1]
     if word in catalogue.metrics:
         return [Row(None, catalogue.metrics[word])]
+    if derived := [row for row in derived_rows(catalogue) if row.metric.name.casefold() == word]:
+        return derived
     table_id, _, channel = word.rpartition(".")
     if channel.isdecimal():
         for table in catalogue.tables():

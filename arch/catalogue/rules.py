@@ -1,9 +1,12 @@
-"""The rules behind the verdicts, as `rules.yaml` states them."""
+"""The rules behind the verdicts, as a family's `rules.yaml` states them."""
 
 from functools import cache
 
-from wavescope.arch import data
+import msgspec
+
+from wavescope.arch.catalogue.causes import cause_variable, causebook
 from wavescope.arch.data import Spec
+from wavescope.arch.families.family import architectures, family_of
 
 
 class Thresholds(Spec, frozen=True):
@@ -12,12 +15,14 @@ class Thresholds(Spec, frozen=True):
     overhead: float
     warn_speedup: float
     least_speedup: float
+    outlier_pct: float
 
 
 class Unit(Spec, frozen=True):
     title: str
     share: str  # the metric that gives its busy share
     advice: str  # for a kernel that it bounds
+    above_peak: str = ""  # what a share of over 100% means
 
 
 class Rule(Spec, frozen=True):
@@ -32,22 +37,44 @@ class Rule(Spec, frozen=True):
     relieves: list[str] = []
     # Whether the gain is that of the launch shape with the most time, and not of the kernel's other launches.
     by_shape: bool = False
+    stake: str | float | None = None  # the percent of the time that it concerns, where no ceiling holds
+    all_calls: bool = False  # whether that is a percent of the time with the outlier calls
+    explains: list[str] = []  # the causes for which it comes first, and warns
+    warns: str | None = None  # when else it warns
+
+    def formulas(self) -> dict[str, str]:
+        fields = ("when", "share", "speedup", "stake", "warns")
+        return {field: str(text) for field in fields if (text := getattr(self, field)) is not None}
 
 
 class Rulebook(Spec, frozen=True):
     thresholds: Thresholds
-    units: dict[str, Unit]
     names: dict[str, str]
     rules: dict[str, Rule]
+    units: dict[str, Unit] = {}
+    undecided: str = ""  # why low shares leave the bound unknown. Otherwise they make it latency.
+    gauges: dict[str, str] = {}  # the busy shares that a summary draws, by title
 
     def variables(self) -> list[str]:
         """What a rule may name besides all that a metric may."""
         return [
+            "outliers.pct",
             *(f"bound.{unit}" for unit in (*self.units, "latency", "high")),
             *(f"name.{key}" for key in self.names),
         ]
 
 
 @cache
-def rulebook() -> Rulebook:
-    return data.load("rules.yaml", Rulebook, anchors=False)
+def rulebook(arch: str | None) -> Rulebook:
+    """The common names and rules, and then the family's."""
+    common, own = (family_of(chip).load("rules.yaml", Rulebook) for chip in (None, arch))
+    return msgspec.structs.replace(own, names=common.names | own.names, rules=common.rules | own.rules)
+
+
+def variables_of(arch: str | None) -> list[str]:
+    return [*rulebook(arch).variables(), *map(cause_variable, causebook(arch).causes)]
+
+
+def rule_variables() -> list[str]:
+    """What the rules of any chip may name. A user's rule is read on every chip."""
+    return list(dict.fromkeys(name for arch in architectures() for name in variables_of(arch)))

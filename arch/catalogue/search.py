@@ -2,12 +2,42 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 
-from wavescope.arch.catalogue import Catalogue, Row
+from wavescope.arch import data
+from wavescope.arch.catalogue.metrics import Catalogue, Row
+from wavescope.arch.families.family import COMMON, FOLDER
+
+
+class Synonym(data.Spec, frozen=True):
+    words: list[str]
+    first: list[str]
+    means: str = ""
+
+
+@cache
+def synonyms() -> list[Synonym]:
+    return data.load(FOLDER / COMMON / "synonyms.yaml", list[Synonym])
 
 
 def search(query: str, rows: Iterable[Row], catalogue: Catalogue) -> list[Row]:
-    """Each metric that matches every word, once, best first."""
+    """Each metric that matches every word, once, best first. Other tools' words count as ours."""
+    rows, asked = list(rows), " ".join(query.casefold().split())
+    plain = " ".join(re.split(r"[\s_-]+", asked))
+    first: list[str] = []
+    translated = asked
+    for synonym in synonyms():
+        pattern = rf"(?<!\S)({'|'.join(map(re.escape, synonym.words))})s?(?!\S)"
+        first += synonym.first if re.fullmatch(pattern, plain) else []
+        translated = re.sub(pattern, synonym.means, translated) if synonym.means else translated
+    by_key = {row.metric.key: row for row in reversed(rows) if row.metric.formula}
+    found = [by_key[key] for key in first if key in by_key]
+    for words in dict.fromkeys([translated, asked]):
+        found += _matches(words, rows, catalogue)
+    return list({row.metric.key: row for row in found}.values())
+
+
+def _matches(query: str, rows: Iterable[Row], catalogue: Catalogue) -> list[Row]:
     words = query.casefold().split()
     best: dict[str, tuple[int, Row]] = {}
     for row in rows:

@@ -1,21 +1,32 @@
 """The counter blocks, the hardware event behind a counter's name, and the profiler's composite counters."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, Literal
 
 import msgspec
 
-from wavescope.arch import data
-from wavescope.arch.architecture import architectures, inherited
+from wavescope.arch.data import Spec
+from wavescope.arch.families import family
+from wavescope.arch.families.family import (
+    family_of,
+    inherited,
+    named_family,
+    possible_families,
+    respell,
+    spellings,
+)
 
 _REDUCTION = re.compile(r"(?:_ACCUM)?(?:_sum|_avr|_min|_max|\[\d+\])?$")
 ACCUMULATORS = "accumulators"
+# The hardware's one accumulator, which sums the level counter that is set up just before it.
+ACCUMULATOR = "SQ_ACCUM_PREV_HIRES"
 # A block, and what one of its registers counts.
 Register = tuple[str, str]
 
 
-class Block(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class CounterBlock(Spec, frozen=True):
     """A figure is None where it is not published."""
 
     name: str
@@ -27,98 +38,98 @@ class Block(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     streaming: tuple[Literal["global", "se"], int] | None = None
 
 
-class Composite(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Composite(Spec, frozen=True):
     unit: str
     about: str
     ratio: bool = False
 
 
-class _Family(msgspec.Struct, forbid_unknown_fields=True):
-    archs: list[str]
-    registers: dict[str, int]
-
-
-class _Expectation(msgspec.Struct, forbid_unknown_fields=True):
+class Expectation(Spec, frozen=True):
     when: list[str]
     moves: list[str]
+    together: bool = False  # whether it is enough that one of them moves
 
 
-class _Table(msgspec.Struct, forbid_unknown_fields=True):
-    blocks: dict[str, dict[str, Any]]
-    gfx9: dict[str, dict[str, dict[str, int]]]
-    later: list[_Family]
-    later_blocks: dict[str, str]
-    prefixes: dict[str, str]
-    irregular: dict[str, str]
-    expansions: dict[str, dict[str, list[str]]]
-    accumulators_per_pass: int
-    expected: list[_Expectation]
+class _Gating(Spec, frozen=True):
+    architectures: list[str]  # how their names start
+    remedy: str
+
+
+class _CounterFile(Spec, frozen=True):
+    """A family's `counters.yaml`, which explains the fields."""
+
+    blocks: dict[str, dict[str, Any]] = {}
+    chips: dict[str, dict[str, dict[str, int]]] = {}
+    only_listed: bool = False
+    prefixes: dict[str, str] = {}
+    irregular: dict[str, str] = {}
+    expansions: dict[str, dict[str, list[str]]] = {}
+    accumulators_per_pass: int = 1
+    expected: list[Expectation] = []
+    gating: _Gating | None = None
 
 
 @cache
-def _table() -> _Table:
-    return data.load("counters.yaml", _Table, anchors=False)
+def _file(name: str) -> _CounterFile:
+    return named_family(name).load("counters.yaml", _CounterFile)
+
+
+def _files(arch: str | None) -> Iterator[_CounterFile]:
+    return (_file(each.name) for each in possible_families(arch))
 
 
 @cache
 def composites() -> dict[str, Composite]:
-    return data.load("composites.yaml", dict[str, Composite], anchors=False)
+    """Those of every family, because a file's columns are read before its chip is known."""
+    owners = (path.parent.name for path in sorted(family.FOLDER.glob("*/composites.yaml")))
+    files = (named_family(name).load("composites.yaml", dict[str, Composite]) for name in owners)
+    return {name: composite for file in files for name, composite in file.items()}
 
 
 @cache
-def blocks(arch: str | None) -> dict[str, Block]:
+def blocks(arch: str | None) -> dict[str, CounterBlock]:
     """The architecture's blocks by name. Empty when they are not known."""
-    table = _table()
-    if (own := inherited(table.gfx9, arch)) is not None:
-        return {
-            name: msgspec.convert({"name": name, **generic, **own.get(name, {})}, Block)
-            for name, generic in table.blocks.items()
-        }
-    return {
-        name: Block(name, table.later_blocks.get(name) or table.blocks[name]["about"], registers)
-        for family in table.later
-        if arch in family.archs
-        for name, registers in family.registers.items()
-    }
+    for file in _files(arch):
+        if (own := file.chips.get(arch or "", inherited(file.chips, arch))) is not None:
+            return {
+                name: msgspec.convert({"name": name, **file.blocks[name], **own.get(name, {})}, CounterBlock)
+                for name in (own if file.only_listed else file.blocks)
+            }
+    return {}
 
 
-def block_of(counter: str) -> str | None:
+def block_of(counter: str, arch: str | None = None) -> str | None:
     """The block whose registers a counter uses. None for a composite or an unknown name."""
-    table, words = _table(), counter.split("_")
-    # An SQ event may begin like the block SQ_CS, which has no registers of its own in the table.
-    for length in (1,) if words[0] == "SQ" else (3, 2, 1):
-        prefix = "_".join(words[:length])
-        if len(words) > length and (prefix in table.blocks or prefix in table.later_blocks):
-            return prefix
-    return table.prefixes.get(words[0]) if len(words) > 1 else None
+    words = counter.split("_")
+    starts = ["_".join(words[:length]) for length in (3, 2, 1) if length < len(words)]
+    for file in _files(arch) if starts else ():
+        if block := file.prefixes.get(words[0]) or next(filter(file.blocks.__contains__, starts), None):
+            return block
+    return None
 
 
 def event_of(counter: str, arch: str | None = None) -> str:
     """The hardware event behind X_sum, X_avr, X[n] or X_ACCUM. `arch` spells the irregular ones."""
     event = _REDUCTION.sub("", counter, count=1)
-    if event == counter or event not in _table().irregular:
-        return event
-    return _spelt(_table().irregular[event], arch)
-
-
-def _spelt(event: str, arch: str | None) -> str:
-    for ours, theirs in (architectures()[arch].spelling if arch in architectures() else {}).items():
-        event = event.replace(ours, theirs)
-    return event
+    irregular = (
+        file.irregular[event] for file in _files(arch) if event != counter and event in file.irregular
+    )
+    return next((respell(name, arch) for name in irregular), event)
 
 
 def register_limits(arch: str | None) -> dict[str, int]:
     """What one pass can hold, by block. Accumulators count as a block of their own."""
     limits = {name: block.registers for name, block in blocks(arch).items() if block.registers}
-    return {**limits, ACCUMULATORS: _table().accumulators_per_pass}
+    return {**limits, ACCUMULATORS: min(file.accumulators_per_pass for file in _files(arch))}
 
 
 def registers_of(counter: str, arch: str | None) -> frozenset[Register]:
     """What collecting a counter occupies. Empty if that is not known."""
     events = [event_of(counter, arch)]
     if counter in composites():
-        events = [_spelt(e, arch) for e in inherited(_table().expansions.get(counter, {}), arch) or []]
-    block = block_of(events[0]) if events else None
+        expansions = (inherited(file.expansions.get(counter, {}), arch) or [] for file in _files(arch))
+        events = [respell(event, arch) for expansion in expansions for event in expansion]
+    block = block_of(events[0], arch) if events else None
     if block is None or block not in register_limits(arch):
         return frozenset()
     if counter.removesuffix("_sum").endswith("_ACCUM"):
@@ -127,12 +138,32 @@ def registers_of(counter: str, arch: str | None) -> frozenset[Register]:
     return frozenset((block, event) for event in events)
 
 
-def witnesses(counter: str) -> list[str]:
-    """The counters that, if above 0, mean that this one must be too. A single channel may well be idle."""
-    event = counter.removesuffix("_sum").replace("_EA_", "_EA0_")
-    return [name for rule in _table().expected if event in rule.moves for name in rule.when]
+def expectations(arch: str | None) -> list[Expectation]:
+    return [rule for file in _files(arch) for rule in file.expected]
 
 
-def often_zero(counter: str) -> bool:
-    """Whether a busy run may leave this counter at 0 without a fault."""
-    return not witnesses(counter)
+def gating_remedy(arch: str | None) -> str:
+    """For a chip whose counters read 0 at the usual power state: how to make them count."""
+    gated = (file.gating for file in _files(arch) if file.gating and arch)
+    return next((each.remedy for each in gated if (arch or "").startswith(tuple(each.architectures))), "")
+
+
+@cache
+def stock_counters(arch: str | None) -> frozenset[str]:
+    """The raw counters that the profiler defines for the chip. Empty if that is not known."""
+    by_chip: dict[str, list[str]] = {}
+    for chips, names in family_of(arch).load("stock.yaml", dict[str, str]).items():
+        for chip in chips.split():
+            by_chip.setdefault(chip, []).extend(names.split())
+    return frozenset(inherited(by_chip, arch) or ())
+
+
+def stock_name(counter: str, arch: str | None) -> str | None:
+    """The counter as the profiler spells it. None if it lacks the counter, or the event to define it from."""
+    stock = stock_counters(arch)
+    if not stock or counter in composites():
+        return counter
+    defined = "[" in counter or "_ACCUM" in counter
+    names = list(spellings(counter, arch))
+    names += [counter.removesuffix("_sum"), f"{counter}_sum"] if family_of(arch).only_stock else []
+    return next((n for n in names if (event_of(n, arch) if defined else n) in stock), None)

@@ -6,21 +6,29 @@ from typing import Any
 
 import msgspec
 
-from wavescope.arch import models
-from wavescope.arch.architecture import architectures
-from wavescope.arch.errors import Notice
-from wavescope.arch.sysinfo import (
+from wavescope.arch.devices import models
+from wavescope.arch.devices.sysinfo import (
     COLUMN_OF_FACT,
     IN_GHZ,
     canonical_record,
-    checked_corrections,
+    check_corrections,
     parse_corrections,
 )
+from wavescope.arch.errors import Notice
+from wavescope.arch.families.family import architecture
 
-__all__ = ["Device", "canonical_record", "named_device", "parse_corrections", "resolve_device"]
+__all__ = [
+    "Device",
+    "canonical_record",
+    "named_device",
+    "parse_corrections",
+    "resolve_device",
+    "unconfirmed_facts",
+]
 
 BYTES_PER_CHANNEL_CYCLE = 32
 CUS_PER_SQC = 2
+MEMORY_COLUMNS = ("max_mclk", "num_memory_channels", "hbm_bw")
 # Profilers have stored the idle memory clock, or the shader clock, as the highest memory clock.
 CREDIBLE_MEMORY_CLOCK = (0.8, 1.25)
 
@@ -33,6 +41,7 @@ class Device(msgspec.Struct, frozen=True):
     cus: int | None = None
     ses: int | None = None
     sqcs: int | None = None
+    gl1s: int | None = None
     xcds: int | None = None
     pipes: int | None = None
     l2_channels: int | None = None
@@ -48,10 +57,9 @@ class Device(msgspec.Struct, frozen=True):
 
     def facts(self) -> dict[str, float]:
         """The numbers that a formula may name."""
-        design = architectures().get(self.arch or "")
         own = msgspec.structs.asdict(self).items()
         known = {fact: float(value) for fact, value in own if isinstance(value, int | float)}
-        return {**(design.facts if design else {}), **known}
+        return {**architecture(self.arch).facts, **known}
 
     def sysinfo(self) -> dict[str, float | str]:
         """The known fields under the column names, and in the units, of sysinfo.csv."""
@@ -60,6 +68,12 @@ class Device(msgspec.Struct, frozen=True):
             for fact, value in msgspec.structs.asdict(self).items()
             if value is not None
         }
+
+
+def unconfirmed_facts(device: Device) -> list[str]:
+    """Those that the table of models has from no profile or data sheet."""
+    model = models.table(device.arch).models.get(device.model or "") if device.arch else None
+    return model.unverified if model else []
 
 
 def named_device(name: str) -> Device:
@@ -71,7 +85,7 @@ def resolve_device(
     record: Mapping[str, str], model: str | None = None, corrections: Mapping[str, str] = {}
 ) -> tuple[Device, list[Notice]]:
     """The device behind a row of sysinfo.csv, given `--device` and `--specs-correction`."""
-    flags = checked_corrections(corrections)
+    flags = check_corrections(corrections)
     recorded = canonical_record(record)
     choice = flags.pop("gpu_model", None) or flags.pop("gpu_arch", None) or model
     flags.pop("gpu_arch", None)
@@ -85,30 +99,34 @@ def resolve_device(
             )
             notices.append(Notice("device-corrected", message))
             recorded, arch, name = {}, None, None
-        name = chosen or name or (None if arch else models.models_of(chosen_arch)[0])
+        name = chosen or name or (None if arch else next(iter(models.models_of(chosen_arch)), None))
         arch = arch or chosen_arch
 
-    layers = _Layers(flags, recorded)
-    if arch is None or arch not in models.table().designs:
+    design = models.table(arch).designs.get(arch) if arch else None
+    if design and design.by_cus:
+        recorded = {column: value for column, value in recorded.items() if column not in MEMORY_COLUMNS}
+    draft = _Draft(flags, recorded)
+    draft.assumed += [design.caveat] if design and design.caveat else []
+    if arch is None or design is None:
         if arch is None:
             message = (
                 "The profile does not say which GPU it ran on, so only timings and raw counters are shown. "
                 "Name the GPU with --device, for example --device mi300x."
             )
             notices.append(Notice("unknown-device", message))
-        layers.derive_from_flags()
+        draft.derive_from_flags()
     elif name:
-        layers.complete(arch, name)
+        draft.complete(arch, name)
     else:
-        name = _complete_unnamed(layers, arch, notices)
-    if layers.replaced:
-        changes = "; ".join(layers.replaced)
+        name = _complete_unnamed(draft, arch, notices)
+    if draft.replaced:
+        changes = "; ".join(draft.replaced)
         message = (
             f"Corrected from the figures for {name or arch}: {changes}. Override with --specs-correction."
         )
         notices.append(Notice("device-corrected", message))
-    notices += [Notice("device-assumed", message) for message in layers.assumed]
-    return layers.device(name, arch), notices
+    notices += [Notice("device-assumed", message) for message in draft.assumed]
+    return draft.device(name, arch), notices
 
 
 def _agrees(
@@ -123,31 +141,31 @@ def _agrees(
     return chosen in (fitting or models.models_of(arch))
 
 
-def _complete_unnamed(layers: "_Layers", arch: str, notices: list[Notice]) -> str | None:
+def _complete_unnamed(draft: "_Draft", arch: str, notices: list[Notice]) -> str | None:
     """Fill in a record that gives only its architecture or series. Returns the name to show."""
-    known = layers.values
+    known = draft.values
     fitting = models.plausible_models(arch, known)
     product = known.get("gpu_model", "")
     chip = known.get("gpu_chip_id")
-    listed = any(int(chip or 0) in model.chip_ids for model in models.table().models.values())
+    listed = any(int(chip or 0) in model.chip_ids for model in models.table(arch).models.values())
     if fitting and (listed or not chip):
-        clocks = {(model.sclk, model.mclk) for model in map(models.table().models.__getitem__, fitting)}
-        layers.complete(arch, fitting[0])
+        clocks = {(model.sclk, model.mclk) for model in map(models.table(arch).models.__getitem__, fitting)}
+        draft.complete(arch, fitting[0])
         if len(clocks) == 1:
             return "/".join(fitting)
         product = fitting[0]
         doubt = f"The profile does not name its GPU; it could be {' or '.join(fitting)}. Assuming {product}."
     else:
-        # A stranger keeps what it records, and borrows no other model's clocks or memory.
-        layers.complete_design(arch)
-        layers.derive_peak()
-        what = f"chip id {int(chip):#x}" if chip else f"{known.get('cu_per_gpu')} CUs"
+        # An unlisted model keeps what it records, and borrows no other model's clocks or memory.
+        draft.complete_design(arch)
+        draft.derive_peak()
+        what = f"chip id {int(chip):#x}" if chip and not listed else f"{known.get('cu_per_gpu')} CUs"
         doubt = f"No known {arch} model has {what}, so only the profile's own figures are used."
     notices.append(Notice("unknown-device", f"{doubt} Set the GPU with --device or --specs-correction."))
     return product or None
 
 
-class _Layers:
+class _Draft:
     """The device's columns while they are settled, with what had to be changed or assumed."""
 
     def __init__(self, flags: Mapping[str, str], recorded: Mapping[str, str]) -> None:
@@ -173,9 +191,11 @@ class _Layers:
         self.values[column] = f"{value:.10g}"
 
     def complete(self, arch: str, name: str) -> None:
-        model = models.table().models[name]
+        model = models.table(arch).models[name]
         if guessed := [
-            COLUMN_OF_FACT[fact] for fact in model.unverified if not self.number(COLUMN_OF_FACT[fact])
+            COLUMN_OF_FACT[fact]
+            for fact in model.unverified
+            if not self.number(COLUMN_OF_FACT[fact]) and fact != "hbm_peak"
         ]:
             self.assumed.append(
                 f"The figures used for {name}'s {', '.join(guessed)} are unconfirmed. "
@@ -190,8 +210,10 @@ class _Layers:
         if not low <= mclk / model.mclk <= high or mclk == self.number("max_sclk"):
             self.require("max_mclk", model.mclk)
         self._settle_memory_channels(model)
-        banks = self.flags.get("l2_banks") or models.table().designs[arch].l2_banks
-        self.require("total_l2_chan", int(banks) * xcds, follows=("num_xcd", "l2_banks", "compute_partition"))
+        if banks := self.flags.get("l2_banks") or models.table(arch).designs[arch].l2_banks:
+            self.require(
+                "total_l2_chan", int(banks) * xcds, follows=("num_xcd", "l2_banks", "compute_partition")
+            )
         self.complete_design(arch)
         self.derive_peak()
         cus, expected = self.number("cu_per_gpu"), model.cus_in(xcds)
@@ -202,13 +224,14 @@ class _Layers:
             )
 
     def complete_design(self, arch: str) -> None:
-        design = models.table().designs[arch]
+        design = models.table(arch).designs[arch]
         for fact in ("waves_per_cu", "lds_banks", "pipes", "wave_size"):
             self.fill(COLUMN_OF_FACT[fact], getattr(design, fact))
-        if not models.table().models[design.default].partitions:
+        if not (design.default and models.table(arch).models[design.default].partitions):
             self.fill("num_xcd", 1)
-            self.fill("num_memory_channels", design.l2_banks)
-        if xcds := self.number("num_xcd"):
+        if design.memory_channels:
+            self.fill("num_memory_channels", design.memory_channels)
+        if (xcds := self.number("num_xcd")) and design.l2_banks:
             self.fill("total_l2_chan", design.l2_banks * xcds)
         cus, ses = self.number("cu_per_gpu"), self.number("se_per_gpu")
         if cus and ses:

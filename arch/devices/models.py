@@ -1,25 +1,27 @@
 """The table of GPU models, and which of them a name or a profile's record stands for."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 
-import msgspec
-
-from wavescope.arch import data
+from wavescope.arch.data import Spec
 from wavescope.arch.errors import InputError, suggest
+from wavescope.arch.families.family import named_family, possible_families
 
 
-class Design(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    default: str
-    l2_banks: int
+class Design(Spec, frozen=True):
     waves_per_cu: int
     lds_banks: int
     pipes: int
     wave_size: int
+    default: str | None = None
+    l2_banks: int | None = None
+    memory_channels: int | None = None
+    by_cus: bool = False
+    caveat: str = ""
 
 
-class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Model(Spec, frozen=True):
     arch: str
     chip_ids: list[int]
     cus: int
@@ -38,34 +40,51 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return self.cus * xcds // self.xcds
 
 
-class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    designs: dict[str, Design]
-    models: dict[str, Model]
-    series: dict[str, str]
-    aliases: dict[str, str]
+class ModelTable(Spec, frozen=True):
+    """A family's `devices.yaml`, which explains the fields."""
+
+    designs: dict[str, Design] = {}
+    models: dict[str, Model] = {}
+    series: dict[str, str] = {}
+    aliases: dict[str, str] = {}
+    name_pattern: str = ""
 
 
 @cache
-def table() -> Table:
-    return data.load("devices.yaml", Table)
+def _table_of(family: str) -> ModelTable:
+    return named_family(family).load("devices.yaml", ModelTable)
 
 
-def read_name(name: str) -> tuple[str | None, str | None]:
+def _tables(arch: str | None) -> Iterator[ModelTable]:
+    return (_table_of(family.name) for family in possible_families(arch))
+
+
+@cache
+def table(arch: str | None = None) -> ModelTable:
+    """The designs and models of the architecture's family, or else of every family."""
+    designs = {name: design for own in _tables(arch) for name, design in own.designs.items()}
+    return ModelTable(designs, {name: model for own in _tables(arch) for name, model in own.models.items()})
+
+
+def read_name(name: str, known_arch: str | None = None) -> tuple[str | None, str | None]:
     """The architecture and the model in a name such as "AMD Instinct MI300X", as far as it tells."""
     if arch := re.search(r"gfx[0-9a-f]+", name.lower()):
         return arch[0], None
-    found = re.search(r"MI[ _-]?(\d{3})(?:[ -]?([A-Z]))?(?![A-Z0-9])", name.upper())
-    word = f"MI{found[1]}{found[2] or ''}" if found else ""
-    word = table().aliases.get(word, word)
-    if word in table().models:
-        return table().models[word].arch, word
-    return table().series.get(word), None
+    for own in _tables(known_arch) if name else ():
+        found = re.search(own.name_pattern, name.upper())
+        word = "".join(found.groups("")) if found else ""
+        word = own.aliases.get(word, word)
+        if word in own.models:
+            return own.models[word].arch, word
+        if word in own.series:
+            return own.series[word], None
+    return None, None
 
 
 def read_choice(name: str) -> tuple[str, str | None]:
     """Like read_name, for a name that the user typed and that has to be in the table."""
     arch, model = read_name(name)
-    if arch is None or arch not in table().designs:
+    if arch is None or arch not in table(arch).designs:
         choices = [*sorted(model.lower() for model in table().models), *sorted(table().designs)]
         raise InputError(
             f"Unknown device {name!r}.{suggest(name, choices)} Choose from {', '.join(choices)}."
@@ -75,25 +94,34 @@ def read_choice(name: str) -> tuple[str, str | None]:
 
 def identify(record: Mapping[str, str]) -> tuple[str | None, str | None]:
     """The architecture and the model that a canonical record states: by chip id, else by name."""
-    models = table().models
+    stated = record.get("gpu_arch")
     chip, cus = (int(record.get(column) or 0) for column in ("gpu_chip_id", "cu_per_gpu"))
-    named_arch, named = read_name(record.get("gpu_model", ""))
-    by_chip = next((name for name, model in models.items() if chip in model.chip_ids), None)
-    arch = record.get("gpu_arch") or (models[by_chip].arch if by_chip else named_arch)
-    for name in (by_chip, named):
-        if name is None or name not in models_of(arch):
-            continue
-        # Some MI250X report the MI250's id: more CUs than the model has rule it out.
-        if cus <= models[name].cus or "cus" in models[name].unverified:
+    named_arch, named = read_name(record.get("gpu_model", ""), stated)
+    listed = (item for own in _tables(stated or named_arch) for item in own.models.items()) if chip else ()
+    by_chip = {name: model.arch for name, model in listed if chip in model.chip_ids}
+    arch = stated or next(iter(by_chip.values()), named_arch)
+    own = models_of(arch)
+    # Without a count of CUs, only the name can choose among models that share an id.
+    for name in (
+        name for name in ([named, *by_chip] if named in by_chip else [*by_chip, named]) if name in own
+    ):
+        model = table(arch).models[name]
+        if table(arch).designs[model.arch].by_cus:
+            fits = cus == model.cus or (not cus and (name == named or len(by_chip) == 1))
+        else:
+            # Some MI250X report the MI250's id: more CUs than the model has rule it out.
+            fits = cus <= model.cus or "cus" in model.unverified
+        if fits:
             return arch, name
     return arch, None
 
 
 def models_of(arch: str | None) -> list[str]:
     """The architecture's models, its default first."""
-    if arch not in table().designs:
+    design = table(arch).designs.get(arch) if arch else None
+    if not (default := design and design.default):
         return []
-    default, models = table().designs[arch].default, table().models
+    models = table(arch).models
     return [
         default,
         *(name for name in models if name != default and models[name].arch == models[default].arch),
@@ -102,7 +130,7 @@ def models_of(arch: str | None) -> list[str]:
 
 def plausible_models(arch: str, record: Mapping[str, str]) -> list[str]:
     """The models that fit the record's CU count and, among those, its clocks."""
-    models = table().models
+    models = table(arch).models
     cus = int(record.get("cu_per_gpu") or 0)
     fitting = [
         name

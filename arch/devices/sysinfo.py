@@ -12,6 +12,7 @@ COLUMN_OF_FACT = {
     "cus": "cu_per_gpu",
     "ses": "se_per_gpu",
     "sqcs": "sqc_per_gpu",
+    "gl1s": "num_gl1c",
     "xcds": "num_xcd",
     "pipes": "pipes_per_gpu",
     "l2_channels": "total_l2_chan",
@@ -60,19 +61,10 @@ _TEXT = {
     "compute_partition": (r"[SDTQC]PX", "SPX, DPX, TPX, QPX or CPX"),
     "memory_partition": (r"NPS[1248]", "NPS1, NPS2, NPS4 or NPS8"),
 }
+NUMERIC_FACTS = {fact: column for fact, column in COLUMN_OF_FACT.items() if column not in _TEXT}
 _FRACTIONAL = {"max_sclk", "max_mclk", "cur_sclk", "cur_mclk", "hbm_bw"}
-_NUMERIC = (
-    {
-        *COLUMN_OF_FACT.values(),
-        "l2_banks",
-        "simd_per_cu",
-        "sa_per_se",
-        "workgroup_max_size",
-        "gpu_l1",
-        "gpu_l2",
-    }
-    | _FRACTIONAL
-) - _TEXT.keys()
+_OTHER_NUMBERS = {"l2_banks", "simd_per_cu", "sa_per_se", "workgroup_max_size", "gpu_l1", "gpu_l2"}
+_NUMERIC = {*NUMERIC_FACTS.values(), *_OTHER_NUMBERS, *_FRACTIONAL}
 _MISSING = {"", "na", "n/a", "nan", "none", "null", "unknown", "0", "0.0"}
 _LARGEST = 1e9
 
@@ -109,10 +101,10 @@ def parse_corrections(text: str) -> dict[str, str]:
         if not separator:
             raise InputError(f"--specs-correction takes name:value pairs such as num_xcd:8, not {item!r}.")
         pairs[name] = value
-    return checked_corrections(pairs)
+    return check_corrections(pairs)
 
 
-def checked_corrections(corrections: Mapping[str, str]) -> dict[str, str]:
+def check_corrections(corrections: Mapping[str, str]) -> dict[str, str]:
     checked = {}
     for typed, value in corrections.items():
         name = _column(typed)

@@ -46,36 +46,13 @@ blocks:
   VGT: {about: Vertex grouper and tessellator (graphics), registers: 4, streaming: [se, 10]}
   WD: {about: Work distributor (graphics), registers: 4}
 
-# Where a gfx9 chip differs from the table above. An architecture follows the nearest in its lineage.
-gfx9:
+# Where a chip differs from the table above. An architecture follows the nearest in its lineage.
+chips:
   gfx908: {TCC: {instances: 32}}
   gfx942: {MC_VM_L2: {registers: 16}}
 
-# Later chips have other blocks, of which only the registers are known.
-later:
-  - archs: [gfx1150, gfx1151, gfx1152, gfx1153]
-    registers: {SQ: 8, TA: 2, TCP: 4, CPC: 2, SPI: 6, GRBM: 2, GCEA: 2, GL1A: 4, GL1C: 4, GL2A: 4, GL2C: 4}
-  - archs: [gfx1250]
-    registers:
-      {SQ: 8, SQG: 8, TCP: 8, CPC: 2, CPF: 2, SPI: 6, GRBM: 2, GL1A: 4, GL1C: 4, GL2A: 4, GL2C: 4, CHA: 4, CHC: 4,
-       GLARBA: 4, GLARBC: 4, UTCL1: 4, GCR: 2, GC_EA_SE: 2, GC_CANE: 1, SDMA: 6}
-later_blocks:
-  CHA: Arbiter of the cache hub
-  CHC: Cache hub, the path to L2 for clients outside the shader engines
-  GC_CANE: The graphics core's CANE interface
-  GC_EA_SE: Fabric arbiter of each shader engine
-  GCR: Cache flush and invalidation requests
-  GL1A: Arbiter of the shader array's L1 cache
-  GL1C: L1 cache of a shader array
-  GL2A: Arbiter of the L2 cache
-  GL2C: L2 cache channels
-  GLARBA: Address side of the global arbiter
-  GLARBC: Channel side of the global arbiter
-  SQG: Sequencer events of a whole shader engine
-  UTCL1: First-level address translation cache
-
-# Counter prefixes that are not their block's name.
-prefixes: {SQC: SQ, SP: SQ, TX: TCP}
+# First words of counter names that settle the block. An SQ event may begin like the block SQ_CS.
+prefixes: {SQ: SQ, SQC: SQ}
 
 # Reductions that are not named after their event, in the catalogue's spelling.
 irregular: {TA_BUSY: TA_TA_BUSY, TCC_WRREQ_STALL: TCC_EA0_WRREQ_STALL}

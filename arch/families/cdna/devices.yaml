@@ -1,9 +1,11 @@
 # What the chips of an architecture share, and the model assumed when a profile names none.
-#   l2_banks  L2 channels per XCD
+#   l2_banks         L2 channels per XCD
+#   memory_channels  those of a model that is not listed, where all models have as many
 designs:
-  gfx908: {default: MI100, l2_banks: 32, waves_per_cu: 40, lds_banks: 32, pipes: 4, wave_size: 64}
-  gfx90a: &cdna2 {default: MI210, l2_banks: 32, waves_per_cu: 32, lds_banks: 32, pipes: 4, wave_size: 64}
-  gfx942: &cdna3 {<<: *cdna2, default: MI300X, l2_banks: 16}
+  gfx908: &cdna1
+    {default: MI100, l2_banks: 32, memory_channels: 32, waves_per_cu: 40, lds_banks: 32, pipes: 4, wave_size: 64}
+  gfx90a: &cdna2 {<<: *cdna1, default: MI210, waves_per_cu: 32}
+  gfx942: &cdna3 {<<: *cdna2, default: MI300X, l2_banks: 16, memory_channels: null}
   gfx940: {<<: *cdna3, default: MI300A}
   gfx941: *cdna3
   gfx950: {<<: *cdna3, default: MI350X}
@@ -46,7 +48,18 @@ models:
   MI325X: {<<: *mi300x, chip_ids: [0x74A5, 0x74B9], mclk: 1500}
   MI350X: &mi350x {<<: *mi300x, arch: gfx950, chip_ids: [0x75A0, 0x75B0], cus: 256, sclk: 2200, mclk: 1900}
   MI355X: {<<: *mi350x, chip_ids: [0x75A3, 0x75B3], sclk: 2400, mclk: 2000, unverified: [cus, ses, memory_ghz]}
+  MI350P:
+    <<: *mi350x
+    chip_ids: [0x75A8]
+    cus: 128
+    ses: 16
+    memory_channels: 64
+    partitions: {SPX: 4, DPX: 2, CPX: 1}
+    unverified: [ghz, memory_ghz, memory_channels]
+  MI358: {<<: *mi350x, chip_ids: [0x75A2], unverified: [cus, ses, ghz, memory_ghz, memory_channels]}
 
+# Finds a model or a series in a name such as "AMD Instinct MI300X", in capitals. Its groups, joined, are the name.
+name_pattern: '(MI)[ _-]?(\d{3})(?:[ -]?([A-Z]))?(?![A-Z0-9])'
 # Names that profilers give to a whole series. They settle the architecture, not the model.
 series: {MI200: gfx90a, MI300: gfx942}
 aliases: {MI350: MI350X, MI355: MI355X, MI325: MI325X, MI308: MI308X}

@@ -1,4 +1,4 @@
-# The groups of metrics that rocprof-compute's --set collects in one pass. An entry is table/key.
+# The groups of metrics that rocprof-compute's --set collects in one pass, and ours. An entry is table/key.
 
 compute_thruput_util:
   title: Compute utilization
@@ -27,3 +27,19 @@ launch_stats:
   about: The size of each dispatch and the registers and memory that it reserved.
   metrics: [7.1/launch.grid_size, 7.1/launch.workgroup_size, 7.1/wave.count, 7.1/launch.vgprs,
     7.1/launch.agprs, 7.1/launch.sgprs, 7.1/launch.lds, 7.1/launch.scratch]
+
+cause:
+  title: Cause
+  about: What names a kernel's cause, in two passes. This is the recommended way to record.
+  metrics: [account.empty, account.issuing, account.stalled, account.waiting, running.busiest, running.queue,
+    running.waiting, running.waves, path.spread, lds.replay_share]
+  # The counters of each formula go into one pass. The titles name what a profile lacks.
+  collect:
+    wave states: [account.wave_time + SQ_BUSY_CU_CYCLES + GRBM_GUI_ACTIVE, SQ_INSTS]
+    ALUs: [SQ_ACTIVE_INST_VALU, SQ_ACTIVE_INST_SCA, mfma.utilization]
+    LDS: [SQ_LDS_IDX_ACTIVE + SQ_LDS_BANK_CONFLICT + SQ_LDS_UNALIGNED_STALL + SQ_LDS_ADDR_CONFLICT, SQ_INSTS_LDS]
+    instruction cache: [icache.miss_share]
+    memory path: [TA_TA_BUSY_sum + TD_TD_BUSY_sum, TA_TOTAL_WAVEFRONTS_sum, TD_STORE_WAVEFRONT_sum, path.spread,
+      TCP_PENDING_STALL_CYCLES_sum, TCP_READ_TAGCONFLICT_STALL_CYCLES_sum, TCP_WRITE_TAGCONFLICT_STALL_CYCLES_sum,
+      path.tlb_misses]
+    L2 and HBM traffic: [fabric_read_bytes, fabric_write_bytes, l2.atomic_share]

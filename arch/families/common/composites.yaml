@@ -21,7 +21,6 @@ GPU_UTIL: {unit: "%", ratio: true, about: Share of the cycles in which the GPU h
 VALUBusy: {unit: "%", ratio: true, about: Share of the time that the vector ALUs were working.}
 SALUBusy: {unit: "%", ratio: true, about: Share of the time that the scalar ALUs were working.}
 VALUUtilization: {unit: "%", ratio: true, about: Lanes active in an average vector instruction. Divergence lowers it.}
-MfmaUtil: {unit: "%", ratio: true, about: Share of the time that the matrix cores were working.}
 L2CacheHit: {unit: "%", ratio: true, about: L2 requests that hit.}
 MemUnitBusy: {unit: "%", ratio: true, about: Share of the time that the vector memory unit was working or stalled.}
 MemUnitStalled: {unit: "%", ratio: true, about: Share of the time that the vector memory unit was stalled.}
@@ -35,15 +34,17 @@ LdsLatency: {unit: cycles, ratio: true, about: Mean time that an LDS instruction
 SmemLatency: {unit: cycles, ratio: true, about: Mean time that a scalar memory instruction was in flight.}
 VmemLatency: {unit: cycles, ratio: true, about: Mean time that a vector memory instruction was in flight.}
 InstrFetchLatency: {unit: cycles, ratio: true, about: Mean time that an instruction fetch was in flight.}
-MfmaFlops: {unit: FLOP, about: Matrix core operations of all floating-point types.}
-MfmaFlopsBF16: {unit: FLOP, about: Matrix core operations on BF16.}
-MfmaFlopsF16: {unit: FLOP, about: Matrix core operations on FP16.}
-MfmaFlopsF32: {unit: FLOP, about: Matrix core operations on FP32.}
-MfmaFlopsF64: {unit: FLOP, about: Matrix core operations on FP64.}
-TOTAL_16_OPS: {unit: FLOP, about: "16-bit operations, vector and matrix together."}
-TOTAL_32_OPS: {unit: FLOP, about: "32-bit operations, vector and matrix together."}
-TOTAL_64_OPS: {unit: FLOP, about: "64-bit operations, vector and matrix together."}
 CU_NUM: {unit: CUs, ratio: true, about: "The device's CU count, the same for every dispatch."}
 SE_NUM: {unit: SEs, ratio: true, about: "The device's shader engine count, the same for every dispatch."}
 SIMD_NUM: {unit: SIMDs, ratio: true, about: "The device's SIMD count, the same for every dispatch."}
 MAX_WAVE_SIZE: {unit: lanes, ratio: true, about: "The device's wave size, the same for every dispatch."}
+CP_UTIL: {unit: "%", ratio: true, about: Share of the active cycles in which the command processor had work.}
+EA_UTIL: {unit: "%", ratio: true, about: Share of the active cycles in which the memory arbiter had work.}
+GDS_UTIL: {unit: "%", ratio: true, about: Share of the active cycles in which the global data share had work.}
+SPI_UTIL: {unit: "%", ratio: true, about: Share of the active cycles in which the workgroup manager had work.}
+TA_UTIL: {unit: "%", ratio: true, about: Share of the active cycles in which some address unit had work.}
+ValuPipeIssueUtil: {unit: "%", ratio: true, about: Share of the time that the vector ALUs were issuing.}
+WAVE_DEP_WAIT: {unit: "%", ratio: true, about: Share of the waves' time spent waiting for a result.}
+WAVE_ISSUE_WAIT: {unit: "%", ratio: true, about: Share of the waves' time spent waiting to issue.}
+LdsUtil: {unit: "%", ratio: true, about: Share of the time that LDS was working.}
+L0CacheHit: {unit: "%", ratio: true, about: Requests to the CUs' vector caches that hit.}

@@ -9,7 +9,6 @@ metrics:
     formula: 100 * CPF_CPF_STAT_BUSY / (CPF_CPF_STAT_BUSY + CPF_CPF_STAT_IDLE)
     unit: "%"
     peak: 100
-    better: neither
     idle: no CPF cycles counted
     about: Share of cycles in which the packet fetcher had work. A high value is normal while a dispatch is in
       flight.
@@ -19,7 +18,6 @@ metrics:
     formula: 100 * CPF_CPF_STAT_STALL / CPF_CPF_STAT_BUSY
     unit: "%"
     peak: 100
-    better: lower
     idle: the CPF was never busy
     about: Share of the fetcher's busy cycles in which it could not advance, for any reason.
 
@@ -28,7 +26,6 @@ metrics:
     formula: 100 * CPF_CPF_TCIU_BUSY / (CPF_CPF_TCIU_BUSY + CPF_CPF_TCIU_IDLE)
     unit: "%"
     peak: 100
-    better: neither
     idle: no CPF-L2 cycles counted
     about: Share of cycles in which the fetcher's port to the L2, through which it reads the queues, was in
       use.
@@ -38,7 +35,6 @@ metrics:
     formula: 100 * CPF_CPF_TCIU_STALL / CPF_CPF_TCIU_BUSY
     unit: "%"
     peak: 100
-    better: lower
     idle: the CPF did not use the L2
     about: Share of that port's busy cycles spent blocked. It delays the start of kernels, not their
       execution.
@@ -48,7 +44,6 @@ metrics:
     formula: 100 * CPF_CMP_UTCL1_STALL_ON_TRANSLATION / CPF_CPF_STAT_BUSY
     unit: "%"
     peak: 100
-    better: lower
     idle: the CPF was never busy
     about: Share of the fetcher's busy cycles spent waiting for an address translation.
 
@@ -57,7 +52,6 @@ metrics:
     formula: {gfx950: 100 * CPC_SYNC_FIFO_FULL / CPC_SYNC_WRREQ_FIFO_BUSY}
     unit: "%"
     peak: 100
-    better: lower
     idle: the sync FIFO was not used
     about: How often the packet processor's synchronization queue was full while it held requests.
 
@@ -66,7 +60,6 @@ metrics:
     formula: {gfx950: 100 * CPC_CANE_STALL / CPC_CANE_BUSY}
     unit: "%"
     peak: 100
-    better: lower
     idle: the CANE bus was not used
     about: Share of busy cycles in which the CANE bus, which carries the packet processor's synchronization
       traffic, was blocked.
@@ -76,7 +69,6 @@ metrics:
     formula: {gfx950: 100 * CPC_TG_SEND / CPC_GD_BUSY}
     unit: "%"
     peak: 100
-    better: neither
     idle: the dispatch controller was never busy
     about: Share of the dispatch controller's busy cycles in which it sent out a workgroup.
 
@@ -85,7 +77,6 @@ metrics:
     formula: 100 * CPC_CPC_STAT_BUSY / (CPC_CPC_STAT_BUSY + CPC_CPC_STAT_IDLE)
     unit: "%"
     peak: 100
-    better: neither
     idle: no CPC cycles counted
     about: Share of cycles in which the packet processor had work. A high value is normal while a dispatch is
       in flight.
@@ -95,7 +86,6 @@ metrics:
     formula: 100 * CPC_CPC_STAT_STALL / CPC_CPC_STAT_BUSY
     unit: "%"
     peak: 100
-    better: lower
     idle: the CPC was never busy
     about: Share of the packet processor's busy cycles in which it could not advance, for any reason.
 
@@ -104,7 +94,6 @@ metrics:
     formula: 100 * CPC_ME1_BUSY_FOR_PACKET_DECODE / CPC_CPC_STAT_BUSY
     unit: "%"
     peak: 100
-    better: neither
     idle: the CPC was never busy
     about: Share of the packet processor's busy cycles spent decoding packets. It is a fixed cost, so it is
       largest for short kernels.
@@ -114,7 +103,6 @@ metrics:
     formula: 100 * CPC_ME1_DC0_SPI_BUSY / CPC_CPC_STAT_BUSY
     unit: "%"
     peak: 100
-    better: neither
     idle: the CPC was never busy
     about: Share of the packet processor's busy cycles spent handing workgroups to the workgroup managers.
 
@@ -123,7 +111,6 @@ metrics:
     formula: 100 * CPC_CPC_TCIU_BUSY / (CPC_CPC_TCIU_BUSY + CPC_CPC_TCIU_IDLE)
     unit: "%"
     peak: 100
-    better: neither
     idle: no CPC-L2 cycles counted
     about: Share of cycles in which the packet processor's port to the L2 was in use.
 
@@ -132,7 +119,6 @@ metrics:
     formula: 100 * CPC_UTCL1_STALL_ON_TRANSLATION / CPC_CPC_STAT_BUSY
     unit: "%"
     peak: 100
-    better: lower
     idle: the CPC was never busy
     about: Share of the packet processor's busy cycles spent waiting for an address translation.
 
@@ -141,7 +127,6 @@ metrics:
     formula: 100 * CPC_CPC_UTCL2IU_BUSY / (CPC_CPC_UTCL2IU_BUSY + CPC_CPC_UTCL2IU_IDLE)
     unit: "%"
     peak: 100
-    better: neither
     idle: no CPC-UTCL2 cycles counted
     about: Share of cycles in which the packet processor was using the second-level translation cache.
 

@@ -1,5 +1,7 @@
 block:
   id: 11
+  busy: largest(running.valu, running.mfma_or_none, running.salu)
+  leads: true
   title: Compute pipelines
   about: Arithmetic rates, and how busy the vector, matrix, scalar and branch pipelines were.
 
@@ -50,7 +52,6 @@ metrics:
     formula: valu_flops / ns
     unit: GFLOP/s
     peak: valu_peak
-    better: higher
     about: Floating-point rate of the vector ALUs, counting masked lanes as if they worked. The peak is one
       unpacked FMA per lane and cycle.
 
@@ -59,7 +60,6 @@ metrics:
     formula: valu_iops / ns
     unit: GIOP/s
     peak: valu_peak
-    better: higher
     about: Integer rate of the vector ALUs, counting masked lanes as if they worked. Index and address
       arithmetic is included.
 
@@ -68,7 +68,6 @@ metrics:
     formula: mfma_f8_flops / ns
     unit: GFLOP/s
     peak: mfma_8bit_peak
-    better: higher
     about: Matrix core rate on 8-bit floats. The dense peak is twice that of 16-bit inputs.
 
   mfma.bf16_flops:
@@ -76,7 +75,6 @@ metrics:
     formula: mfma_bf16_flops / ns
     unit: GFLOP/s
     peak: mfma_16bit_peak
-    better: higher
     about: Matrix core rate on bfloat16 inputs, against the dense peak at the highest clock.
 
   mfma.f16_flops:
@@ -84,7 +82,6 @@ metrics:
     formula: mfma_f16_flops / ns
     unit: GFLOP/s
     peak: mfma_16bit_peak
-    better: higher
     about: Matrix core rate on half-precision inputs, against the dense peak at the highest clock.
 
   mfma.f32_flops:
@@ -92,7 +89,6 @@ metrics:
     formula: mfma_f32_flops / ns
     unit: GFLOP/s
     peak: mfma_f32_peak
-    better: higher
     about: Matrix core rate on single-precision inputs. 16-bit inputs have at least four times this peak.
 
   mfma.f64_flops:
@@ -100,7 +96,6 @@ metrics:
     formula: mfma_f64_flops / ns
     unit: GFLOP/s
     peak: mfma_f64_peak
-    better: higher
     about: Matrix core rate on double-precision inputs. The peak is twice the vector ALUs' on CDNA 2 and 3,
       and equal to it on CDNA 4.
 
@@ -109,7 +104,6 @@ metrics:
     formula: mfma_f6f4_flops / ns
     unit: GFLOP/s
     peak: 16384 * cus * ghz
-    better: higher
     about: Matrix core rate on 6-bit and 4-bit floats, which share one counter and one peak.
 
   mfma.i8_iops:
@@ -117,7 +111,6 @@ metrics:
     formula: mfma_iops / ns
     unit: GIOP/s
     peak: mfma_8bit_peak
-    better: higher
     about: Matrix core rate on 8-bit integers, against the dense peak at the highest clock.
 
   cu.active:
@@ -125,7 +118,6 @@ metrics:
     formula: SQ_BUSY_CU_CYCLES / cycles
     unit: CUs
     peak: cus
-    better: higher
     idle: no active cycles
     about: Mean number of CUs that held a wave. It falls short when the grid is small or a few workgroups
       finish late.
@@ -135,7 +127,6 @@ metrics:
     formula: SQ_INSTS / SQ_BUSY_CU_CYCLES
     unit: instr/cycle
     peak: 5
-    better: higher
     idle: no CU was busy
     about: Instructions per cycle of a busy CU. Reaching 5 takes five waves issuing to different pipelines at
       once; pure vector code tops out near 1.
@@ -144,7 +135,6 @@ metrics:
     name: IPC while issuing
     formula: issued_instructions / SQ_ACTIVE_INST_ANY
     unit: instr/cycle
-    better: higher
     idle: no instructions issued
     about: Instructions per cycle in which a wave was executing, with waiting time left out. Instructions that
       take several issue slots lower it.
@@ -154,7 +144,6 @@ metrics:
     formula: first(100 * SQ_ACTIVE_INST_SCA / cu_cycles, over_time(SALUBusy))
     unit: "%"
     peak: 100
-    better: higher
     idle: no active cycles
     about: Share of cycles in which the scalar unit was executing. A CU has only one, so heavy uniform
       arithmetic can hold up all four SIMDs.
@@ -164,7 +153,6 @@ metrics:
     formula: first(100 * SQ_ACTIVE_INST_VALU / cu_cycles, over_time(VALUBusy))
     unit: "%"
     peak: 100
-    better: higher
     idle: no active cycles
     may_exceed: true
     about: Share of cycles in which the vector ALUs were executing, whatever the number of active lanes. Dual
@@ -176,7 +164,6 @@ metrics:
       gfx950: 100 * SQ_ACTIVE_INST_VALU2 / rest(SQ_ACTIVE_INST_VALU, SQ_ACTIVE_INST_VALU2)
     unit: "%"
     peak: 100
-    better: higher
     idle: no VALU instructions
     about: Share of the vector ALUs' issuing cycles in which two instructions went out together.
 
@@ -185,7 +172,6 @@ metrics:
     formula: {gfx90a: 100 * (SQ_ACTIVE_INST_FLAT + SQ_ACTIVE_INST_VMEM) / cu_cycles}
     unit: "%"
     peak: 100
-    better: higher
     idle: no active cycles
     about: Share of cycles spent issuing vector memory instructions. The wait for their data is not included,
       so it stays low even when memory is the limit.
@@ -195,7 +181,6 @@ metrics:
     formula: {gfx90a: 100 * SQ_ACTIVE_INST_MISC / cu_cycles}
     unit: "%"
     peak: 100
-    better: neither
     idle: no active cycles
     about: Share of cycles spent issuing branches and messages.
 
@@ -204,7 +189,6 @@ metrics:
     formula: first(SQ_THREAD_CYCLES_VALU / SQ_ACTIVE_INST_VALU, wave_size * VALUUtilization / 100)
     unit: threads
     peak: wave_size
-    better: higher
     idle: no VALU instructions
     about: Mean number of lanes enabled in a vector instruction. Divergent branches and partly filled waves
       lower it, at no saving in time.
@@ -215,7 +199,6 @@ metrics:
       gfx90a: first(100 * SQ_VALU_MFMA_BUSY_CYCLES / (simds * cu_cycles), over_time(MfmaUtil))
     unit: "%"
     peak: 100
-    better: higher
     idle: no active cycles
     about: Share of cycles in which the matrix cores, one for each SIMD, were working. A low value in a large
       GEMM means that operands arrive too slowly.
@@ -224,7 +207,6 @@ metrics:
     name: Cycles per MFMA
     formula: {gfx90a: SQ_VALU_MFMA_BUSY_CYCLES / SQ_INSTS_MFMA}
     unit: cycles/instr
-    better: neither
     idle: no MFMA instructions
     about: Cycles for which the average matrix instruction held its core. It follows from the tile shape and
       input type.
@@ -234,7 +216,6 @@ metrics:
     formula:
       gfx90a: first(SQ_INST_LEVEL_VMEM_ACCUM / SQ_INSTS_VMEM, VmemLatency)
     unit: cycles
-    better: lower
     idle: no vector memory instructions
     about: Mean time from issuing a vector memory instruction to its completion, queueing included. Other
       waves or independent work must cover it.
@@ -243,7 +224,6 @@ metrics:
     name: SMEM latency
     formula: {gfx90a: SQ_INST_LEVEL_SMEM_ACCUM / SQ_INSTS_SMEM}
     unit: cycles
-    better: lower
     idle: no scalar memory instructions
     about: Mean time from issuing a scalar load to its completion. Most waves pay it at their start, to read
       the kernel's arguments.
@@ -252,7 +232,6 @@ metrics:
     name: Floating-point operations
     formula: total_flops / norm
     unit: ops per norm
-    better: neither
     about: Vector and matrix floating-point operations of all precisions. A count above what the algorithm
       needs points to padding, masked lanes or recomputation.
 
@@ -260,28 +239,24 @@ metrics:
     name: Integer operations
     formula: (valu_iops + mfma_iops) / norm
     unit: ops per norm
-    better: neither
     about: Vector and matrix integer operations. Scalar ones are not included.
 
   ops.f8:
     name: F8 operations
     formula: mfma_f8_flops / norm
     unit: ops per norm
-    better: neither
     about: Operations on 8-bit floats, all on the matrix cores.
 
   ops.f16:
     name: F16 operations
     formula: (valu_f16_flops + mfma_f16_flops) / norm
     unit: ops per norm
-    better: neither
     about: Half-precision operations on the vector ALUs and matrix cores together.
 
   ops.bf16:
     name: BF16 operations
     formula: mfma_bf16_flops / norm
     unit: ops per norm
-    better: neither
     about: Matrix operations on bfloat16. Element-wise bfloat16 code usually runs, and is counted, as single
       precision.
 
@@ -289,28 +264,24 @@ metrics:
     name: F32 operations
     formula: (valu_f32_flops + mfma_f32_flops) / norm
     unit: ops per norm
-    better: neither
     about: Single-precision operations on the vector ALUs and matrix cores together.
 
   ops.f64:
     name: F64 operations
     formula: (valu_f64_flops + mfma_f64_flops) / norm
     unit: ops per norm
-    better: neither
     about: Double-precision operations on the vector ALUs and matrix cores together.
 
   ops.f6f4:
     name: F6/F4 operations
     formula: mfma_f6f4_flops / norm
     unit: ops per norm
-    better: neither
     about: Operations on 6-bit and 4-bit floats, all on the matrix cores.
 
   ops.i8:
     name: INT8 operations
     formula: mfma_iops / norm
     unit: ops per norm
-    better: neither
     about: Matrix operations on 8-bit integers.
 
 tables:

@@ -1,5 +1,6 @@
 block:
   id: 13
+  busy: icache.bandwidth_utilization
   title: Instruction cache
   about: The first-level cache (L1I) from which neighbouring CUs fetch the kernel's code.
 
@@ -9,7 +10,6 @@ metrics:
     formula: 100 * SQC_ICACHE_HITS / (SQC_ICACHE_HITS + SQC_ICACHE_MISSES)
     unit: "%"
     peak: 100
-    better: higher
     idle: no instruction fetches
     about: Share of fetches that hit, leaving out those for a line already on its way. In a long kernel, a low
       value means that unrolling or inlining has outgrown the cache.
@@ -19,7 +19,6 @@ metrics:
     formula: 100 * SQC_ICACHE_HITS / (SQC_ICACHE_HITS + SQC_ICACHE_MISSES + SQC_ICACHE_MISSES_DUPLICATE)
     unit: "%"
     peak: 100
-    better: higher
     idle: no instruction fetches
     about: Share of fetches that hit, with those for a line already on its way counted as misses. Short
       kernels score low because all waves start cold together.
@@ -29,7 +28,6 @@ metrics:
     formula: 100 * SQC_ICACHE_HITS / SQC_ICACHE_REQ
     unit: "%"
     peak: 100
-    better: higher
     idle: no instruction fetches
     about: Hits as a share of every request that the instruction cache received.
 
@@ -38,7 +36,6 @@ metrics:
     formula: sqc_line_bytes * SQC_ICACHE_REQ / ns
     unit: GB/s
     peak: sqc_peak
-    better: neither
     about: Rate of instruction fetch, at one 64-byte line for each request.
 
   icache.bandwidth_utilization:
@@ -46,14 +43,12 @@ metrics:
     formula: 100 * icache.bandwidth / sqc_peak
     unit: "%"
     peak: 100
-    better: neither
     about: Instruction fetch as a share of the peak of one line per cache and cycle.
 
   icache.l2_bandwidth:
     name: I-cache to L2 bandwidth
     formula: sqc_line_bytes * SQC_TC_INST_REQ / ns
     unit: GB/s
-    better: lower
     about: Rate at which code was read from the L2. It is near 0 once the kernel's loops fit in the cache.
 
   icache.l2_bandwidth_utilization:
@@ -61,42 +56,36 @@ metrics:
     formula: 100 * icache.l2_bandwidth / sqc_to_l2_peak
     unit: "%"
     peak: 100
-    better: lower
     about: Code read from the L2 as a share of what that link can carry.
 
   icache.requests:
     name: I-cache requests
     formula: SQC_ICACHE_REQ / norm
     unit: requests per norm
-    better: neither
     about: Fetches by the waves. One brings in several instructions.
 
   icache.hits:
     name: I-cache hits
     formula: SQC_ICACHE_HITS / norm
     unit: hits per norm
-    better: neither
     about: Fetches that found their code in the cache.
 
   icache.misses:
     name: I-cache misses
     formula: SQC_ICACHE_MISSES / norm
     unit: misses per norm
-    better: lower
     about: Fetches that were the first to ask for an absent line, and so went to the L2.
 
   icache.duplicate_misses:
     name: I-cache duplicate misses
     formula: SQC_ICACHE_MISSES_DUPLICATE / norm
     unit: misses per norm
-    better: lower
     about: Fetches for a line that was already on its way. They wait, but add no L2 traffic.
 
   icache.fetch_latency:
     name: Instruction fetch latency
     formula: first(SQ_IFETCH_LEVEL_ACCUM / SQ_IFETCH, InstrFetchLatency)
     unit: cycles
-    better: lower
     idle: no instruction fetches
     about: Mean time from a wave asking for code to receiving it.
 
@@ -104,7 +93,6 @@ metrics:
     name: I-cache latency
     formula: SQC_ICACHE_INFLIGHT_LEVEL_ACCUM / SQC_ICACHE_REQ
     unit: cycles
-    better: lower
     idle: no instruction fetches
     about: Mean time that a request stayed in flight inside the instruction cache.
 
@@ -112,7 +100,6 @@ metrics:
     name: I-cache to L2 reads
     formula: SQC_TC_INST_REQ / norm
     unit: requests per norm
-    better: lower
     about: Lines of code read from the L2.
 
 tables:

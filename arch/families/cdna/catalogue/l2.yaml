@@ -1,5 +1,7 @@
 block:
   id: 17
+  busy: running.l2
+  leads: true
   title: L2 cache
   about: The cache that all CUs of a die share, and its traffic over the fabric to HBM, the host and other
     GPUs.
@@ -9,13 +11,14 @@ quantities:
   l2_peak: l2_line_bytes * l2_channels * ghz
   sector_bytes: 32
   fabric_128b_reads: {gfx942: TCC_BUBBLE_sum, gfx950: TCC_EA0_RDREQ_128B_sum}
-  # FETCH_SIZE is no substitute on gfx950, where it takes 128-byte reads for 64-byte ones.
+  # On gfx950, FETCH_SIZE is only a lower limit: checks.yaml has it doubted.
   fabric_read_bytes:
     gfx908: first(32 * TCC_EA0_RDREQ_32B_sum + 64 * (TCC_EA0_RDREQ_sum - TCC_EA0_RDREQ_32B_sum), 1024
       * FETCH_SIZE, 1024 * FetchSize)
     gfx942: first(32 * TCC_EA0_RDREQ_32B_sum + 128 * fabric_128b_reads + 64 * (TCC_EA0_RDREQ_sum
       - TCC_EA0_RDREQ_32B_sum - fabric_128b_reads), 1024 * FETCH_SIZE, 1024 * FetchSize)
-    gfx950: 32 * TCC_EA0_RDREQ_32B_sum + 64 * TCC_EA0_RDREQ_64B_sum + 128 * fabric_128b_reads
+    gfx950: first(32 * TCC_EA0_RDREQ_32B_sum + 64 * TCC_EA0_RDREQ_64B_sum + 128 * fabric_128b_reads,
+      1024 * FETCH_SIZE, 1024 * FetchSize)
   fabric_write_bytes: first(64 * TCC_EA0_WRREQ_64B_sum + 32 * (TCC_EA0_WRREQ_sum - TCC_EA0_WRREQ_64B_sum),
     1024 * WRITE_SIZE, 1024 * WriteSize)
   remote_reads: rest(TCC_EA0_RDREQ_sum, TCC_EA0_RDREQ_DRAM_sum)
@@ -29,7 +32,6 @@ metrics:
     name: Peak HBM bandwidth
     formula: hbm_peak
     unit: GB/s
-    better: neither
     about: What the memory clock and bus width allow. It is a fact of the device, not a measurement, and real
       kernels stay below it.
 
@@ -38,7 +40,6 @@ metrics:
     formula: 100 * TCC_BUSY_sum / (l2_channels * cycles)
     unit: "%"
     peak: 100
-    better: neither
     idle: no active cycles
     about: Share of cycles in which an L2 channel had requests in hand, averaged over channels. Waiting on
       memory counts as busy.
@@ -48,7 +49,6 @@ metrics:
     formula: l2_line_bytes * TCC_REQ_sum / ns
     unit: GB/s
     peak: l2_peak
-    better: higher
     about: Rate of L2 requests, at a whole line for each however little of it was used.
 
   l2.bandwidth_utilization:
@@ -56,7 +56,6 @@ metrics:
     formula: 100 * l2.bandwidth / l2_peak
     unit: "%"
     peak: 100
-    better: higher
     about: L2 bandwidth as a share of the peak of one request per channel and cycle. Near the peak, reuse more
       data in the LDS or registers.
 
@@ -65,7 +64,6 @@ metrics:
     formula: first(100 * TCC_HIT_sum / (TCC_HIT_sum + TCC_MISS_sum), L2CacheHit)
     unit: "%"
     peak: 100
-    better: higher
     idle: no L2 requests
     about: Share of requests that found their line in the L2 or already on its way. Two requests to one line
       make a hit, so even a pure stream can score 50%.
@@ -74,28 +72,24 @@ metrics:
     name: L2 read bandwidth
     formula: {gfx950: sector_bytes * TCC_READ_SECTORS_sum / ns}
     unit: GB/s
-    better: higher
     about: Rate of data read from the L2, counted in 32-byte sectors rather than whole lines.
 
   l2.write_bandwidth:
     name: L2 write bandwidth
     formula: {gfx950: sector_bytes * TCC_WRITE_SECTORS_sum / ns}
     unit: GB/s
-    better: higher
     about: Rate of data written to the L2, counted in 32-byte sectors rather than whole lines.
 
   l2.atomic_bandwidth:
     name: L2 atomic bandwidth
     formula: {gfx950: sector_bytes * TCC_ATOMIC_SECTORS_sum / ns}
     unit: GB/s
-    better: higher
     about: Rate of data touched by atomics in the L2, counted in 32-byte sectors.
 
   l2.requests:
     name: L2 requests
     formula: TCC_REQ_sum / norm
     unit: requests per norm
-    better: neither
     about: Requests from every client, which means the vector, scalar and instruction caches and the command
       processor.
 
@@ -103,70 +97,60 @@ metrics:
     name: L2 reads
     formula: TCC_READ_sum / norm
     unit: requests per norm
-    better: neither
     about: Read requests, most of them misses in the vector L1s.
 
   l2.writes:
     name: L2 writes
     formula: TCC_WRITE_sum / norm
     unit: requests per norm
-    better: neither
     about: Write requests. The L1s write through, so every store arrives here.
 
   l2.atomics:
     name: L2 atomics
     formula: TCC_ATOMIC_sum / norm
     unit: requests per norm
-    better: neither
     about: Atomic requests. Those on one line are executed one after another.
 
   l2.streaming_requests:
     name: L2 streaming requests
     formula: TCC_STREAMING_REQ_sum / norm
     unit: requests per norm
-    better: neither
     about: Requests marked non-temporal, whose lines are the first to be evicted.
 
   l2.bypass_requests:
     name: L2 bypass requests
     formula: {gfx950: TCC_BYPASS_REQ_sum / norm}
     unit: requests per norm
-    better: neither
     about: Requests that passed through the L2 without being cached.
 
   l2.probes:
     name: L2 probes
     formula: TCC_PROBE_sum / norm
     unit: requests per norm
-    better: neither
     about: Coherence checks from outside the L2, made when another agent uses memory that it may hold.
 
   l2.input_requests:
     name: L2 input buffer requests
     formula: {gfx950: TCC_IB_REQ_sum / norm}
     unit: requests per norm
-    better: neither
     about: Requests as they arrived at the channels' input buffers, before any lookup.
 
   l2.hits:
     name: L2 hits
     formula: TCC_HIT_sum / norm
     unit: hits per norm
-    better: neither
     about: Requests whose line was in the L2 or already being fetched.
 
   l2.misses:
     name: L2 misses
     formula: TCC_MISS_sum / norm
     unit: misses per norm
-    better: lower
     about: Requests whose line was absent. Uncached reads always count as misses.
 
   l2.writebacks:
     name: L2 writebacks
     formula: TCC_WRITEBACK_sum / norm
     unit: cachelines per norm
-    better: neither
     about: Lines written out to memory for any reason. Far more than the kernel's output means that lines
       leave before they are complete.
 
@@ -174,77 +158,66 @@ metrics:
     name: L2 writebacks (internal)
     formula: TCC_NORMAL_WRITEBACK_sum / norm
     unit: cachelines per norm
-    better: neither
     about: Dirty lines that the L2 wrote out of its own accord, usually to make room.
 
   l2.requested_writebacks:
     name: L2 writebacks (requested)
     formula: TCC_ALL_TC_OP_WB_WRITEBACK_sum / norm
     unit: cachelines per norm
-    better: lower
     about: Dirty lines written out on a client's order, as a release fence can give.
 
   l2.capacity_evictions:
     name: L2 evictions (internal)
     formula: TCC_NORMAL_EVICT_sum / norm
     unit: cachelines per norm
-    better: lower
     about: Lines dropped to make room. They cost time only if the kernel needs them again.
 
   l2.requested_evictions:
     name: L2 evictions (requested)
     formula: TCC_ALL_TC_OP_INV_EVICT_sum / norm
     unit: cachelines per norm
-    better: lower
     about: Lines invalidated on a client's order, as an acquire fence can give.
 
   l2.nc_requests:
     name: L2 requests (NC)
     formula: TCC_NC_REQ_sum / norm
     unit: requests per norm
-    better: neither
     about: Requests for non-coherent memory, which is cached between synchronization points.
 
   l2.uc_requests:
     name: L2 requests (UC)
     formula: TCC_UC_REQ_sum / norm
     unit: requests per norm
-    better: neither
     about: Requests for uncached memory. If there are many, check for fine-grained or host allocations.
 
   l2.cc_requests:
     name: L2 requests (CC)
     formula: TCC_CC_REQ_sum / norm
     unit: requests per norm
-    better: neither
     about: Requests for memory that the hardware keeps coherent while it is cached.
 
   l2.rw_requests:
     name: L2 requests (RW)
     formula: TCC_RW_REQ_sum / norm
     unit: requests per norm
-    better: neither
     about: Requests for read-write cached memory, typically the device's own allocations.
 
   l2.latency_fifo_stall:
     name: L2 latency FIFO stall
     formula: {gfx950: TCC_LATENCY_FIFO_FULL_sum / norm}
     unit: cycles per norm
-    better: lower
     about: Cycles in which a channel's queue of requests awaiting data was full, a sign of many slow misses.
 
   l2.write_fifo_stall:
     name: L2 write data FIFO stall
     formula: {gfx950: TCC_SRC_FIFO_FULL_sum / norm}
     unit: cycles per norm
-    better: lower
     about: Cycles in which a channel had no room for more incoming write data.
 
   l2.input_stall:
     name: L2 input buffer stall
     formula: {gfx950: TCC_IB_STALL_sum / norm}
     unit: cycles per norm
-    better: lower
     about: Cycles in which a request waited in the input buffer because the cache behind it was blocked.
 
   fabric.read_bandwidth:
@@ -252,7 +225,6 @@ metrics:
     formula: fabric_read_bytes / ns
     unit: GB/s
     peak: hbm_peak
-    better: higher
     about: Rate of data read into the L2 from HBM, the host or other GPUs. From MI300 on it includes Infinity
       Cache hits, which never reach HBM.
 
@@ -261,7 +233,6 @@ metrics:
     formula: fabric_write_bytes / ns
     unit: GB/s
     peak: hbm_peak
-    better: higher
     about: Rate of writes and atomics leaving the L2. Reads share the same HBM peak, so add the two to judge
       the load on memory.
 
@@ -270,7 +241,6 @@ metrics:
     formula: 100 * TCC_EA0_RDREQ_DRAM_sum / TCC_EA0_RDREQ_sum
     unit: "%"
     peak: 100
-    better: higher
     idle: no fabric reads
     about: Share of fabric reads addressed to this device's own memory, by requests rather than bytes.
 
@@ -279,7 +249,6 @@ metrics:
     formula: 100 * remote_reads / TCC_EA0_RDREQ_sum
     unit: "%"
     peak: 100
-    better: lower
     idle: no fabric reads
     about: Share of fabric reads addressed to the host or another GPU. Those links are far slower than HBM, so
       a small share can set the kernel's time.
@@ -289,7 +258,6 @@ metrics:
     formula: 100 * TCC_EA0_RD_UNCACHED_32B_sum / TCC_EA0_RDREQ_sum
     unit: "%"
     peak: 100
-    better: lower
     idle: no fabric reads
     may_exceed: true
     about: Uncached reads against all fabric reads. They are counted in 32-byte pieces, so larger requests can
@@ -300,7 +268,6 @@ metrics:
     formula: 100 * TCC_EA0_WRREQ_DRAM_sum / TCC_EA0_WRREQ_sum
     unit: "%"
     peak: 100
-    better: higher
     idle: no fabric writes
     about: Share of fabric writes and atomics addressed to this device's own memory.
 
@@ -309,7 +276,6 @@ metrics:
     formula: 100 * remote_writes / TCC_EA0_WRREQ_sum
     unit: "%"
     peak: 100
-    better: lower
     idle: no fabric writes
     about: Share of fabric writes and atomics addressed to the host or another GPU.
 
@@ -318,7 +284,6 @@ metrics:
     formula: 100 * TCC_EA0_ATOMIC_sum / TCC_EA0_WRREQ_sum
     unit: "%"
     peak: 100
-    better: lower
     idle: no fabric writes
     about: Share of fabric write requests that were atomics which the L2 could not execute itself.
 
@@ -327,7 +292,6 @@ metrics:
     formula: 100 * TCC_EA0_WR_UNCACHED_32B_sum / TCC_EA0_WRREQ_sum
     unit: "%"
     peak: 100
-    better: lower
     idle: no fabric writes
     may_exceed: true
     about: Uncached writes and atomics against all fabric writes. They are counted in 32-byte pieces, so it
@@ -337,7 +301,6 @@ metrics:
     name: Fabric read latency
     formula: TCC_EA0_RDREQ_LEVEL_sum / TCC_EA0_RDREQ_sum
     unit: cycles
-    better: lower
     idle: no fabric reads
     about: Mean time that an L2 miss waited for its data. It rises as memory nears saturation, and when the
       data is remote.
@@ -346,7 +309,6 @@ metrics:
     name: Fabric write latency
     formula: TCC_EA0_WRREQ_LEVEL_sum / TCC_EA0_WRREQ_sum
     unit: cycles
-    better: lower
     idle: no fabric writes
     about: Mean time for the fabric to acknowledge a write or an atomic. Waves seldom wait for it, except at a
       fence.
@@ -355,7 +317,6 @@ metrics:
     name: Fabric atomic latency
     formula: TCC_EA0_ATOMIC_LEVEL_sum / TCC_EA0_ATOMIC_sum
     unit: cycles
-    better: lower
     idle: no fabric atomics
     about: Mean time for an atomic that was executed beyond the L2. Contention for one address lengthens it.
 
@@ -364,7 +325,6 @@ metrics:
     formula: 100 * fabric_read_stall_cycles / TCC_BUSY_sum
     unit: "%"
     peak: 100
-    better: lower
     idle: the L2 was never busy
     about: Share of the L2's busy cycles in which a read could not be sent, added over HBM, Infinity Fabric
       and PCIe.
@@ -374,7 +334,6 @@ metrics:
     formula: {gfx950: 100 * TCC_EA0_WRREQ_STALL_sum / TCC_BUSY_sum}
     unit: "%"
     peak: 100
-    better: lower
     idle: the L2 was never busy
     about: Share of the L2's busy cycles in which a write or an atomic could not be sent, whatever its
       destination.
@@ -384,7 +343,6 @@ metrics:
     formula: {gfx950: 100 * TCC_EA0_RDREQ_IO_CREDIT_STALL_sum / TCC_BUSY_sum}
     unit: "%"
     peak: 100
-    better: lower
     idle: the L2 was never busy
     about: Share of the L2's busy cycles in which PCIe could take no more reads. Copy data that is read
       repeatedly to the device.
@@ -394,7 +352,6 @@ metrics:
     formula: {gfx950: 100 * TCC_EA0_RDREQ_GMI_CREDIT_STALL_sum / TCC_BUSY_sum}
     unit: "%"
     peak: 100
-    better: lower
     idle: the L2 was never busy
     about: Share of the L2's busy cycles in which the Infinity Fabric links to other devices could take no
       more reads.
@@ -404,7 +361,6 @@ metrics:
     formula: {gfx950: 100 * TCC_EA0_RDREQ_DRAM_CREDIT_STALL_sum / TCC_BUSY_sum}
     unit: "%"
     peak: 100
-    better: lower
     idle: the L2 was never busy
     about: Share of the L2's busy cycles in which local memory could take no more reads, a direct sign of
       saturation.
@@ -414,7 +370,6 @@ metrics:
     formula: {gfx950: 100 * TCC_EA0_WRREQ_IO_CREDIT_STALL_sum / TCC_BUSY_sum}
     unit: "%"
     peak: 100
-    better: lower
     idle: the L2 was never busy
     about: Share of the L2's busy cycles in which PCIe could take no more writes.
 
@@ -423,7 +378,6 @@ metrics:
     formula: {gfx950: 100 * TCC_EA0_WRREQ_GMI_CREDIT_STALL_sum / TCC_BUSY_sum}
     unit: "%"
     peak: 100
-    better: lower
     idle: the L2 was never busy
     about: Share of the L2's busy cycles in which the Infinity Fabric links to other devices could take no
       more writes.
@@ -433,7 +387,6 @@ metrics:
     formula: {gfx950: 100 * TCC_EA0_WRREQ_DRAM_CREDIT_STALL_sum / TCC_BUSY_sum}
     unit: "%"
     peak: 100
-    better: lower
     idle: the L2 was never busy
     about: Share of the L2's busy cycles in which local memory could take no more writes.
 
@@ -442,7 +395,6 @@ metrics:
     formula: 100 * TCC_TOO_MANY_EA_WRREQS_STALL_sum / TCC_BUSY_sum
     unit: "%"
     peak: 100
-    better: lower
     idle: the L2 was never busy
     about: Share of the L2's busy cycles in which a channel already had as many unacknowledged writes as it is
       allowed.
@@ -451,28 +403,24 @@ metrics:
     name: Fabric reads
     formula: TCC_EA0_RDREQ_sum / norm
     unit: requests per norm
-    better: neither
     about: Read requests that left the L2, of all sizes and destinations.
 
   fabric.writes:
     name: Fabric writes
     formula: TCC_EA0_WRREQ_sum / norm
     unit: requests per norm
-    better: neither
     about: Write and atomic requests that left the L2, of all sizes and destinations.
 
   fabric.atomics:
     name: Fabric atomics
     formula: TCC_EA0_ATOMIC_sum / norm
     unit: requests per norm
-    better: neither
     about: Atomics sent beyond the L2, such as those on fine-grained memory.
 
   fabric.reads_32b:
     name: Fabric reads (32 B)
     formula: TCC_EA0_RDREQ_32B_sum / norm
     unit: requests per norm
-    better: neither
     about: Reads of the smallest size. Cached loads fetch more at a time, so expect few.
 
   fabric.reads_64b:
@@ -482,21 +430,18 @@ metrics:
       gfx942: rest(TCC_EA0_RDREQ_sum, TCC_EA0_RDREQ_32B_sum + fabric_128b_reads) / norm
       gfx950: TCC_EA0_RDREQ_64B_sum / norm
     unit: requests per norm
-    better: neither
     about: Reads of 64 bytes, the usual size before MI300.
 
   fabric.reads_128b:
     name: Fabric reads (128 B)
     formula: fabric_128b_reads / norm
     unit: requests per norm
-    better: neither
     about: Reads of a whole L2 line in one request.
 
   fabric.uncached_reads:
     name: Fabric reads (uncached)
     formula: TCC_EA0_RD_UNCACHED_32B_sum / norm
     unit: requests per norm
-    better: lower
     about: Reads of memory that the L2 may not keep, in 32-byte pieces. Each reuse of that data crosses the
       fabric again.
 
@@ -504,14 +449,12 @@ metrics:
     name: HBM reads
     formula: TCC_EA0_RDREQ_DRAM_sum / norm
     unit: requests per norm
-    better: neither
     about: Fabric reads addressed to this device's own memory.
 
   fabric.remote_reads:
     name: Remote reads
     formula: remote_reads / norm
     unit: requests per norm
-    better: lower
     about: Fabric reads addressed to the host or another GPU. It is a difference of two counters, so a small
       value can be noise.
 
@@ -519,28 +462,24 @@ metrics:
     name: PCIe read bandwidth
     formula: {gfx950: sector_bytes * TCC_EA0_RDREQ_IO_32B_sum / ns}
     unit: GB/s
-    better: neither
     about: Rate of data read over PCIe, usually from host memory.
 
   fabric.link_read_bandwidth:
     name: xGMI read bandwidth
     formula: {gfx950: sector_bytes * TCC_EA0_RDREQ_GMI_32B_sum / ns}
     unit: GB/s
-    better: neither
     about: Rate of data read from other devices over Infinity Fabric links.
 
   fabric.hbm_read_bandwidth:
     name: HBM read bandwidth
     formula: {gfx950: sector_bytes * TCC_EA0_RDREQ_DRAM_32B_sum / ns}
     unit: GB/s
-    better: higher
     about: Rate of data read from this device's own memory, Infinity Cache hits included.
 
   fabric.writes_32b:
     name: Fabric writes (32 B)
     formula: rest(TCC_EA0_WRREQ_sum, TCC_EA0_WRREQ_64B_sum) / norm
     unit: requests per norm
-    better: neither
     about: Writes and atomics of the smaller size. A large share of them points to scattered stores that fill
       only part of a line.
 
@@ -548,35 +487,30 @@ metrics:
     name: Fabric writes (uncached)
     formula: TCC_EA0_WR_UNCACHED_32B_sum / norm
     unit: requests per norm
-    better: lower
     about: Writes and atomics to memory that the L2 may not keep, in 32-byte pieces.
 
   fabric.writes_64b:
     name: Fabric writes (64 B)
     formula: TCC_EA0_WRREQ_64B_sum / norm
     unit: requests per norm
-    better: neither
     about: Writes and atomics of the larger size, which contiguous stores produce.
 
   fabric.hbm_writes:
     name: HBM writes and atomics
     formula: TCC_EA0_WRREQ_DRAM_sum / norm
     unit: requests per norm
-    better: neither
     about: Fabric writes and atomics addressed to this device's own memory.
 
   fabric.hbm_plain_writes:
     name: HBM writes (no atomics)
     formula: {gfx950: TCC_EA0_WRREQ_WRITE_DRAM_sum / norm}
     unit: requests per norm
-    better: neither
     about: Fabric writes addressed to this device's own memory. Atomics have a row of their own.
 
   fabric.remote_writes:
     name: Remote writes and atomics
     formula: remote_writes / norm
     unit: requests per norm
-    better: lower
     about: Fabric writes and atomics addressed to the host or another GPU. It is a difference of two counters,
       so a small value can be noise.
 
@@ -584,49 +518,42 @@ metrics:
     name: PCIe write bandwidth
     formula: {gfx950: sector_bytes * TCC_EA0_WRREQ_WRITE_IO_32B_sum / ns}
     unit: GB/s
-    better: neither
     about: Rate of data written over PCIe, usually to host memory.
 
   fabric.link_write_bandwidth:
     name: xGMI write bandwidth
     formula: {gfx950: sector_bytes * TCC_EA0_WRREQ_WRITE_GMI_32B_sum / ns}
     unit: GB/s
-    better: neither
     about: Rate of data written to other devices over Infinity Fabric links.
 
   fabric.hbm_write_bandwidth:
     name: HBM write bandwidth
     formula: {gfx950: sector_bytes * TCC_EA0_WRREQ_WRITE_DRAM_32B_sum / ns}
     unit: GB/s
-    better: higher
     about: Rate of data written to this device's own memory, without atomics.
 
   fabric.hbm_atomics:
     name: HBM atomics
     formula: {gfx950: TCC_EA0_WRREQ_ATOMIC_DRAM_sum / norm}
     unit: requests per norm
-    better: neither
     about: Fabric atomics addressed to this device's own memory.
 
   fabric.pcie_atomic_bandwidth:
     name: PCIe atomic bandwidth
     formula: {gfx950: sector_bytes * TCC_EA0_WRREQ_ATOMIC_IO_32B_sum / ns}
     unit: GB/s
-    better: neither
     about: Rate of atomic traffic over PCIe, the slowest place for an atomic to go.
 
   fabric.link_atomic_bandwidth:
     name: xGMI atomic bandwidth
     formula: {gfx950: sector_bytes * TCC_EA0_WRREQ_ATOMIC_GMI_32B_sum / ns}
     unit: GB/s
-    better: neither
     about: Rate of atomic traffic to other devices over Infinity Fabric links.
 
   fabric.hbm_atomic_bandwidth:
     name: HBM atomic bandwidth
     formula: {gfx950: sector_bytes * TCC_EA0_WRREQ_ATOMIC_DRAM_32B_sum / ns}
     unit: GB/s
-    better: neither
     about: Rate of atomic traffic to this device's own memory.
 
 tables:

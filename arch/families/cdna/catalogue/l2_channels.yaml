@@ -10,7 +10,6 @@ metrics:
     formula: 100 * channel_sum(TCC_HIT[ch]) / (channel_sum(TCC_HIT[ch]) + channel_sum(TCC_MISS[ch]))
     unit: "%"
     peak: 100
-    better: higher
     idle: no L2 requests
     about: The hit rate from the per-channel counters added together. It should agree with the L2 hit rate.
 
@@ -19,7 +18,6 @@ metrics:
     formula: 100 * TCC_HIT[ch] / (TCC_HIT[ch] + TCC_MISS[ch])
     unit: "%"
     peak: 100
-    better: higher
     idle: no requests on this channel
     about: Share of this channel's requests that hit. One far above the rest often holds a line that every
       wave reads.
@@ -28,7 +26,6 @@ metrics:
     name: Channel requests
     formula: TCC_REQ[ch] / norm
     unit: requests per norm
-    better: neither
     about: Requests that this channel served. The address picks the channel, so padding a power-of-two row
       length evens them out.
 
@@ -36,49 +33,42 @@ metrics:
     name: Channel reads
     formula: TCC_READ[ch] / norm
     unit: requests per norm
-    better: neither
     about: Read requests that this channel served.
 
   channel.writes:
     name: Channel writes
     formula: TCC_WRITE[ch] / norm
     unit: requests per norm
-    better: neither
     about: Write requests that this channel served.
 
   channel.atomics:
     name: Channel atomics
     formula: TCC_ATOMIC[ch] / norm
     unit: requests per norm
-    better: neither
     about: Atomics that this channel served. A single shared counter puts them all on one channel of each L2.
 
   channel.fabric_reads:
     name: Channel fabric reads
     formula: TCC_EA0_RDREQ[ch] / norm
     unit: requests per norm
-    better: neither
     about: Reads that this channel sent to the fabric after a miss.
 
   channel.fabric_writes:
     name: Channel fabric writes
     formula: TCC_EA0_WRREQ[ch] / norm
     unit: requests per norm
-    better: neither
     about: Writes and atomics that this channel sent to the fabric.
 
   channel.fabric_atomics:
     name: Channel fabric atomics
     formula: TCC_EA0_ATOMIC[ch] / norm
     unit: requests per norm
-    better: neither
     about: Atomics that this channel passed on instead of executing them.
 
   channel.read_latency:
     name: Channel read latency
     formula: TCC_EA0_RDREQ_LEVEL[ch] / TCC_EA0_RDREQ[ch]
     unit: cycles
-    better: lower
     idle: no fabric reads on this channel
     about: Mean time that this channel's misses waited for data.
 
@@ -86,7 +76,6 @@ metrics:
     name: Channel write latency
     formula: TCC_EA0_WRREQ_LEVEL[ch] / TCC_EA0_WRREQ[ch]
     unit: cycles
-    better: lower
     idle: no fabric writes on this channel
     about: Mean time for the fabric to acknowledge this channel's writes and atomics.
 
@@ -94,7 +83,6 @@ metrics:
     name: Channel atomic latency
     formula: TCC_EA0_ATOMIC_LEVEL[ch] / TCC_EA0_ATOMIC[ch]
     unit: cycles
-    better: lower
     idle: no fabric atomics on this channel
     about: Mean time for the atomics that this channel sent to the fabric.
 
@@ -103,7 +91,6 @@ metrics:
     formula:
       gfx950: TCC_EA0_RDREQ_IO_CREDIT_STALL[ch] / norm
     unit: cycles per norm
-    better: lower
     about: Cycles in which this channel could not send a read over PCIe.
 
   channel.link_read_stall:
@@ -111,7 +98,6 @@ metrics:
     formula:
       gfx950: TCC_EA0_RDREQ_GMI_CREDIT_STALL[ch] / norm
     unit: cycles per norm
-    better: lower
     about: Cycles in which this channel could not send a read over an Infinity Fabric link.
 
   channel.hbm_read_stall:
@@ -119,7 +105,6 @@ metrics:
     formula:
       gfx950: TCC_EA0_RDREQ_DRAM_CREDIT_STALL[ch] / norm
     unit: cycles per norm
-    better: lower
     about: Cycles in which this channel could not send a read to local memory.
 
   channel.pcie_write_stall:
@@ -127,7 +112,6 @@ metrics:
     formula:
       gfx950: TCC_EA0_WRREQ_IO_CREDIT_STALL[ch] / norm
     unit: cycles per norm
-    better: lower
     about: Cycles in which this channel could not send a write over PCIe.
 
   channel.link_write_stall:
@@ -135,7 +119,6 @@ metrics:
     formula:
       gfx950: TCC_EA0_WRREQ_GMI_CREDIT_STALL[ch] / norm
     unit: cycles per norm
-    better: lower
     about: Cycles in which this channel could not send a write over an Infinity Fabric link.
 
   channel.hbm_write_stall:
@@ -143,14 +126,12 @@ metrics:
     formula:
       gfx950: TCC_EA0_WRREQ_DRAM_CREDIT_STALL[ch] / norm
     unit: cycles per norm
-    better: lower
     about: Cycles in which this channel could not send a write to local memory.
 
   channel.write_starvation:
     name: Channel write starvation
     formula: TCC_TOO_MANY_EA_WRREQS_STALL[ch] / norm
     unit: cycles per norm
-    better: lower
     about: Cycles in which this channel was at its limit of unacknowledged writes.
 
   channel.reads_128b:
@@ -158,7 +139,6 @@ metrics:
     formula:
       gfx942: TCC_BUBBLE[ch] / norm
     unit: requests per norm
-    better: neither
     about: Whole-line reads that this channel sent to the fabric. On gfx950 this counter misses most of them;
       use the fabric's 128-byte reads.
 

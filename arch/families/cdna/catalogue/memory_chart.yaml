@@ -1,5 +1,7 @@
 block:
   id: 3
+  busy: running.hbm
+  leads: true
   title: Memory chart
   about: Requests, hit rates and latencies at each level from the wavefronts to HBM.
 

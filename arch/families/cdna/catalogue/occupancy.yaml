@@ -54,33 +54,11 @@ quantities:
     largest(least(groups_by_vgprs, groups_by_sgprs), next_groups_by_registers))
 
 metrics:
-  occupancy.waves_per_cu:
-    name: Theoretical waves per CU
-    formula: resident_groups * waves_per_workgroup
-    unit: waves
-    peak: cu_wave_slots
-    better: higher
-    by_shape: true
-    idle: the launch's registers are not recorded
-    about: Waves that fit on one CU at once, given the kernel's registers, LDS and workgroup size.
-
-  occupancy.theoretical:
-    name: Theoretical occupancy
-    formula: 100 * occupancy.waves_per_cu / cu_wave_slots
-    unit: "%"
-    peak: 100
-    better: higher
-    by_shape: true
-    idle: the launch's registers are not recorded
-    about: Share of a CU's wave slots that this launch can fill. More waves hide more latency, but a kernel that
-      already saturates a unit gains nothing from them.
-
   occupancy.achieved:
     name: Achieved occupancy
     formula: 100 * wave.occupancy / (cus * cu_wave_slots)
     unit: "%"
     peak: 100
-    better: higher
     idle: no active cycles
     about: Share of the GPU's wave slots that were filled on average. Far below the theoretical figure, the grid
       is too small or its waves end too soon for the dispatcher to keep up.

@@ -1,5 +1,7 @@
 block:
   id: 2
+  busy: running.busiest
+  leads: true
   title: Speed of light
   about: The main rates of every unit, each beside the most that the hardware can do.
 

@@ -14,9 +14,6 @@ quantities:
   matrix_advantage:
     gfx90a: (mfma_f64_peak if valu_f64_flops > valu_flops / 2 else mfma_f32_peak
       if valu_f32_flops > valu_flops / 2 else mfma_16bit_peak) / valu_peak
-  launched_workgroups: ceil(grid_size / workgroup_size)
-  round_waste: ceil(launch.rounds) / launch.rounds
-  cu_waste: ceil(launch.workgroups_per_cu) / launch.workgroups_per_cu
   # A matrix type whose counter is missing counts as unused only if the other types explain the instructions.
   typed_mfma_instructions:
     gfx90a: SQ_INSTS_VALU_MFMA_I8 + SQ_INSTS_VALU_MFMA_F16 + SQ_INSTS_VALU_MFMA_BF16 + SQ_INSTS_VALU_MFMA_F32
@@ -32,7 +29,6 @@ metrics:
     formula: 100 * fabric_bytes / ns / hbm_peak
     unit: "%"
     peak: 100
-    better: higher
     may_exceed: true
     about: Traffic between L2 and the fabric, as a share of the memory's peak. From MI300 on it includes hits in the
       Infinity Cache, so it only estimates what reaches HBM, and can pass 100%.
@@ -41,7 +37,6 @@ metrics:
     name: Counted over elapsed cycles
     formula: cycles / (ns * ghz)
     unit: ×
-    better: lower
     about: Cycles that the counters ran for, over those that fit in the kernel's duration. Far above 1, the
       profiler's own overhead has diluted every utilization that is measured in cycles.
 
@@ -50,7 +45,6 @@ metrics:
     formula: 100 * SQ_LDS_BANK_CONFLICT / SQ_LDS_IDX_ACTIVE
     unit: "%"
     peak: 100
-    better: lower
     idle: no LDS accesses
     about: Share of the LDS's working cycles spent replaying accesses whose lanes met in one bank.
 
@@ -58,7 +52,6 @@ metrics:
     name: L1 accesses per instruction
     formula: TCP_TOTAL_CACHE_ACCESSES_sum / TA_TOTAL_WAVEFRONTS_sum
     unit: accesses
-    better: lower
     idle: no vector memory instructions
     about: Cache lookups that an average memory instruction takes. Unit stride needs 4 to 16, depending on the
       width of the elements; at 64, every lane has a line to itself.
@@ -77,7 +70,6 @@ metrics:
     formula: 100 * TCC_ATOMIC_sum / TCC_REQ_sum
     unit: "%"
     peak: 100
-    better: lower
     idle: no L2 requests
     about: Share of the L2's requests that are atomics. Those to one address run one after another.
 
@@ -86,7 +78,6 @@ metrics:
     formula: 100 * (remote_reads + remote_writes) / (TCC_EA0_RDREQ_sum + TCC_EA0_WRREQ_sum)
     unit: "%"
     peak: 100
-    better: lower
     idle: no fabric requests
     about: Share of the fabric's reads and writes that went to the host or to another GPU, over links far slower
       than HBM.
@@ -96,7 +87,6 @@ metrics:
     formula: 100 * sector_bytes * (TCC_EA0_RD_UNCACHED_32B_sum + TCC_EA0_WR_UNCACHED_32B_sum) / fabric_bytes
     unit: "%"
     peak: 100
-    better: lower
     idle: no fabric requests
     about: Share of the fabric's bytes that belong to uncached or fine-grained memory, of which L2 keeps no copy.
 
@@ -104,46 +94,13 @@ metrics:
     name: Busiest L2 channel over mean
     formula: channel_max(TCC_REQ[ch]) / channel_mean(TCC_REQ[ch])
     unit: ×
-    better: lower
     idle: no L2 requests
     about: Requests to the busiest channel, over those to an average one. At 1 the addresses are spread evenly.
-
-  launch.workgroups_per_cu:
-    name: Launched workgroups per CU
-    formula: ceil(grid_size / workgroup_size) / cus
-    unit: workgroups
-    by_shape: true
-    about: The grid's workgroups over the CUs. Below 1, some CUs have nothing to do for the whole kernel.
-
-  launch.waves_per_simd:
-    name: Launched waves per SIMD
-    formula: launched_workgroups * waves_per_workgroup / (cus * simds)
-    unit: waves
-    by_shape: true
-    about: The grid's waves over the SIMDs. Below 2, a SIMD has no other wave to run while one waits.
-
-  launch.lane_fill:
-    name: Lanes filled by the workgroup
-    formula: 100 * workgroup_size / round_up(workgroup_size, wave_size)
-    unit: "%"
-    peak: 100
-    better: higher
-    by_shape: true
-    about: A workgroup is padded to whole waves, and the lanes of the padding stay idle throughout.
-
-  launch.rounds:
-    name: Rounds of workgroups
-    formula: launched_workgroups / (cus * resident_groups)
-    unit: rounds
-    by_shape: true
-    idle: the launch's registers are not recorded
-    about: How many times the grid fills the GPU. At 1.1, a second round runs on a GPU that is nine tenths empty.
 
   roofline.flops:
     name: FLOP rate, all types
     formula: proven_flops / ns
     unit: GFLOP/s
-    better: higher
     idle: it ran matrix instructions of a type whose counter was not collected
     about: Floating-point work of the vector ALUs and the matrix cores together. Every lane counts as active, and
       integer work does not count.
@@ -152,7 +109,6 @@ metrics:
     name: Intensity at HBM
     formula: proven_flops / fabric_bytes
     unit: FLOP/byte
-    better: higher
     idle: no fabric traffic, or FLOPs of a type that was not collected
     about: FLOPs for each byte that crosses the fabric. Reuse in L2, L1 or LDS raises it.
 
@@ -160,7 +116,6 @@ metrics:
     name: Intensity at L2
     formula: proven_flops / l1_to_l2_bytes
     unit: FLOP/byte
-    better: higher
     idle: no traffic to L2, or FLOPs of a type that was not collected
     about: FLOPs for each byte that the L1 caches ask of L2. Near the intensity at HBM, L2 is giving no reuse.
 
@@ -168,15 +123,13 @@ metrics:
     name: Intensity at L1
     formula: proven_flops / l1_bytes
     unit: FLOP/byte
-    better: higher
     idle: no L1 accesses, or FLOPs of a type that was not collected
     about: FLOPs for each byte of cache line that the kernel touches. Keeping values in registers or LDS raises it.
 
   roofline.lds_intensity:
     name: Intensity at LDS
-    formula: proven_flops / lds_data_bytes
+    formula: proven_flops / lds.moved_bytes
     unit: FLOP/byte
-    better: higher
     idle: no LDS accesses, or FLOPs of a type that was not collected
     about: FLOPs for each byte moved through LDS. A larger tile for each thread raises it.
 

@@ -1,73 +1,10 @@
 block:
   id: 7
+  busy: occupancy.achieved
   title: Wavefronts
   about: What the kernel asked for at launch, and how its waves spent their time.
 
 metrics:
-  launch.grid_size:
-    name: Grid size
-    formula: grid_size
-    unit: work items
-    better: neither
-    about: Work-items in the whole dispatch. In HIP terms it is blocks times threads per block, not the number
-      of blocks.
-
-  launch.workgroup_size:
-    name: Workgroup size
-    formula: workgroup_size
-    unit: work items
-    better: neither
-    about: Work-items in one workgroup. A size that is not a multiple of 64 leaves lanes of its last wave
-      unused.
-
-  launch.vgprs:
-    name: VGPRs
-    formula: vgprs
-    unit: registers
-    better: neither
-    about: Vector registers allocated to each work-item, rounded up to the allocation granule. The more a wave
-      takes, the fewer fit on a SIMD.
-
-  launch.agprs:
-    name: AGPRs
-    formula: agprs
-    unit: registers
-    better: neither
-    about: Accumulation registers allocated to each work-item, for matrix results or spills. From CDNA 2 on
-      they share one file with the VGPRs.
-
-  launch.sgprs:
-    name: SGPRs
-    formula: sgprs
-    unit: registers
-    better: neither
-    about: Scalar registers allocated to each wave, for values that all its lanes share. They seldom limit
-      occupancy.
-
-  launch.lds:
-    name: LDS per workgroup
-    formula: lds_bytes
-    unit: bytes
-    better: neither
-    about: Shared memory allocated to each workgroup. The workgroups on a CU divide its LDS, so this can cap
-      occupancy.
-
-  launch.scratch:
-    name: Scratch per work-item
-    formula: scratch_bytes
-    unit: bytes/workitem
-    better: lower
-    about: Private memory for spills, call stacks and indexed local arrays. It lives in device memory and is
-      far slower than registers.
-
-  kernel.time:
-    name: Kernel time
-    formula: ns
-    unit: ns
-    better: lower
-    about: Time from the start of the dispatch to its end. Counter collection runs kernels one at a time, so
-      it can differ from an unprofiled run.
-
   kernel.cycles:
     name: Kernel cycles
     formula: cycles
@@ -80,7 +17,6 @@ metrics:
     name: Wavefronts
     formula: first(launched_waves, Wavefronts)
     unit: wavefronts
-    better: neither
     about: Waves of 64 work-items that the dispatch started. Filling the GPU takes at least one for each of a
       CU's four SIMDs.
 
@@ -103,7 +39,6 @@ metrics:
     name: Instructions per wave
     formula: SQ_INSTS / SQ_WAVES
     unit: instr/wavefront
-    better: neither
     idle: no waves
     about: Instructions of all kinds that the average wave executed. With very few, starting the wave costs as
       much as running it.
@@ -112,7 +47,6 @@ metrics:
     name: Wave lifetime
     formula: quad_cycle * SQ_WAVE_CYCLES / SQ_WAVES
     unit: cycles
-    better: neither
     idle: no waves
     about: Cycles for which the average wave stayed on its SIMD, running or waiting.
 
@@ -120,14 +54,12 @@ metrics:
     name: Wave cycles
     formula: quad_cycle * SQ_WAVE_CYCLES / norm
     unit: cycles per norm
-    better: neither
     about: Resident time summed over all waves. It divides into dependency wait, issue wait and active cycles.
 
   wave.dependency_wait:
     name: Dependency wait cycles
     formula: quad_cycle * SQ_WAIT_ANY / norm
     unit: cycles per norm
-    better: lower
     about: Wave time spent waiting for a memory result or a barrier. It does no harm while other waves keep
       the SIMD busy.
 
@@ -135,7 +67,6 @@ metrics:
     name: Issue wait cycles
     formula: quad_cycle * SQ_WAIT_INST_ANY / norm
     unit: cycles per norm
-    better: lower
     about: Wave time with an instruction ready but not issued, because its pipeline was full or another wave
       was chosen.
 
@@ -143,7 +74,6 @@ metrics:
     name: Wave active cycles
     formula: quad_cycle * SQ_ACTIVE_INST_ANY / norm
     unit: cycles per norm
-    better: neither
     about: Wave time spent executing instructions.
 
   wave.occupancy:
@@ -151,7 +81,6 @@ metrics:
     formula: first(SQ_LEVEL_WAVES_ACCUM / cycles, over_time(MeanOccupancyPerCU) * cus)
     unit: wavefronts
     peak: cus * waves_per_cu
-    better: higher
     idle: no active cycles
     about: Mean number of waves resident on the whole GPU. More waves hide more latency, but a kernel that
       saturates a unit gains nothing from them.
@@ -160,7 +89,6 @@ metrics:
     name: Waves per busy CU
     formula: SQ_LEVEL_WAVES_ACCUM / SQ_BUSY_CU_CYCLES
     unit: wavefronts/CU
-    better: higher
     idle: no CU was busy
     about: Mean number of waves on a CU while it had any. Idle CUs do not lower it, so it separates a resource
       limit from a small grid.

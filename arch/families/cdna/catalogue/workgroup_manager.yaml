@@ -19,7 +19,6 @@ metrics:
     formula: first(100 * GRBM_GUI_ACTIVE / GRBM_COUNT, GPU_UTIL, GPUBusy)
     unit: "%"
     peak: 100
-    better: higher
     idle: no cycles counted
     about: Share of the measured cycles in which any part of the GPU was working. It says nothing about how
       much of the GPU that was.
@@ -28,7 +27,6 @@ metrics:
     name: CUs on the device
     formula: cus
     unit: CUs
-    better: neither
     about: Compute units that the device, or its partition, offers to a kernel.
 
   launch.workgroups:
@@ -38,7 +36,6 @@ metrics:
       gfx950: SPI_CS0_NUM_THREADGROUPS + SPI_CS1_NUM_THREADGROUPS + SPI_CS2_NUM_THREADGROUPS
         + SPI_CS3_NUM_THREADGROUPS
     unit: workgroups
-    better: neither
     about: Workgroups that the hardware started. Each runs on one CU, so fewer workgroups than CUs leaves some
       idle.
 
@@ -47,7 +44,6 @@ metrics:
     formula:
       gfx950: SPI_CSQ_P0_OCCUPANCY + SPI_CSQ_P1_OCCUPANCY + SPI_CSQ_P2_OCCUPANCY + SPI_CSQ_P3_OCCUPANCY
     unit: wave
-    better: neither
     about: The wave occupancy counters of the four scheduler pipes, added up. Use wavefront occupancy for the
       mean number of resident waves.
 
@@ -56,7 +52,6 @@ metrics:
     formula: 100 * pipe_busy_cycles / pipe_cycles
     unit: "%"
     peak: 100
-    better: neither
     idle: no active cycles
     about: How busy the scheduler pipes were, averaged over all of them. One queue uses one pipe, so a lone
       kernel stays at or under about 25%.
@@ -66,7 +61,6 @@ metrics:
     formula: {gfx950: 100 * SPI_CSC_WAVE_CNT_BUSY / pipe_cycles}
     unit: "%"
     peak: 100
-    better: neither
     idle: no active cycles
     about: Share of scheduler pipe cycles in which waves were in flight.
 
@@ -75,7 +69,6 @@ metrics:
     formula: 100 * GRBM_SPI_BUSY / GRBM_GUI_ACTIVE
     unit: "%"
     peak: 100
-    better: neither
     idle: no active cycles
     about: Share of the kernel's cycles in which a workgroup manager had work. The rest is mostly launch and
       completion overhead.
@@ -85,7 +78,6 @@ metrics:
     formula: 100 * SQ_BUSY_CYCLES / (ses * cycles)
     unit: "%"
     peak: 100
-    better: higher
     idle: no active cycles
     about: Share of the kernel's cycles in which a shader engine held waves, averaged over engines. It is low
       for small grids and long tails.
@@ -95,7 +87,6 @@ metrics:
     formula: 100 * SQ_BUSY_CU_CYCLES / cu_cycles
     unit: "%"
     peak: 100
-    better: higher
     idle: no active cycles
     about: Share of the kernel's cycles in which a CU had a wave on any of its SIMDs, averaged over CUs. A
       waiting wave counts too.
@@ -104,7 +95,6 @@ metrics:
     name: VGPR setup per wave
     formula: vgpr_setup_cycles / launched_waves
     unit: cycles/wave
-    better: lower
     idle: no waves launched
     about: Cycles spent filling a new wave's vector registers with its work-item ids.
 
@@ -112,7 +102,6 @@ metrics:
     name: SGPR setup per wave
     formula: SPI_SWC_CSC_WR / launched_waves
     unit: cycles/wave
-    better: lower
     idle: no waves launched
     about: Cycles spent filling a new wave's scalar registers with the argument pointer, workgroup ids and the
       like.
@@ -122,7 +111,6 @@ metrics:
     formula: 100 * SPI_RA_REQ_NO_ALLOC_CSN / manager_cycles
     unit: "%"
     peak: 100
-    better: lower
     idle: the workgroup manager was never busy
     about: Share of the manager's cycles in which a workgroup was not placed because of a bottleneck in the
       manager itself.
@@ -132,7 +120,6 @@ metrics:
     formula: 100 * SPI_RA_REQ_NO_ALLOC / manager_cycles
     unit: "%"
     peak: 100
-    better: lower
     idle: the workgroup manager was never busy
     about: Share of the manager's cycles in which a scheduler pipe asked to place a workgroup and was granted
       nothing.
@@ -142,7 +129,6 @@ metrics:
     formula: 100 * pipe_fifo_full_cycles / manager_cycles
     unit: "%"
     peak: 100
-    better: lower
     idle: the workgroup manager was never busy
     about: Share of the manager's cycles in which a pipe could not start waves because the queue that tracks
       them was full.
@@ -152,7 +138,6 @@ metrics:
     formula: 100 * SPI_RA_RES_STALL_CSN / manager_cycles
     unit: "%"
     peak: 100
-    better: lower
     idle: the workgroup manager was never busy
     about: Share of the manager's cycles in which a workgroup waited because no CU had room. It is normal for
       a large grid; the rows below say what ran out.
@@ -162,7 +147,6 @@ metrics:
     formula: 100 * SPI_RA_TMP_STALL_CSN / manager_cycles
     unit: "%"
     peak: 100
-    better: lower
     idle: the workgroup manager was never busy
     about: Share of the manager's cycles in which a workgroup waited for scratch memory. Spills, call stacks
       and indexed private arrays need scratch.
@@ -172,7 +156,6 @@ metrics:
     formula: 100 * SPI_RA_WAVE_SIMD_FULL_CSN / cu_cycles
     unit: "%"
     peak: 100
-    better: neither
     idle: no active cycles
     about: How often a SIMD refused a wave because every slot was taken. Such a SIMD is already at full
       occupancy.
@@ -182,7 +165,6 @@ metrics:
     formula: 100 * SPI_RA_VGPR_SIMD_FULL_CSN / cu_cycles
     unit: "%"
     peak: 100
-    better: lower
     idle: no active cycles
     about: How often a SIMD refused a wave for lack of vector registers. Fewer VGPRs and AGPRs per work-item
       would let more waves in.
@@ -192,7 +174,6 @@ metrics:
     formula: 100 * SPI_RA_SGPR_SIMD_FULL_CSN / cu_cycles
     unit: "%"
     peak: 100
-    better: lower
     idle: no active cycles
     about: How often a SIMD refused a wave for lack of scalar registers, which is rare on CDNA.
 
@@ -201,7 +182,6 @@ metrics:
     formula: 100 * quad_cycle * SPI_RA_LDS_CU_FULL_CSN / cu_cycles
     unit: "%"
     peak: 100
-    better: lower
     idle: no active cycles
     about: How often a CU refused a workgroup for lack of LDS. A smaller shared-memory tile would let more
       workgroups in.
@@ -211,7 +191,6 @@ metrics:
     formula: 100 * quad_cycle * SPI_RA_BAR_CU_FULL_CSN / cu_cycles
     unit: "%"
     peak: 100
-    better: lower
     idle: no active cycles
     about: How often a CU refused a workgroup because its barriers were all taken. Each workgroup of several
       waves holds one.
@@ -221,7 +200,6 @@ metrics:
     formula: 100 * quad_cycle * SPI_RA_TGLIM_CU_FULL_CSN / cu_cycles
     unit: "%"
     peak: 100
-    better: lower
     idle: no active cycles
     about: How often a CU refused a workgroup because it already held as many as it is allowed.
 
@@ -230,7 +208,6 @@ metrics:
     formula: 100 * quad_cycle * SPI_RA_WVLIM_STALL_CSN / cu_cycles
     unit: "%"
     peak: 100
-    better: lower
     idle: no active cycles
     about: How often a launch waited on the configured limit of waves in flight. Expect 0 unless such a limit
       is set.

@@ -1,0 +1,1 @@
+"""What can be said about metrics, sets and rules without a profile."""

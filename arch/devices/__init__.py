@@ -1,0 +1,1 @@
+"""Which GPU a profile ran on: models, the profile's own record, and counter blocks."""

@@ -1,0 +1,1 @@
+"""The chip families: a folder of YAML for each, and the code that loads them."""

@@ -1,0 +1,27 @@
+# One cause for each kernel. docs/use/causes.md explains the fields.
+
+causes:
+  outlier:
+    says: A few calls take most of the time
+    advice: A slow first call is usually page faults or loading, so warm up or prefetch. Otherwise profile again.
+  launch:
+    says: The kernel is over almost as soon as it has launched
+    evidence: [kernel.time]
+    advice: Fuse it with a neighbour, or batch its calls. Tuning its code will gain little.
+  small-grid:
+    says: The grid is too small to keep the GPU busy
+    advice: Launch more waves, spread evenly over the CUs.
+  unknown:
+    says: The cause is unknown
+    advice: Record its counters.
+
+decisions:
+  start:
+    - {when: not known(ns), cause: unknown, why: no call has a duration, advice: Record it again with timestamps.}
+    - {ask: timing}
+    - {when: ns < 10000, cause: launch}
+    - {ask: counters}
+    - {cause: unknown}
+  # A family fills these in.
+  timing: []
+  counters: []

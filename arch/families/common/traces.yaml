@@ -1,0 +1,145 @@
+# How a trace is judged. docs/use/traces.md has the definitions.
+
+# Regular expressions over the names of kernels, calls and ranges.
+names:
+  communication: (?i)nccl|rccl|cross_device_reduce
+  copy: ^__amd_rocclr_copyBuffer
+  step: ^ProfilerStep#\d+
+  graph: GraphLaunch
+  allocation: ^(hip|cuda)\w*(Malloc|Free|HostAlloc|ModuleLoad|ModuleUnload)
+  synchronize: ^(hip|cuda)((Device|Stream|Event|Ctx)Synchronize|Memcpy)
+  asynchronous: Async
+
+dispatch_gap_ns: 30000
+tiny_kernel_ns: 10000
+# Time counts as recurring up to this many times what the middle one of the run's thirds has, so that a
+# warm-up or an edge of the recording, which lies in one third, counts for little.
+recurring_times_median: 4.5
+
+# What each cause of a gap means.
+gaps:
+  host: the host launches work late
+  after_sync: the host waits for results before it goes on
+  allocation: the host allocates memory or loads code
+  launch: launch calls take long
+  dispatch: the pause between queued operations
+  dependency: work waits for an event or another stream
+  unknown: no launch call was recorded
+
+# What the rules may name, for each rank and GPU. Shares are percent of the span, and count only what recurs.
+measures:
+  run.idle: {name: Idle, unit: "%"}
+  run.idle_seconds: {name: Idle time, unit: s}
+  run.host_gaps: {name: Idle while the host was late, unit: "%"}
+  run.after_sync_gaps: {name: Idle after a synchronization, unit: "%"}
+  run.allocation_gaps: {name: Idle during allocations, unit: "%"}
+  run.dispatch_gaps: {name: Idle between queued operations, unit: "%"}
+  run.unknown_gaps: {name: Idle for no known reason, unit: "%"}
+  run.syncs: {name: Gaps after a synchronization}
+  run.linked: {name: Operations with a recorded call, unit: "%"}
+  run.kernels: {name: Kernels}
+  run.tiny_kernels: {name: Kernels under 10 µs, unit: "%"}
+  run.tiny_time: {name: Time in kernels under 10 µs, unit: "%"}
+  run.communication: {name: Exposed communication, unit: "%"}
+  run.overlap: {name: Communication hidden by compute, unit: "%"}
+  run.copies: {name: Exposed copies, unit: "%"}
+  run.own_work: {name: Own work over the other ranks', unit: ×}
+  run.lag: {name: Own work beyond the other ranks', unit: "%"}
+
+# As in rules.yaml.
+rules:
+  host-bound:
+    title: The host cannot keep the GPU fed
+    when: run.host_gaps >= 10
+    stake: run.host_gaps
+    warns: "1"
+    evidence: [run.host_gaps, run.idle]
+    advice: Take work off the launching thread, which the longest gaps name. Load data in the background, capture
+      the step as a graph or compile it, or use larger batches. Tracing Python stacks slows the host too.
+
+  sync-in-loop:
+    title: Synchronization in the loop
+    when: run.after_sync_gaps >= 5 and run.syncs >= 3
+    stake: run.after_sync_gaps
+    warns: "1"
+    evidence: [run.after_sync_gaps, run.syncs]
+    advice: The queue runs dry each time that the host waits. Remove the wait (.item(), .cpu(), printing a tensor,
+      a blocking hipMemcpy), or make it only every few steps.
+
+  allocation-in-loop:
+    title: Allocation in the loop
+    when: run.allocation_gaps >= 5
+    stake: run.allocation_gaps
+    warns: "1"
+    evidence: [run.allocation_gaps]
+    advice: Allocate once and reuse the buffers, or use a pool (hipMallocAsync). In PyTorch, drop empty_cache()
+      and keep the shapes fixed.
+
+  tiny-kernels:
+    title: Many tiny kernels
+    when: run.kernels >= 100 and run.tiny_kernels >= 50 and run.tiny_time + run.dispatch_gaps >= 10
+    stake: run.tiny_time + run.dispatch_gaps
+    warns: "1"
+    evidence: [run.tiny_kernels, run.tiny_time, run.dispatch_gaps]
+    advice: Each costs about as much to launch as to run. Fuse them (torch.compile, fused optimizers), or batch
+      their work.
+
+  exposed-communication:
+    title: Communication is not hidden
+    when: run.communication >= 5
+    stake: run.communication
+    warns: "1"
+    evidence: [run.communication, run.overlap]
+    advice: Overlap collectives with compute on another stream, send fewer bytes, or give each GPU more work.
+      Their time includes waiting for the slowest rank, so compare the ranks first.
+
+  blocking-copies:
+    title: Copies hold up the GPU
+    when: run.copies >= 5
+    stake: run.copies
+    warns: "1"
+    evidence: [run.copies]
+    advice: Keep the data on the GPU, or copy asynchronously from pinned memory on a stream of its own
+      (pin_memory and non_blocking in PyTorch).
+
+  straggler:
+    title: One rank keeps the others waiting
+    when: run.own_work >= 1.15 and run.lag >= 5
+    stake: run.lag
+    warns: "1"
+    evidence: [run.own_work, run.lag]
+    advice: Compare its kernels and gaps with another rank's. Look for an uneven split of the data, extra work
+      such as logging, or a slower GPU or CPU binding.
+
+  unexplained-idle:
+    title: The GPU is idle, and the trace cannot say why
+    # Seconds of idling are no short warm-up, even where they do not recur.
+    when: run.linked < 50 and (run.unknown_gaps >= 15 or (run.idle >= 50 and run.idle_seconds >= 5))
+    stake: run.idle
+    warns: "1"
+    evidence: [run.idle, run.linked]
+    advice: Record the launch calls too, with rocprofv3 --kernel-trace --hip-runtime-trace --marker-trace, or with
+      torch.profiler.
+
+# The operators whose rates follow from their shapes, and where each has its inputs.
+gemms:
+  aten::mm: {a: 0}
+  aten::addmm: {a: 1, bias: 0}
+  aten::bmm: {a: 0}
+  aten::baddbmm: {a: 1, bias: 0}
+  aten::_scaled_mm: {a: 0, output_bytes: 2}
+attention:
+  aten::_scaled_dot_product_flash_attention: {query: 0, causal: 4}
+  aten::_scaled_dot_product_efficient_attention: {query: 0, causal: 6}
+  aten::_scaled_dot_product_flash_attention_backward: {query: 1, causal: 11, times: 2.5}
+  aten::_scaled_dot_product_efficient_attention_backward: {query: 1, causal: 11, times: 2.5}
+# By how a type's name starts: its bytes, and its name on the roofline.
+types:
+  c10::BFloat16: [2, bf16]
+  c10::Half: [2, fp16]
+  c10::Float8: [1, fp8]
+  float: [4, fp32]
+  double: [8, fp64]
+
+# torch.profiler gives a GPU's major and minor number. Where several chips share them, its name must tell.
+compute_versions: {"9.4": gfx942, "9.5": gfx950}
