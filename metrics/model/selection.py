@@ -1,7 +1,8 @@
 """Which dispatches a question is about."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import msgspec
 import polars as pl
@@ -12,14 +13,29 @@ LARGEST_ID = 2**62
 _RANGE = re.compile(r"(\d{1,18})(?:[-:](\d{1,18}))?|(>=|<=|>|<)(\d{1,18})")
 
 
+@dataclass(frozen=True)
+class Within:
+    """The operations that some ranges, steps or operators launched."""
+
+    title: str
+    key: Hashable
+    # By rank: the `row` of each such kernel in the dispatch table.
+    rows: Mapping[int | None, pl.Series] = field(compare=False)
+    # By rank: each such `operation`, with the `instance` that launched it.
+    operations: Mapping[int | None, pl.DataFrame] = field(compare=False)
+
+
 class Selection(msgspec.Struct, frozen=True):
     """An empty field selects everything."""
 
-    kernels: tuple[int, ...] = ()  # ranks by total time
+    kernels: tuple[int, ...] = ()  # their numbers
     dispatches: tuple[tuple[int, int], ...] = ()  # ranges of ids, ends included
     gpus: tuple[int, ...] = ()
     ranks: tuple[int, ...] = ()
     shape: tuple[tuple[str, int | None], ...] = ()  # launch columns and their values
+    steady: tuple[int, ...] = ()  # the kernels whose outlier calls are left out
+    skip_first: int = 0  # how many of each kernel's first calls are left out, in each rank
+    within: Within | None = None
 
     def of_kernels(self, *kernels: int) -> "Selection":
         return msgspec.structs.replace(self, kernels=kernels)
@@ -27,17 +43,23 @@ class Selection(msgspec.Struct, frozen=True):
     @property
     def splits_groups(self) -> bool:
         """Whether it takes only some of a kernel's dispatches on a GPU, so that summaries cannot serve."""
-        return bool(self.dispatches or self.shape)
+        return bool(self.dispatches or self.shape or self.skip_first or self.within)
 
     def group_filter(self) -> pl.Expr:
         fields = {"kernel": self.kernels, "gpu": self.gpus, "rank": self.ranks}
         tests = [pl.col(name).is_in(values).fill_null(False) for name, values in fields.items() if values]
+        if self.steady:
+            tests.append(~(pl.col("outlier") & pl.col("kernel").is_in(self.steady)))
         return pl.all_horizontal(pl.col("kernel").is_not_null(), *tests)
 
     def dispatch_filter(self) -> pl.Expr:
-        in_range = [pl.col("id").is_between(low, high) for low, high in self.dispatches] or [pl.lit(True)]
+        in_range = pl.lit(True)
+        if self.dispatches:
+            # An id lies in a range if more ranges have begun than have ended.
+            lows, highs = (pl.lit(pl.Series(ends).sort()) for ends in zip(*self.dispatches, strict=True))
+            in_range = lows.search_sorted(pl.col("id"), "right") > highs.search_sorted(pl.col("id"))
         same_shape = (pl.col(name).eq_missing(value) for name, value in self.shape)
-        return pl.all_horizontal(pl.any_horizontal(in_range), *same_shape)
+        return pl.all_horizontal(in_range, *same_shape)
 
     def describe(self) -> str:
         """Everything but the kernels, in a few words."""
@@ -47,7 +69,9 @@ class Selection(msgspec.Struct, frozen=True):
             "GPU": list(map(str, self.gpus)),
         }
         words = [f"{what} {_few(values)}" for what, values in parts.items() if values]
-        return ", ".join([*words, *(["one launch shape"] if self.shape else [])])
+        words += [self.within.title] if self.within else []
+        words += ["one launch shape"] if self.shape else []
+        return ", ".join([*words, *([f"from call {self.skip_first + 1}"] if self.skip_first else [])])
 
 
 def _few(values: Sequence[str]) -> str:

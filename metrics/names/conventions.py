@@ -6,7 +6,8 @@ the operation is somewhere in its template arguments.
 
 import re
 
-from wavescope.metrics.symbols import Signature, demangle, signature, split_arguments
+from wavescope.metrics.names.demangling import demangle
+from wavescope.metrics.names.symbols import Signature, signature, split_arguments
 
 _NAMESPACE = re.compile(r"\b\w++::")
 _NOISE = re.compile(r"\(\w++\)(?=-?\d)|(?<=\d)(?:ull|ul|ll|u|l)\b| const\b|(?<=,) | (?=>)")
@@ -18,7 +19,7 @@ _IDENTIFIER = re.compile(r"\b[A-Za-z_]\w*+(?!::)")
 _SHORT_TYPES = {"unsigned int": "uint", "unsigned long": "ulong", "unsigned char": "uchar", "__hip_": ""}
 
 TENSILE = re.compile(r"((?:Custom_)?Cijk_A[a-z]+_B[a-z]+_[A-Z0-9]+)_(?:\w*?_)?(MT\d+x\d+x\d+)")
-_OPENMP = re.compile(r"__omp_offloading_[0-9a-f]+_[0-9a-f]+_(.+)_l(\d+)(?:_[a-z_]*\d*)?")
+OPENMP = re.compile(r"__omp_offloading_[0-9a-f]+_[0-9a-f]+_(.+)_l(\d+)(?:_[a-z_]*\d*)?")
 _INDUCTOR = re.compile(r"triton_([a-z]{3})_fused_(\w+?)_(\d+)(?:_\d+d\w*)?")
 _KOKKOS = re.compile(r"\bParallel(For|Reduce|Scan)\w*<(?:(?:\w+::)*CombinedFunctorReducer<)?")
 _LAUNCHER = re.compile(r"(?i)for_?(?:all|each)|parallel|launch|wrap|lambda|^_*(?:\w{1,4}_?)?kernel\w{0,3}$")
@@ -81,7 +82,7 @@ def conventional_label(parts: Signature) -> str | None:
     short = function.rpartition("::")[2]
     if found := TENSILE.match(function):
         return f"{found[1]} {found[2]}"
-    if found := _OPENMP.fullmatch(function):
+    if found := OPENMP.fullmatch(function):
         return f"{signature(demangle(found[1])).function}:{found[2]}"
     if found := _INDUCTOR.fullmatch(function):
         return f"triton_{found[1]}_{found[3]} {found[2].strip('_')}"

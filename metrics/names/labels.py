@@ -5,10 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
-from wavescope.metrics.conventions import SHORT_TOKENS, compact, conventional_label
-from wavescope.metrics.symbols import KD_SUFFIX, base_name, demangle, printable, signature, split_arguments
-
-__all__ = ["KD_SUFFIX", "base_name", "demangle", "labels", "printable"]
+from wavescope.metrics.names.conventions import SHORT_TOKENS, compact, conventional_label
+from wavescope.metrics.names.demangling import demangle
+from wavescope.metrics.names.symbols import (
+    printable,
+    signature,
+    split_arguments,
+)
 
 VISIBLE = 30  # what a narrow screen shows
 AIM = 40
@@ -42,7 +45,7 @@ def labels(names: Sequence[str]) -> list[str]:
         for index, tokens in zip(twins, _differences([full[index] for index in twins]), strict=True):
             if suffix := _shorten(" ".join(SHORT_TOKENS.get(token, token) for token in tokens), VISIBLE):
                 drafts[index] = f"{_shorten(drafts[index], min(AIM, LIMIT - len(suffix) - 1))} {suffix}"
-    return _numbered(drafts, names)
+    return _add_numbers(drafts, names)
 
 
 def _function_label(function: str) -> str:
@@ -80,14 +83,14 @@ def _differences(names: list[str]) -> list[list[str]]:
             columns = zip_longest(*(tokens[index] for index in group), fillvalue="")
             column = next((column for column in columns if len(set(column)) > 1), None)
             if column is not None:
-                for index, token in zip(group, _unqualified(column), strict=True):
+                for index, token in zip(group, _drop_qualifiers(column), strict=True):
                     chosen[index] += [token] if token else []
                 unsettled += [[group[place] for place in places] for places in _collisions(column)]
         groups = unsettled
     return chosen
 
 
-def _unqualified(tokens: Sequence[str]) -> list[str]:
+def _drop_qualifiers(tokens: Sequence[str]) -> list[str]:
     """Of each qualified name, the innermost part that still tells them all apart."""
     paths = [token.split("::")[::-1] for token in tokens]
     distinct = len(set(tokens))
@@ -110,7 +113,7 @@ def _collisions(texts: Iterable[str]) -> list[list[int]]:
     return [group for group in places.values() if len(group) > 1]
 
 
-def _numbered(drafts: list[str], names: Sequence[str]) -> list[str]:
+def _add_numbers(drafts: list[str], names: Sequence[str]) -> list[str]:
     taken = set(drafts)
     for twins in _collisions(drafts):
         stem, number = _shorten(drafts[twins[0]], LIMIT - 6), 2

@@ -1,7 +1,9 @@
-"""Takes kernel names apart: demangling, the parts of a C++ signature, and text that is safe to print."""
+"""Takes kernel names apart into those of a C++ signature, and makes text that is safe to print."""
 
 import re
 from typing import NamedTuple
+
+from wavescope.metrics.names.demangling import demangle
 
 KD_SUFFIX = r"(?:\.kd| \[clone \.kd\]| \(\.kd\))?\s*$"
 
@@ -21,19 +23,7 @@ class Signature(NamedTuple):
 
 def printable(text: str) -> str:
     """Text in which control characters, line breaks and bidi controls are visible escapes."""
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
-
-
-def demangle(name: str) -> str:
-    """The C++ name behind a symbol. Anything else, a truncated symbol included, is returned as it is."""
-    if not name.startswith("_Z"):
-        return name
-    import pycxxfilt
-
-    try:
-        return pycxxfilt.demangle(name) or name
-    except ValueError:
-        return name
+    return text if text.isprintable() else _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def signature(name: str) -> Signature:

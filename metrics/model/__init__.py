@@ -1,0 +1,1 @@
+"""What a profile is once it is read: tables, ranks, and a selection of them."""

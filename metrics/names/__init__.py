@@ -1,0 +1,1 @@
+"""Kernel names: demangling, and short labels."""

@@ -1,0 +1,1 @@
+"""Progress and files, which every layer of the engine uses."""
