@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from wavescope.arch.architecture import architectures
-from wavescope.arch.catalogue import Catalogue, catalogue
-from wavescope.arch.device import Device
+from wavescope.arch.catalogue.metrics import Catalogue, catalogue
+from wavescope.arch.devices.device import Device
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics.files import SETTINGS_NAME, settings_folder
+from wavescope.arch.families.family import architecture
+from wavescope.metrics.support.files import SETTINGS_NAME, settings_folder
 
 MAX_FILES = 500
 
@@ -17,7 +17,7 @@ def config_folders(config_dir: Path | None) -> tuple[Path, ...]:
     return (settings_folder(), *([config_dir] if config_dir else []))
 
 
-def customized(device: Device, folders: Sequence[Path]) -> tuple[Catalogue, list[Notice]]:
+def customize(device: Device, folders: Sequence[Path]) -> tuple[Catalogue, list[Notice]]:
     """What is wrong in the settings folder is a warning. In a folder that the user named, it is an error."""
     optional: list[Path] = []
     required: list[Path] = []
@@ -71,13 +71,13 @@ def _yaml(paths: list[Path]) -> list[Path]:
 
 
 def _chip_folder(folders: dict[str, Path], arch: str | None) -> Path | None:
-    """The architecture's own, its family's (gfx115x), or that of the one that it is a variant of."""
+    """The architecture's own, one that matches it (gfx115x), or that of the one that it is a variant of."""
     if not folders or arch is None:
         return None
-    known = architectures().get(arch)
-    families = sorted(
+    known = architecture(arch)
+    matching = sorted(
         (name for name in folders if re.fullmatch("gfx" + name[3:].replace("x", "."), arch)),
         key=lambda name: name.count("x"),
     )
-    parent = known.extends if known and known.variant else None
-    return folders[families[0]] if families else folders.get(parent or "")
+    parent = known.extends if known.variant else None
+    return folders[matching[0]] if matching else folders.get(parent or "")

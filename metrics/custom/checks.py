@@ -5,20 +5,19 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from wavescope.arch.catalogue import (
-    TYPICAL,
+from wavescope.arch.catalogue.lint import DefinitionError, Extent, Inspector, built_in_names, rule_problems
+from wavescope.arch.catalogue.metrics import (
     Catalogue,
     FileSpec,
     Metric,
     RowSpec,
     SetSpec,
     Varying,
-    catalogue,
+    all_definitions,
     text_for,
 )
+from wavescope.arch.catalogue.rules import Rule, rule_variables
 from wavescope.arch.errors import InputError, suggest
-from wavescope.arch.lint import DefinitionError, Extent, Inspector, built_in_names, rule_problems
-from wavescope.arch.rules import Rule, rulebook
 from wavescope.arch.userfile import UserFile
 
 MAX_ID = 9999
@@ -45,9 +44,9 @@ class Own(NamedTuple):
     spec: OwnSpec
 
 
-def checked(base: Catalogue, files: Sequence[Own]) -> set[str]:
+def check_files(base: Catalogue, files: Sequence[Own]) -> set[str]:
     """Returns the keys of the files' metrics that have a value per channel."""
-    ours = base if base.stock else catalogue(TYPICAL)
+    ours = base if base.stock else all_definitions()
     draft = Catalogue(base.arch, dict(ours.quantities), dict(ours.metrics))
     places: dict[str, tuple[UserFile, Place]] = {}
     for file, spec in files:
@@ -62,13 +61,15 @@ def checked(base: Catalogue, files: Sequence[Own]) -> set[str]:
     # What is built on an overridden name changes with it.
     for name in (*places, *((*ours.quantities, *ours.metrics) if overridden else ())):
         try:
-            inspector.name(name)
+            if (
+                inspector.name(name).per_channel
+                and name in overridden
+                and not original.name(name).per_channel
+            ):
+                raise places[name][0].error(places[name][1], f"{name} {NO_CHANNEL}")
         except DefinitionError as error:
             blamed = next(n for n in (*error.names[::-1], name, *overridden) if n in places)
             raise places[blamed][0].error(places[blamed][1], f"{blamed}: {_sentence(error)}") from None
-    for name in overridden:
-        if inspector.name(name).per_channel and not original.name(name).per_channel:
-            raise places[name][0].error(places[name][1], f"{name} {NO_CHANNEL}")
     for own in files:
         _check_formulas(own, inspector)
         _check_lists(own, draft, inspector)
@@ -128,6 +129,8 @@ def _check_formulas(own: Own, inspector: Inspector) -> None:
     found: list[tuple[Place, Varying]] = [(["quantities", name], v) for name, v in spec.quantities.items()]
     for key, metric in spec.metrics.items():
         found += [(["metrics", key, "formula"], metric.formula), (["metrics", key, "peak"], metric.peak)]
+        found += [(["metrics", key, "doubts"], when) for when, _ in metric.doubts]
+    found += [(["block", "busy"], spec.block.busy)] if spec.block and spec.block.busy else []
     for place, value in found:
         texts = value if isinstance(value, dict) else {"": value}
         _check_archs(file, place, list(value) if isinstance(value, dict) else [])
@@ -153,7 +156,7 @@ def listed(spec: OwnSpec) -> Iterator[tuple[Place, str, bool]]:
 def _check_lists(own: Own, draft: Catalogue, inspector: Inspector) -> None:
     file, spec = own
     for place, key, per_channel in listed(spec):
-        if key not in draft.metrics:
+        if key not in draft.metrics and key not in all_definitions().metrics:
             hint = suggest(key, draft.metrics) or " Entries are keys, such as l2.hit_rate."
             raise file.error(place, f"{key} is not a metric.{hint}")
         if inspector.name(key).per_channel and not per_channel:
@@ -173,16 +176,13 @@ def _check_lists(own: Own, draft: Catalogue, inspector: Inspector) -> None:
 
 def _check_rules(own: Own, draft: Catalogue) -> None:
     file, spec = own
-    inspector = Inspector(draft, rulebook().variables())
+    inspector = Inspector(draft, rule_variables())
     for name, rule in spec.rules.items():
-        for field in ("when", "share", "speedup"):
+        for field, text in rule.formulas().items():
             place: Place = ["rules", name, field]
-            if (text := getattr(rule, field)) is not None and _extent(
-                file, place, text, inspector
-            ).per_channel:
+            if _extent(file, place, text, inspector).per_channel:
                 raise file.error(place, f"{name} uses [ch], which needs channel_sum() or channel_max().")
-        for _, problem in rule_problems(draft, {name: rule}):
-            field = "evidence" if "evidence" in problem else "relieves" if "unit" in problem else "speedup"
+        for field, problem in rule_problems(draft, rule):
             raise file.error(["rules", name, field], f"{name}: {_sentence(problem)}")
         for key in rule.evidence:
             place = ["rules", name, "evidence"]

@@ -4,15 +4,11 @@ import ast
 import re
 
 from wavescope.arch import formula
+from wavescope.arch.devices.sysinfo import IN_GHZ, NUMERIC_FACTS, canonical_record
 from wavescope.arch.errors import InputError
-from wavescope.arch.sysinfo import COLUMN_OF_FACT, IN_GHZ, canonical_record
 
 _OF_SYSINFO = {
-    **{
-        column: f"({fact} * 1000)" if fact in IN_GHZ else fact
-        for fact, column in COLUMN_OF_FACT.items()
-        if fact not in ("model", "arch") and not fact.endswith("_partition")
-    },
+    **{column: f"({fact} * 1000)" if fact in IN_GHZ else fact for fact, column in NUMERIC_FACTS.items()},
     "l2_banks": "first(l2_channels / xcds, sysinfo.l2_banks)",
     "simd_per_cu": "first(sysinfo.simd_per_cu, simds)",
 }
@@ -41,7 +37,7 @@ _TIMESTAMPS = ("End_Timestamp", "Start_Timestamp", "EndNs", "BeginNs")
 _RARE_SYNTAX = re.compile(r"CONCAT|\*\*|//|[%&|]|(?:^|[-+*/(,]) ?\+")
 
 
-def translated(text: str, level: str | None) -> str:
+def translate(text: str, level: str | None) -> str:
     """`level` is the row's `coll_level`. Raises InputError for what has no counterpart."""
     if len(text) > 2 * formula.MAX_LENGTH:
         raise InputError(f"the formula has {len(text)} characters; the limit is {formula.MAX_LENGTH}")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from wavescope.arch.catalogue import Catalogue, Row, Table, catalogue
-from wavescope.arch.device import Device
+from wavescope.arch.catalogue.metrics import Catalogue, Row, Table, catalogue
+from wavescope.arch.devices.device import Device
 from wavescope.arch.errors import InputError, Notice
 from wavescope.arch.userfile import FileError, UserFile
 from wavescope.metrics.custom import panels
@@ -34,14 +34,14 @@ def load(device: Device, paths: Sequence[Path], optional: Collection[Path]) -> t
             leave_out(path, error)
     while True:
         try:
-            result, remarks = _built(device, list(files.values()))
+            result, remarks = _build(device, list(files.values()))
         except FileError as error:
             leave_out(error.path, error)
         else:
             return result, notices + remarks
 
 
-def _built(device: Device, files: list[UserFile]) -> tuple[Catalogue, list[Notice]]:
+def _build(device: Device, files: list[UserFile]) -> tuple[Catalogue, list[Notice]]:
     theirs = list(filter(panels.is_panel, files))
     homes = {folder for file in theirs for folder in file.path.parents[:2]}
     others = [file for file in files if not panels.is_panel(file)]

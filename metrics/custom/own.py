@@ -6,8 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from wavescope.arch.catalogue import (
-    TYPICAL,
+from wavescope.arch.catalogue.metrics import (
     BlockSpec,
     Catalogue,
     FileSpec,
@@ -15,11 +14,11 @@ from wavescope.arch.catalogue import (
     MetricSpec,
     RowSpec,
     TableSpec,
-    catalogue,
-    extended,
+    all_definitions,
+    extend,
 )
 from wavescope.arch.userfile import UserFile
-from wavescope.metrics.custom.checks import Own, OwnSpec, checked, listed
+from wavescope.metrics.custom.checks import Own, OwnSpec, check_files, listed
 
 OWN_BLOCK = BlockSpec(99, "Your metrics", "From your own files.")
 
@@ -33,13 +32,13 @@ def read_own(file: UserFile) -> Own:
 
 def with_own(base: Catalogue, files: Sequence[Own]) -> Catalogue:
     """A copy of the catalogue with the files added. A later file overrides by key."""
-    per_channel = checked(base, files) if files else set()
+    per_channel = check_files(base, files) if files else set()
     entries = [entry for _, spec in files for entry in listed(spec)]
-    # On a chip without a catalogue, those of our metrics that the files list are there, and unknown.
+    # A listed metric that only another family has gets its row, and is unknown.
     absent = {
-        key: replace(catalogue(TYPICAL).metrics[key], formula=None, peak=None)
+        key: replace(all_definitions().metrics[key], formula=None, peak=None)
         for _, key, _ in entries
-        if base.of_another_chip(key)
+        if not any(key in spec.metrics for _, spec in files) and base.of_another_chip(key)
     }
     specs: list[FileSpec] = []
     for file, spec in files:
@@ -51,7 +50,7 @@ def with_own(base: Catalogue, files: Sequence[Own]) -> Catalogue:
     tabled = {key for place, key, _ in entries if place[0] == "tables"}
     specs += _tables_of_the_rest(files, tabled, per_channel, base)
     sets = {name: group for _, spec in files for name, group in spec.sets.items()}
-    result = extended(replace(base, metrics=base.metrics | absent), specs, sets)
+    result = extend(replace(base, metrics=base.metrics | absent), specs, sets)
     result.sets = {name: table for name, table in result.sets.items() if table.rows}
     result.rules |= {name: rule for _, spec in files for name, rule in spec.rules.items()}
     return result
@@ -81,7 +80,7 @@ def _tables_of_the_rest(
             if rows := [RowSpec(key, keep=True) for key in keys if (key in per_channel) == repeated]:
                 number = next(n for n in count(1) if f"{block.id}.{n}" not in taken)
                 taken.add(f"{block.id}.{number}")
-                title = file.path.stem + ", per channel" * repeated
+                title = f"{file.path.stem}, per channel" if repeated else file.path.stem
                 table = TableSpec(title, [*rows], f"From {file.path.name}.", repeated)
                 found.append(FileSpec(block, tables={number: table}))
     return found

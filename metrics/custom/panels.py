@@ -7,11 +7,11 @@ from typing import Any
 import msgspec
 
 from wavescope.arch import formula
-from wavescope.arch.catalogue import Block, Catalogue, Metric, PanelRow, Row, Table, add_block
+from wavescope.arch.catalogue.lint import Inspector
+from wavescope.arch.catalogue.metrics import Block, Catalogue, Metric, PanelRow, Row, Table, add_block
 from wavescope.arch.errors import InputError, Notice, suggest
-from wavescope.arch.lint import Inspector
 from wavescope.arch.userfile import UserFile
-from wavescope.metrics.custom.dialect import translated
+from wavescope.metrics.custom.dialect import translate
 
 SECTION = "Panel Config"
 MARK = re.compile(rb"(?m)^\W*Panel Config\W*:")
@@ -47,7 +47,7 @@ def add_panels(target: Catalogue, files: Sequence[UserFile], channels: int | Non
 class _Reader:
     def __init__(self, target: Catalogue, channels: int | None) -> None:
         self.target, self.channels = target, channels
-        self.inspector = Inspector(Catalogue(target.arch, {}, {}), ["unknown"], panels=True)
+        self.inspector = Inspector(Catalogue(target.arch, {}, {}), panels=True)
         self.faults: list[tuple[UserFile, Place, str]] = []
         self.rows = 0
 
@@ -93,7 +93,7 @@ class _Reader:
                 repeats = list(map(str, range(self._count(file, [*place, "metric", RANGE], extent))))
             about = _about(described, name) or _text(cells.get("tips"))
             for repeat in repeats:
-                own = _filled(cells, mark, repeat) if repeat else cells
+                own = _fill_in(cells, mark, repeat) if repeat else cells
                 label = title if per_channel else str(name).replace(mark, repeat) if repeat else str(name)
                 columns = _value_columns(own)
                 for column in columns:
@@ -132,7 +132,9 @@ class _Reader:
         text, problem = read(main)
         # A `pop` of true asks for the usual percent of peak.
         beside = [c for c in cells if c in BESIDE and c != main and cells[c] is not True and not problem]
-        row = PanelRow(tuple((BESIDE[c], read(c)[0]) for c in beside), problem or NO_FORMULA * (text is None))
+        row = PanelRow(
+            tuple((BESIDE[c], read(c)[0]) for c in beside), problem or (NO_FORMULA if text is None else "")
+        )
         about = f"{base.about} Unknown: {problem}".strip() if problem else base.about
         unit = _unit(cells.get("unit", cells.get("units")))
         return msgspec.structs.replace(
@@ -144,13 +146,13 @@ class _Reader:
             raise InputError("expected a formula, not a list or a mapping")
         if cell is False or _text(cell).lower() in ("", "none", "n/a"):
             return None
-        text = translated(str(cell), level)
+        text = translate(str(cell), level)
         if self.inspector.formula(text).per_channel and not in_range:
             raise InputError(f"a channel needs a {RANGE}")
         return text
 
 
-def _filled(cells: dict[str, Any], mark: str, repeat: str) -> dict[str, Any]:
+def _fill_in(cells: dict[str, Any], mark: str, repeat: str) -> dict[str, Any]:
     filled = {column: c.replace(mark, repeat) if isinstance(c, str) else c for column, c in cells.items()}
     return filled | {RANGE: repeat == formula.CHANNEL}
 

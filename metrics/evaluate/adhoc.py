@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from wavescope.arch import formula
-from wavescope.arch.catalogue import Metric
+from wavescope.arch.catalogue.contents import raw_metric
+from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import InputError
-from wavescope.metrics.contents import raw_metric
-from wavescope.metrics.evaluation import Evaluator
-from wavescope.metrics.profile import Profile
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.model.profile import Profile
 
 FORMULA_PREFIX = "="
 

@@ -6,9 +6,9 @@ import copy
 import msgspec
 
 from wavescope.arch import formula
-from wavescope.arch.catalogue import Metric
-from wavescope.metrics.evaluation import Evaluator
-from wavescope.metrics.selection import Selection
+from wavescope.arch.catalogue.metrics import Metric
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.model.selection import Selection
 
 MAX_INPUTS = 60
 
@@ -61,7 +61,7 @@ def explain(evaluator: Evaluator, metric: Metric, selection: Selection) -> Expla
             if name in found or trivial or len(found) >= MAX_INPUTS:
                 continue
             text = catalogue.definition(name) if catalogue.defines(name) else None
-            text = formula.NORMALIZATIONS[evaluator.normalization] if name == "norm" else text
+            text = catalogue.normalizations[evaluator.normalization] if name == "norm" else text
             inner = chosen.tree(text) if text else None
             found[name] = depth, ast.unparse(inner) if inner and not isinstance(inner, ast.Constant) else None
             if inner:
@@ -71,7 +71,7 @@ def explain(evaluator: Evaluator, metric: Metric, selection: Selection) -> Expla
     walk(top, 0)
     # Inside channel_sum() and its like, a name stands for all of the channels.
     texts = [f"channel_sum({name})" if name.endswith("[ch]") else name for name in found]
-    like = {"channel": metric.channel, "by_shape": metric.by_shape}
+    like = {"channel": metric.channel, "by_shape": metric.by_shape, "steady": metric.steady}
     parts = (msgspec.structs.replace(Metric(f"={text} {like}", text, text), **like) for text in texts)
     results = evaluator.values(parts, selection)
     inputs = [
