@@ -1,0 +1,1 @@
+"""The whole run, from a trace: where the time went, and who launched what."""

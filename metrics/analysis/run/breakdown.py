@@ -1,0 +1,86 @@
+"""One GPU's span, divided into compute, exposed communication, exposed copies and gaps."""
+
+from typing import NamedTuple
+
+import polars as pl
+
+from wavescope.arch.catalogue.traces import trace_spec
+from wavescope.metrics.analysis.run.intervals import END, START, Cover, merged, newly_covered
+from wavescope.metrics.analysis.run.operations import Launches
+
+PARTS = ("compute", "exposed_communication", "exposed_copy", "idle")
+
+
+class Stretch(NamedTuple):
+    # A row per operation, in order. `operation` is its row in the rank's table. Each of PARTS has what the
+    # operation adds to it, where idle is the gap that it ends, which has a `cause`.
+    steps: pl.DataFrame
+    communication_ns: int  # exposed or not
+
+    def total(self, part: str) -> int:
+        return int(self.steps[part].sum())
+
+    def gaps(self) -> pl.DataFrame:
+        return self.steps.filter(pl.col("idle") > 0)
+
+
+def stretch_of(rank: Launches, gpu: int | None, chosen: pl.DataFrame | None) -> Stretch:
+    """With `chosen`, only while an instance's operations run. Other work in that time is no idleness."""
+    columns = ("gpu", "start", "end", "role", "ns", "kernel", "call")
+    timed = rank.operations.select(columns).with_row_index("operation")
+    own = timed.select(pl.col("gpu").eq_missing(gpu) & START.is_not_null()).to_series()
+    operations, follows = timed if own.all() else timed.filter(own), pl.lit(True)
+    if chosen is not None:
+        instances = chosen.join(operations, "operation").group_by("instance").agg(START.min(), END.max())
+        operations, follows = _clipped(operations, merged(instances)), pl.col("window").diff() == 0
+    role = pl.col("role")
+    compute, with_communication = newly_covered(role == "compute"), newly_covered(role != "copy")
+    steps = operations.with_columns(
+        compute=compute,
+        exposed_communication=with_communication - compute,
+        exposed_copy=newly_covered() - with_communication,
+        idle=pl.when(follows).then(START - END.cum_max().shift()).clip(lower_bound=0).fill_null(0),
+    )
+    communication = operations.select(newly_covered(role == "communication").sum()).item()
+    return Stretch(steps.with_columns(cause=_causes(steps, rank.calls)), communication)
+
+
+def _clipped(operations: pl.DataFrame, windows: pl.DataFrame) -> pl.DataFrame:
+    first = windows["end"].search_sorted(operations["start"], "right")
+    beyond = windows["start"].search_sorted(operations["end"], "left")
+    pieces = (
+        operations.with_columns(window=pl.int_ranges(first, beyond)).explode("window").drop_nulls("window")
+    )
+    low, high = (windows[edge].gather(pieces["window"]) for edge in ("start", "end"))
+    return pieces.with_columns(START.clip(low), END.clip(None, high)).sort("start", maintain_order=True)
+
+
+def _causes(steps: pl.DataFrame, calls: pl.DataFrame) -> pl.Expr | pl.Series:
+    """By the call that launched the operation which ends the gap. The first test that holds decides."""
+    spec, name, gap = trace_spec(), pl.col("name"), pl.col("idle")
+    causes = pl.Enum(list(spec.gaps))
+    if calls.is_empty():
+        return pl.lit("unknown", causes)
+    opens = steps["start"] - steps["idle"]
+    allocating = Cover(calls.filter(name.str.contains(spec.names["allocation"])))
+    waits = name.str.contains(spec.names["synchronize"]) & ~name.str.contains(spec.names["asynchronous"])
+    facts = steps.select(
+        "idle",
+        early=calls["start"].gather(steps["call"]) <= opens,
+        running=calls["end"].gather(steps["call"]) - opens,
+        allocating=allocating.until(steps["start"]) - allocating.until(opens),
+        waiting=Cover(calls.filter(waits)).holds(opens),
+    )
+    early = pl.col("early")
+    tests = {
+        "unknown": early.is_null(),
+        "launch": early & (2 * pl.col("running") >= gap),
+        "dispatch": early & (gap < spec.dispatch_gap_ns),
+        "dependency": early,
+        "allocation": 2 * pl.col("allocating") >= gap,
+        "after_sync": pl.col("waiting"),
+        "host": pl.lit(True),
+    }
+    return facts.select(
+        pl.coalesce(pl.when(test).then(pl.lit(c, causes)) for c, test in tests.items())
+    ).to_series()

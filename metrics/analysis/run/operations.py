@@ -1,0 +1,155 @@
+"""A rank's kernels, copies and fills as one table, each with what launched it."""
+
+from functools import cached_property
+
+import polars as pl
+
+from wavescope.arch.catalogue.traces import trace_spec
+from wavescope.arch.errors import InputError, Notice
+from wavescope.metrics.analysis.run.intervals import END, START, Nest, enclosed, innermost
+from wavescope.metrics.model.profile import EVERYTHING, Profile
+from wavescope.metrics.model.selection import Selection
+from wavescope.metrics.model.table import OTHER_TABLES
+from wavescope.metrics.names.demangling import demangle
+from wavescope.metrics.names.symbols import KD_SUFFIX
+
+ROLES = pl.Enum(["compute", "communication", "copy"])
+_OF_A_KERNEL = ("row", "kernel", "gpu", "start", "end", "stream", "queue", "correlation")
+
+
+class Launches:
+    """`operations` is in the order of starting. Its `call` and `operator` are rows of those tables here."""
+
+    def __init__(
+        self, profile: Profile, rank: int | None, kernels: pl.DataFrame, events: pl.DataFrame
+    ) -> None:
+        self.rank, names, kind = rank, trace_spec().names, pl.col("kind")
+        host = events.filter(kind.is_in(["call", "inner", "range", "operator"]), END >= START)
+        self._host = host.with_columns(pl.col("thread").fill_null(0), pl.col("name").fill_null("(unnamed)"))
+        self.calls, self.operators = self._host.filter(kind="call"), self._host.filter(kind="operator")
+        is_step = pl.col("name").str.contains(names["step"])
+        marked = self._host.filter(kind.is_in(["range", "operator"]), END > START)
+        self.steps, self.ranges = marked.filter(is_step), marked.filter(~is_step, kind="range")
+        self.operators = self.operators.filter(~is_step)
+        self.operations = self._attributed(_operations(profile, kernels, events))
+
+    def _attributed(self, operations: pl.DataFrame) -> pl.DataFrame:
+        if self._host.is_empty():
+            nothing = pl.lit(None, pl.Int64)
+            return operations.with_columns(thread=nothing, at=nothing, call=nothing, operator=nothing)
+        # Where two records share an id, the launch is the one that is a call, and the later.
+        anchors = self._host.drop_nulls("correlation").sort(pl.col("kind") == "call", "start")
+        anchors = anchors.unique("correlation", keep="last").select("correlation", "thread", at="start")
+        linked = operations.join(anchors, "correlation", "left", maintain_order="left")
+        lasting = self.calls.with_columns(end=pl.max_horizontal(END, START + 1))
+        return linked.with_columns(
+            call=innermost(lasting, linked), operator=innermost(self.operators, linked)
+        )
+
+    def launched_in(self, records: pl.DataFrame, any_thread: bool = False) -> pl.DataFrame:
+        """Every pair of a `record` and an `operation` that was launched while it was open, by their rows."""
+        own = records.with_columns(thread=pl.lit(0, pl.Int64)) if any_thread else records
+        pairs = [enclosed(own, self.operations)] if not any_thread else []
+        if (own["thread"] == 0).any():
+            pairs.append(enclosed(own, self.operations.select("at", thread=pl.col("at") * 0)))
+        empty = pl.DataFrame(schema={"record": pl.UInt32, "point": pl.UInt32})
+        found = pl.concat([empty, *pairs]).rename({"point": "operation"})
+        return found.unique() if pairs[1:] else found
+
+    @cached_property
+    def from_graphs(self) -> pl.Series:
+        is_graph = self.calls["name"].str.contains(trace_spec().names["graph"])
+        return is_graph.gather(self.operations["call"]).fill_null(False)
+
+    def names_open(self, thread: int | None, at: int) -> list[str]:
+        """The step, ranges and operators that are open at one moment, from the outside in."""
+        found = [nest.around(at) for own in (0, thread) if (nest := self._nests.get(own))]
+        return list(dict.fromkeys(name for names in found for name in names))
+
+    @cached_property
+    def _nests(self) -> dict[int | None, Nest]:
+        records = pl.concat(
+            [self.steps.with_columns(thread=pl.lit(0, pl.Int64)), self.ranges, self.operators]
+        )
+        return {thread: Nest(own) for (thread,), own in records.partition_by("thread", as_dict=True).items()}
+
+    def open_at(self, thread: pl.Series, at: pl.Series) -> pl.Series:
+        """The names of the innermost operators or ranges. Failing those, of what any thread has open."""
+        records, points = (
+            pl.concat([self.steps, self.ranges, self.operators]),
+            pl.DataFrame({"thread": thread, "at": at}),
+        )
+        everywhere = (frame.with_columns(thread=pl.lit(0, pl.Int64)) for frame in (records, points))
+        return records["name"].gather(innermost(records, points).fill_null(innermost(*everywhere)))
+
+
+def kernel_roles(profile: Profile) -> pl.Series:
+    patterns, name = trace_spec().names, pl.col("name")
+    talks = pl.when(name.str.contains(patterns["communication"])).then(pl.lit("communication"))
+    role = talks.when(name.str.contains(patterns["copy"])).then(pl.lit("copy")).otherwise(pl.lit("compute"))
+    return (
+        pl.DataFrame({"name": [kernel.name for kernel in profile.kernels]})
+        .select(role.cast(ROLES))
+        .to_series()
+    )
+
+
+def _operations(profile: Profile, kernels: pl.DataFrame, events: pl.DataFrame) -> pl.DataFrame:
+    roles = kernel_roles(profile)
+    kernels = _with_links(profile, kernels, events.filter(kind="link"))
+    own = kernels.select(*_OF_A_KERNEL, ns=pl.col("ns").cast(pl.Int64), role=roles.gather(kernels["kernel"]))
+    transfers = events.filter(pl.col("kind").is_in(["copy", "fill"]), END >= START, START > 0)
+    transfers = transfers.select(
+        *(column for column in _OF_A_KERNEL if column in transfers.columns),
+        pl.col("name").cast(pl.Categorical),
+        "bytes",
+        ns=END - START,
+        role=pl.col("kind").replace_strict(
+            {"copy": "copy", "fill": "compute"}, default=None, return_dtype=ROLES
+        ),
+    )
+    both = pl.concat([own, transfers], how="diagonal")
+    # A record without a time stays for its counts, and takes no room on the timeline.
+    if not (both["end"] >= both["start"]).all(ignore_nulls=False):
+        both = both.with_columns(pl.when(END >= START).then(pl.col("start", "end")).name.keep())
+    ordered = not both["start"].has_nulls() and both["start"].is_sorted()
+    return (both if ordered else both.sort("start", nulls_last=True, maintain_order=True)).rechunk()
+
+
+def _with_links(profile: Profile, kernels: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
+    """The nth launch of a kernel takes its nth link, if it has as many of both."""
+    if links.is_empty():
+        return kernels
+    numbers = {kernel.name: kernel.number for kernel in profile.kernels}
+    names = links["name"].str.replace(KD_SUFFIX, "")
+    known = {name: numbers.get(demangle(name)) for name in names.drop_nulls().unique()}
+    turns = {"turn": pl.int_range(pl.len()).over("kernel"), "turns": pl.len().over("kernel")}
+    links = links.select(
+        "correlation", kernel=names.replace_strict(known, default=None, return_dtype=pl.Int64)
+    )
+    ours = kernels.drop("correlation").with_columns(**turns)
+    return ours.join(links.with_columns(**turns), ["kernel", *turns], "left", maintain_order="left")
+
+
+def launches(profile: Profile, selection: Selection = EVERYTHING) -> list[Launches]:
+    """Of each selected rank."""
+    every = profile.results.get("launches", None, lambda: _all_launches(profile))
+    return [each for each in every if not selection.ranks or each.rank in selection.ranks]
+
+
+def _all_launches(profile: Profile) -> list[Launches]:
+    nothing = OTHER_TABLES["events"].to_frame()
+    try:
+        table = profile.table("events")
+    except InputError as error:
+        by_rank, remarks = {}, [f"The calls, ranges and copies are left out. {error}"]
+    else:
+        by_rank, remarks = (
+            table.frame.partition_by("rank", as_dict=True, include_key=False),
+            list(table.remarks),
+        )
+    profile.notices += [Notice("damaged-file", remark) for remark in remarks]
+    return [
+        Launches(profile, rank.number, kernels, by_rank.get((rank.number,), nothing))
+        for rank, kernels in profile.rank_tables(EVERYTHING)
+    ]
