@@ -1,0 +1,1 @@
+"""A kernel's instructions: traced, sampled or only compiled."""

@@ -1,0 +1,105 @@
+"""Holds a profile's code against its records, as it is opened."""
+
+import polars as pl
+from msgspec.structs import replace
+
+from wavescope.arch.catalogue.instructions import instruction_spec
+from wavescope.arch.errors import InputError, Notice, first_few
+from wavescope.metrics.analysis.code.codes import Code, kernel_numbers, thread_traces
+from wavescope.metrics.model.means import means_of
+from wavescope.metrics.model.profile import EVERYTHING, Profile
+from wavescope.metrics.model.table import LAUNCH
+
+REGISTERS = ("vgprs", "agprs", "sgprs", "wave_lanes")
+
+
+def fit_code(profile: Profile) -> None:
+    if profile.has_table("compiled"):
+        _correct_launches(profile)
+    if not profile.has_table("instructions"):
+        return
+    try:
+        traces = thread_traces(profile)
+    except InputError as error:
+        profile.notices.append(Notice("damaged-file", f"The thread trace is left out. {error}"))
+        profile.drop_table("instructions")
+        return
+    profile.notices += [Notice("damaged-file", remark) for remark in profile.table("instructions").remarks]
+    if strangers := [code.label for code in traces if code.kernel is None]:
+        message = (
+            f"No kernel of the profile is named as {first_few(strangers)}. Open that thread trace alone."
+        )
+        profile.notices.append(Notice("unmatched-code", message))
+    profile.notices += dict.fromkeys(notice for code in traces for notice in _other_build(profile, code))
+
+
+def _correct_launches(profile: Profile) -> None:
+    """The compiler knows the registers. A launch knows its own size and LDS better, if there was one."""
+    from wavescope.metrics.analysis.code.resources import as_launches
+
+    table, arch = as_launches(profile.table("compiled").frame), profile.device.arch
+    numbers = kernel_numbers(profile, table["symbol"])
+    kernel = pl.col("symbol").replace_strict(numbers, return_dtype=pl.Int64)
+    own = table.filter(pl.col("arch") == arch if arch else pl.col("arch").n_unique() == 1)
+    if (own := own.with_columns(kernel=kernel).drop_nulls("kernel").unique("kernel")).is_empty():
+        message = f"The compiled code has none of the profile's kernels for {arch or 'one chip'}."
+        profile.notices.append(Notice("unmatched-code", message))
+        return
+    if not profile.only_code and (own := _same_build(profile, own)).is_empty():
+        return
+    columns = [name for name in (LAUNCH if profile.only_code else REGISTERS) if name in own.columns]
+    profile.amend(
+        *(
+            pl.col("kernel")
+            .replace_strict(own["kernel"], own[name], default=None)
+            .fill_null(pl.col(name))
+            .alias(name)
+            for name in columns
+        )
+    )
+    if profile.only_code:
+        return
+    others = frozenset(k.name for k in profile.kernels if k.number not in own["kernel"])
+    doubts = [
+        (doubt, doubt.columns <= set(REGISTERS), others & (doubt.names or others)) for doubt in profile.doubts
+    ]
+    profile.doubts = [
+        replace(d, names=left) if settled else d for d, settled, left in doubts if left or not settled
+    ]
+    message = (
+        f"The register counts of {own.height:,} of {len(profile.kernels):,} kernels are the compiled code's."
+    )
+    profile.notices.append(Notice("registers-corrected", message))
+
+
+def _same_build(profile: Profile, compiled: pl.DataFrame) -> pl.DataFrame:
+    """A launch has at least the scratch and the LDS that its code declares."""
+    launched = profile.shapes(EVERYTHING).group_by("kernel").agg(pl.max("scratch_bytes", "lds_bytes"))
+    short = pl.any_horizontal(pl.col(f"{n}_right") < pl.col(n) for n in ("scratch_bytes", "lds_bytes"))
+    others = compiled.join(launched, "kernel").filter(short)["kernel"].sort()
+    if len(others):
+        message = (
+            f"The compiled code of {first_few([profile.kernels[n].label for n in others])} seems to be of "
+            "another build: it needs more scratch or LDS than the launches had. The profile's registers stay."
+        )
+        profile.notices.append(Notice("other-build", message))
+    return compiled.filter(~pl.col("kernel").is_in(others.implode()))
+
+
+def _other_build(profile: Profile, code: Code) -> list[Notice]:
+    spec = instruction_spec()
+    counters = [name for name in spec.counted if name in profile.counters]
+    if code.kernel is None or not counters or "SQ_WAVES" not in profile.counters or not code.waves:
+        return []
+    means = means_of(profile, EVERYTHING.of_kernels(code.kernel), ["SQ_WAVES", *counters]).row(0, named=True)
+    hits, differing = code.by_class("hits"), []
+    for name in (name for name in counters if means[name] is not None and means["SQ_WAVES"]):
+        traced = sum(hits.get(kind, 0) for kind in spec.counted[name]) / code.waves
+        counted = means[name] / means["SQ_WAVES"]
+        if max(traced, counted) > spec.other_build_ratio * min(traced, counted) + 2:
+            differing.append(f"{traced:,.0f} against {counted:,.0f} for {name}")
+    message = (
+        f"The thread trace of {code.label} seems to be of another build or input than the counters. "
+        f"Its instructions per wave are {', '.join(differing)}."
+    )
+    return [Notice("other-build", message)] if differing else []
