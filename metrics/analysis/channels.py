@@ -4,9 +4,9 @@ from statistics import fmean
 
 import msgspec
 
-from wavescope.arch.catalogue import Catalogue, Metric
-from wavescope.metrics.evaluation import Evaluator
-from wavescope.metrics.selection import Selection
+from wavescope.arch.catalogue.metrics import Catalogue, Metric
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.model.selection import Selection
 
 # Where one level of load ends and the next begins. They are set about the mean, which lies in the middle of
 # the second, so that an even load is all of one level. Shares differ in points, and counts by factors.

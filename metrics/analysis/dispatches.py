@@ -1,13 +1,11 @@
 """One kernel's dispatches, with their warm-up and outliers found."""
 
-from functools import lru_cache
-
 import polars as pl
 
-from wavescope.arch.catalogue import Metric
-from wavescope.metrics.evaluation import Evaluator
-from wavescope.metrics.selection import Selection
-from wavescope.metrics.table import DIMENSIONS, LAUNCH
+from wavescope.arch.catalogue.metrics import Metric
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.model.selection import Selection
+from wavescope.metrics.model.table import DIMENSIONS, LAUNCH
 
 SHAPE = (*LAUNCH, *DIMENSIONS)
 # Scales the median absolute deviation to a normal distribution's standard deviation.
@@ -19,10 +17,16 @@ WARM_UP_SIGMAS, WARM_UP_SHARE, WARM_UP_PEERS = 3, 0.1, 3
 WARM_UP_LAUNCHES, WARM_UP_PART = 3, 0.1
 
 
-@lru_cache(maxsize=2)
-def judged(evaluator: Evaluator, selection: Selection, metric: Metric | None) -> pl.DataFrame:
+def marked_dispatches(evaluator: Evaluator, selection: Selection, metric: Metric | None) -> pl.DataFrame:
     """The dispatch table by id, plus `value` (the metric, or else the time), `shape` (a number), `ratio` (of
     the value to its shape's median), `warm_up` and `outlier`."""
+    question = evaluator.normalization, selection, metric
+    return evaluator.profile.results.get(
+        "dispatches", question, lambda: _mark(evaluator, selection, metric), 2
+    )
+
+
+def _mark(evaluator: Evaluator, selection: Selection, metric: Metric | None) -> pl.DataFrame:
     if metric:
         table = evaluator.per_dispatch([metric], selection).rename({metric.key: "value"})
     else:
@@ -34,7 +38,7 @@ def judged(evaluator: Evaluator, selection: Selection, metric: Metric | None) ->
         .with_row_index("order")
         .with_columns(value=pl.when(value.is_finite()).then(value), shape=pl.first("order").over(SHAPE))
     )
-    query = _with_norm(_with_norm(query, "value", ("shape",)), "ns", place)
+    query = _with_median(_with_median(query, "value", ("shape",)), "ns", place)
     slow = _beyond("ns", ns - pl.col("ns_median"), WARM_UP_SIGMAS, WARM_UP_SHARE, WARM_UP_PEERS)
     early = pl.int_range(pl.len()) < (pl.len() * WARM_UP_PART).clip(lower_bound=WARM_UP_LAUNCHES)
     median = pl.col("value_median")
@@ -48,7 +52,7 @@ def judged(evaluator: Evaluator, selection: Selection, metric: Metric | None) ->
     )
 
 
-def _with_norm(query: pl.LazyFrame, name: str, by: tuple[str, ...]) -> pl.LazyFrame:
+def _with_median(query: pl.LazyFrame, name: str, by: tuple[str, ...]) -> pl.LazyFrame:
     column, median = pl.col(name), f"{name}_median"
     return query.with_columns(
         column.median().over(by).alias(median), column.count().over(by).alias(f"{name}_peers")

@@ -3,8 +3,8 @@
 import msgspec
 import polars as pl
 
-from wavescope.metrics.profile import Profile
-from wavescope.metrics.selection import Selection
+from wavescope.metrics.model.profile import Profile
+from wavescope.metrics.model.selection import Selection
 
 # From this multiple of the median on, the others are kept waiting by more than ordinary jitter.
 STRAGGLER_RATIO = 1.2

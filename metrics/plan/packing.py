@@ -4,7 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from wavescope.arch.counters import Register
+from wavescope.arch.devices.counters import Register
 
 Group = frozenset[Register]
 # The search ends after trying a group in a pass this often, so that the clock cannot change its result.
@@ -47,22 +47,22 @@ class _Search:
         self._tries = 0
 
     def best(self, bound: int) -> list[int]:
-        current = self._placed([], self._groups)
+        current = self._place([], self._groups)
         for _ in range(MOST_ROUNDS):
             if len(current) <= bound or self._tries > EFFORT:
                 break
-            trial = self._rebuilt(current)
+            trial = self._rebuild(current)
             if _cost(trial) <= _cost(current):
                 current = trial
         return current
 
-    def _rebuilt(self, passes: list[int]) -> list[int]:
+    def _rebuild(self, passes: list[int]) -> list[int]:
         chance = self._random.random
         kept = sorted(passes, key=lambda _: chance())[2 + (chance() < 0.5) :]
         homeless = [group for group in self._groups if all(group & ~mask for mask in kept)]
-        return self._placed(kept, sorted(homeless, key=lambda group: -group.bit_count() * (0.4 + chance())))
+        return self._place(kept, sorted(homeless, key=lambda group: -group.bit_count() * (0.4 + chance())))
 
-    def _placed(self, passes: list[int], groups: Sequence[int]) -> list[int]:
+    def _place(self, passes: list[int], groups: Sequence[int]) -> list[int]:
         """Each group goes to the pass that it adds the least to."""
         self._tries += len(self._groups)
         for group in groups:

@@ -7,20 +7,29 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from wavescope.arch import formula
-from wavescope.arch.architecture import architectures
-from wavescope.arch.catalogue import Catalogue, Metric
-from wavescope.arch.counters import blocks, composites, register_limits, registers_of
-from wavescope.arch.device import Device
+from wavescope.arch.catalogue.contents import RAW_BLOCK, find_set, pick_tables
+from wavescope.arch.catalogue.metrics import Catalogue, Metric
+from wavescope.arch.catalogue.metrics import catalogue as stock_catalogue
+from wavescope.arch.devices.counters import (
+    blocks,
+    composites,
+    gating_remedy,
+    register_limits,
+    registers_of,
+    stock_name,
+)
+from wavescope.arch.devices.device import Device
 from wavescope.arch.errors import InputError
-from wavescope.metrics.contents import RAW_BLOCK, find_set, pick_tables
+from wavescope.arch.families.family import architectures, family_of
 from wavescope.metrics.plan.packing import Group, fits, pack, passes_by_block
 
 if TYPE_CHECKING:
-    from wavescope.metrics.compiler import Compiler
+    from wavescope.metrics.evaluate.evaluation import Evaluator
 
 EVERY_CHANNEL = f"[{formula.CHANNEL}]"
-# Times and launch sizes come with any counter.
-ANY_COUNTER = "SQ_WAVES"
+# rocprofv3 hands the extra definitions over in one environment variable, which Linux limits to 128 KiB.
+# A channel's takes under 180 bytes, and this many stay under 100 kB.
+MOST_CHANNEL_DEFINITIONS = 512
 
 
 class Plan(msgspec.Struct, frozen=True):
@@ -30,6 +39,9 @@ class Plan(msgspec.Struct, frozen=True):
     metrics: tuple[Metric, ...]  # those that it collects for
     split: tuple[Metric, ...]  # those of them whose counters fit no single pass
     impossible: tuple[Metric, ...]  # asked for, but the chip has no counters for them
+    unlisted: tuple[Metric, ...] = ()  # left out, as a stock installation lacks their counters
+    crowded_out: tuple[Metric, ...] = ()  # left out, as the definitions of their channels would not fit
+    kernels: str = ""  # a regular expression for those to record, if not all
 
     @property
     def counters(self) -> list[str]:
@@ -37,20 +49,27 @@ class Plan(msgspec.Struct, frozen=True):
 
 
 def requested(
-    catalogue: Catalogue, device: Device, words: Sequence[str] = (), sets: Sequence[str] = ()
+    catalogue: Catalogue,
+    device: Device,
+    words: Sequence[str] = (),
+    sets: Sequence[str] = (),
+    channels: bool = False,
 ) -> list[Metric]:
-    """The metrics or counters that -b and --set name; without either, the whole catalogue."""
+    """The metrics or counters that -b and --set name; without either, the catalogue, `channels` or not."""
     if not blocks(device.arch) or not any(catalogue.counters(row.metric) for row in catalogue.rows()):
         cause = f"There are no metrics for {device.arch}" if device.arch else "The GPU is unknown"
         raise InputError(f"{cause}, so nothing can be planned. --device takes {', '.join(architectures())}.")
     if not (words or sets):
-        return [row.metric for table in catalogue.tables() for row in table.expanded([0])]
+        tables = [t for block in catalogue.blocks if channels or not block.per_channel for t in block.tables]
+        return [row.metric for table in tables for row in table.expanded([0])]
     raw = {name for row in catalogue.rows() for name in catalogue.counters(row.metric) if "[" not in name}
     raw |= {name.removesuffix("_sum") for name in raw} | composites().keys()
     if any(word.lower() == RAW_BLOCK for word in words):
-        raw -= composites().keys()
+        raw = {name for name in raw - composites().keys() if stock_name(name, device.arch)}
     tables = pick_tables(catalogue, sorted(raw), range(device.l2_channels or 1), words, sets)
-    metrics = [row.metric for table in tables for row in table.rows]
+    metrics = [row.metric for table in tables if not table.collect for row in table.rows]
+    parts = (pair for table in tables for pair in table.collect)
+    metrics += [Metric(text, title, text) for title, text in parts if catalogue.leaves(text) is not None]
     asked = {f"the set {name}": [row.metric for row in find_set(catalogue, name).rows] for name in sets}
     for what, own in (asked | {" ".join(words): metrics}).items():
         if not any(metric.formula for metric in own):
@@ -68,20 +87,25 @@ def named(metrics: Sequence[Metric], most: int = 5) -> str:
 
 def plan_all(catalogue: Catalogue, device: Device, metrics: Iterable[Metric]) -> Plan:
     """A run that stands alone."""
-    plan = _planned(catalogue, device, metrics, catalogue.counters)
-    return plan if plan.passes else msgspec.structs.replace(plan, passes=((ANY_COUNTER,),), bound=1)
+    plan = _make_plan(catalogue, device, metrics, catalogue.counters)
+    fallback = family_of(device.arch).any_counter
+    return plan if plan.passes else msgspec.structs.replace(plan, passes=((fallback,),), bound=1)
 
 
-def plan_missing(compiler: "Compiler", device: Device, metrics: Iterable[Metric]) -> Plan:
-    """A run that completes the profile whose columns the compiler has."""
+def plan_missing(evaluator: "Evaluator", metrics: Iterable[Metric]) -> Plan:
+    """A run that completes the profile. Counters that read 0 count as missing, if there is a remedy."""
+    profile = evaluator.profile
+    silent = profile.silent if gating_remedy(profile.device.arch) else frozenset()
 
     def lacking(metric: Metric) -> list[str]:
-        return [gap.name for gap in compiler.metric(metric).gaps if gap.kind == "counter"]
+        term = evaluator.compiler.metric(metric)
+        zeros = silent & {*term.columns, *profile.catalogue.counters(metric)}
+        return [*(gap.name for gap in term.gaps if gap.kind == "counter"), *sorted(zeros)]
 
-    return _planned(compiler.catalogue, device, metrics, lacking)
+    return _make_plan(profile.catalogue, profile.device, metrics, lacking)
 
 
-def _planned(
+def _make_plan(
     catalogue: Catalogue, device: Device, metrics: Iterable[Metric], needed: Callable[[Metric], list[str]]
 ) -> Plan:
     # One channel stands for all: they share a register.
@@ -91,6 +115,7 @@ def _planned(
         for metric in metrics
         if metric.formula and (wanted := needed(metric))
     }
+    needs, unlisted, crowded_out = _recordable(needs, device)
     costs = {name: _cost(name, metric, device) for metric, names in needs.items() for name in names}
     limits = register_limits(device.arch)
     groups: set[Group] = set()
@@ -105,14 +130,36 @@ def _planned(
     packed = pack(filter(None, groups), limits)
     bound = max(passes_by_block(frozenset().union(*packed), limits).values(), default=0)
     if any("norm" in (catalogue.leaves(metric.formula) or ()) for metric in needs):
-        for text in formula.NORMALIZATIONS.values():
+        for text in catalogue.normalizations.values():
             for name in needed(Metric(text, text, text)):
                 costs[name] = registers_of(name, device.arch)
                 _squeeze_in(costs[name], packed, limits)
     passes = sorted(tuple(n for n in sorted(costs) if costs[n] and costs[n] <= held) for held in packed)
     alone = [(name,) for name in sorted(costs) if not costs[name]]
     impossible = tuple(metric for metric in metrics if not metric.formula)
-    return Plan(device, (*passes, *alone), bound or len(alone[:1]), tuple(needs), tuple(split), impossible)
+    left_out = impossible, tuple(unlisted), tuple(crowded_out)
+    return Plan(device, (*passes, *alone), bound or len(alone[:1]), tuple(needs), tuple(split), *left_out)
+
+
+def _recordable(
+    needs: dict[Metric, set[str]], device: Device
+) -> tuple[dict[Metric, set[str]], list[Metric], list[Metric]]:
+    """What a stock rocprofv3 can record in one run, in its spelling; then the two kinds that it cannot."""
+    kept: dict[Metric, set[str]] = {}
+    unlisted, crowded_out, channels = [], [], set[str]()
+    ours = stock_catalogue(device.arch)
+    for metric, names in needs.items():
+        spelt = {name: stock_name(name.replace(EVERY_CHANNEL, "[0]"), device.arch) for name in names}
+        own = {(found or name).replace("[0]", EVERY_CHANNEL) for name, found in spelt.items()}
+        more = channels | {name for name in own if name.endswith(EVERY_CHANNEL)}
+        # Users who name a counter themselves may have a newer profiler.
+        if None in spelt.values() and metric.key.partition("[")[0] in ours.metrics:
+            unlisted.append(metric)
+        elif len(more) * (device.l2_channels or 0) > MOST_CHANNEL_DEFINITIONS:
+            crowded_out.append(metric)
+        else:
+            kept[metric], channels = own, more
+    return kept, unlisted, crowded_out
 
 
 def _cost(counter: str, metric: Metric, device: Device) -> Group:

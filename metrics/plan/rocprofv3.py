@@ -4,17 +4,18 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wavescope.arch.counters import event_of
-from wavescope.arch.device import resolve_device
+from wavescope.arch.devices.counters import event_of
+from wavescope.arch.devices.device import resolve_device
+from wavescope.metrics.names.symbols import signature
 from wavescope.metrics.plan.planner import EVERY_CHANNEL, Plan
 
 if TYPE_CHECKING:
-    from wavescope.metrics.profile import Profile
+    from wavescope.metrics.model.profile import Profile
 
 # rocprofv3 picks the syntax by the extension, and JSON is also YAML.
 EXTENSIONS = (".json", ".yaml", ".yml")
@@ -22,7 +23,7 @@ SOME_PROGRAM = "./your_app"
 UNTRIED = "Plans have not been run on hardware."
 
 
-def _written_out(counters: Iterable[str], plan: Plan) -> list[str]:
+def _expand_channels(counters: Iterable[str], plan: Plan) -> list[str]:
     channels = range(plan.device.l2_channels or 0)
     return [
         name
@@ -32,15 +33,33 @@ def _written_out(counters: Iterable[str], plan: Plan) -> list[str]:
 
 
 def input_file(plan: Plan) -> str:
-    jobs = ",".join(f"\n  {json.dumps({'pmc': _written_out(counters, plan)})}" for counters in plan.passes)
+    only = {"kernel_include_regex": plan.kernels} if plan.kernels else {}
+    jobs = ",".join(
+        f"\n  {json.dumps({'pmc': _expand_channels(counters, plan)} | only)}" for counters in plan.passes
+    )
     return f'{{"jobs": [{jobs}\n]}}\n' if jobs else '{"jobs": []}\n'
+
+
+def kernel_pattern(profile: "Profile", kernels: Sequence[int]) -> str:
+    """For rocprofv3, which searches demangled names. Profilers differ in how they write the parameters."""
+    others = [kernel.name for kernel in profile.kernels if kernel.number not in kernels]
+    parts = []
+    for name in (profile.kernels[number].name for number in kernels):
+        # Only these need a backslash, and C++'s regular expressions refuse one before some others.
+        function, whole = (
+            re.sub(r"[\\^$.|?*+()\[\]{}]", r"\\\g<0>", text) for text in (signature(name).function, name)
+        )
+        short = rf"\b{function}\b"
+        tells = re.search(short, name) and not any(re.search(short, other) for other in others)
+        parts.append(short if tells else rf"^{whole}(\.kd| \[clone \.kd\])?$")
+    return "|".join(dict.fromkeys(parts))
 
 
 def definitions(plan: Plan) -> dict[str, str]:
     """The expression of each counter that a stock installation may not define."""
     per_xcd = max((plan.device.l2_channels or 0) // (plan.device.xcds or 1), 1)
     found = {}
-    for name in _written_out(plan.counters, plan):
+    for name in _expand_channels(plan.counters, plan):
         event = event_of(name, plan.device.arch)
         if name.endswith("]"):
             xcd, instance = divmod(int(name[:-1].partition("[")[2]), per_xcd)
@@ -57,14 +76,14 @@ def definitions_file(plan: Plan) -> str:
     entries = (
         {
             "name": name,
-            "description": "One L2 channel." if name.endswith("]") else "A level, summed over cycles.",
+            "description": "L2" if name.endswith("]") else "A level, summed over cycles.",
             "properties": [],
             "definitions": [{"architectures": [plan.device.arch], "expression": expression}],
         }
         for name, expression in definitions(plan).items()
     )
     # A line of JSON is YAML too, and thousands of them are written far sooner.
-    lines = "".join(f"    - {json.dumps(entry)}\n" for entry in entries)
+    lines = "".join(f"  - {json.dumps(entry, separators=(',', ': '))}\n" for entry in entries)
     return f"rocprofiler-sdk:\n  counters-schema-version: 1\n  counters:\n{lines}"
 
 
@@ -83,7 +102,7 @@ def usual_plan_file(profile: "Profile | None") -> Path:
 
 def results_folder(plan_file: Path) -> Path:
     """A new one: passes of two plans in one folder would be taken for one run."""
-    names = (f"{plan_file.stem}-passes{f'-{n}' * (n > 1)}" for n in count(1))
+    names = (f"{plan_file.stem}-passes{f'-{n}' if n > 1 else ''}" for n in count(1))
     return next(path for path in map(plan_file.with_name, names) if not os.path.lexists(path))
 
 
@@ -98,10 +117,10 @@ def command(*words: str | Path) -> str:
 def run_command(plan: Plan, plan_file: Path, profile: "Profile | None") -> str:
     extra: tuple[str | Path, ...] = ("-E", definitions_path(plan_file)) if definitions(plan) else ()
     output: tuple[str | Path, ...] = ("-d", results_folder(plan_file), "--output-format", "csv")
-    return command("rocprofv3", "-i", plan_file, *extra, *output, "--", *_program(profile))
+    return command("rocprofv3", "-i", plan_file, *extra, *output, "--", *program(profile))
 
 
-def _program(profile: "Profile | None") -> list[str]:
+def program(profile: "Profile | None") -> list[str]:
     recorded = profile.system.get("command", "") if profile else ""
     try:
         return shlex.split(recorded if recorded.isprintable() else "") or [SOME_PROGRAM]

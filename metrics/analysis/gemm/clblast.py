@@ -5,12 +5,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from wavescope.arch import models
-from wavescope.arch.catalogue import catalogue
-from wavescope.arch.device import Device, named_device
+from wavescope.arch.catalogue.metrics import catalogue
+from wavescope.arch.devices import models
+from wavescope.arch.devices.device import Device, named_device
 from wavescope.arch.errors import InputError
-from wavescope.metrics.gemm.entries import DEFAULT, NAME_LENGTH, PRECISIONS, Entry, read_entries
-from wavescope.metrics.triage.occupancy import Occupancy, occupancies
+from wavescope.metrics.analysis.gemm.entries import DEFAULT, NAME_LENGTH, PRECISIONS, Entry, read_entries
+from wavescope.metrics.analysis.triage.occupancy import Occupancy, occupancies
 
 Database = dict[str, list[Entry]]  # by precision
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from wavescope.metrics.conventions import TENSILE
+from wavescope.metrics.names.conventions import TENSILE
 
 # rocBLAS writes M x N x K x blocks. hipBLASLt leaves K out: its third number is the blocks.
 _INSTRUCTION = re.compile(r"_MI(\d{1,3})x(\d{1,3})(?:x(\d{1,3}))?x\d+(?=_|$)")

@@ -1,45 +1,49 @@
 """The verdicts on all kernels of a scope."""
 
-import threading
+from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
-from weakref import WeakKeyDictionary
 
-from wavescope.arch.rules import Rule, rulebook
-from wavescope.metrics.compiler import describe
-from wavescope.metrics.contents import raw_metric
-from wavescope.metrics.evaluation import Evaluator
-from wavescope.metrics.profile import Kernel, Profile, finite
-from wavescope.metrics.selection import Selection
-from wavescope.metrics.triage import occupancy
-from wavescope.metrics.triage.query import Query
-from wavescope.metrics.triage.verdict import LEVELS, Bound, Evidence, Finding, Roofline, Verdict
+from msgspec.structs import replace
+
+from wavescope.arch.catalogue.causes import ACCOUNT, LAUNCH, UNKNOWN
+from wavescope.arch.catalogue.rules import Rule
+from wavescope.arch.families.family import products
+from wavescope.arch.families.hardware import roofline_spec
+from wavescope.metrics.analysis.findings import Finding, by_stake
+from wavescope.metrics.analysis.triage import occupancy
+from wavescope.metrics.analysis.triage.cause import Cause
+from wavescope.metrics.analysis.triage.outliers import describe_outliers
+from wavescope.metrics.analysis.triage.query import query_for
+from wavescope.metrics.analysis.triage.verdict import Bound, Roofline, Verdict
+from wavescope.metrics.evaluate.compiler import describe
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.model.profile import Kernel, Profile, finite
+from wavescope.metrics.model.selection import Selection
 
 REMEMBERED_SCOPES = 8
 Row = dict[str, Any]
-_remembered: WeakKeyDictionary[Profile, dict[Selection, "Triage"]] = WeakKeyDictionary()
-_lock = threading.Lock()
 
 
 def triage(evaluator: Evaluator, scope: Selection) -> "Triage":
     """Of every kernel within the scope's dispatches, GPUs and ranks."""
     scope = scope.of_kernels()
-    with _lock:
-        known = _remembered.setdefault(evaluator.profile, {})
-        known[scope] = known.pop(scope) if scope in known else Triage(evaluator, scope)
-        if len(known) > REMEMBERED_SCOPES:
-            del known[next(iter(known))]
-        return known[scope]
+    return evaluator.profile.results.get("triage", scope, lambda: Triage(evaluator, scope), REMEMBERED_SCOPES)
 
 
-def is_judged(profile: Profile, scope: Selection) -> bool:
-    return scope.of_kernels() in _remembered.get(profile, ())
+def has_triage(profile: Profile, scope: Selection) -> bool:
+    return profile.results.has("triage", scope.of_kernels())
 
 
 class Triage:
     def __init__(self, evaluator: Evaluator, scope: Selection) -> None:
         self._catalogue, self._device = evaluator.profile.catalogue, evaluator.profile.device
-        self._query = Query(evaluator, scope)
-        self._rows: dict[int, Row] = {row["kernel"]: row for row in self._query.frame.to_dicts()}
+        self._book = self._catalogue.rulebook
+        self._query = query_for(evaluator.profile)
+        self._profile, self._scope, rows = evaluator.profile, scope, self._query.rows(evaluator, scope)
+        self._rows: dict[int, Row] = {row["kernel"]: row for row in reversed(rows)}
+        self._all_calls: dict[int, Row] = {row["kernel"]: row for row in rows}
+        self._kernels = {kernel.number: kernel for kernel in evaluator.profile.kernels_in(scope)}
         self._verdicts: dict[int, Verdict] = {}
 
     def __contains__(self, kernel: int) -> bool:
@@ -47,71 +51,126 @@ class Triage:
 
     def __getitem__(self, kernel: int) -> Verdict:
         if kernel not in self._verdicts:
-            row = self._rows[kernel]
-            fit = occupancy.from_row(row)
-            rules = self._catalogue.rules.items()
-            findings = [
-                self._finding(name, rule, row, fit) for name, rule in rules if row.get(f"when:{name}")
-            ]
-            findings.sort(key=lambda finding: -(finding.max_speedup or 0))
-            checked = frozenset(name for name, _ in rules if row.get(f"when:{name}") is not None)
-            self._verdicts[kernel] = Verdict(self._bound(row), tuple(findings), fit, _roofline(row), checked)
+            self._verdicts[kernel] = self._judge(self._kernels[kernel], self._rows[kernel])
         return self._verdicts[kernel]
 
-    def ranked(self, kernels: list[Kernel]) -> list[tuple[Kernel, Finding]]:
-        """The kernels' findings, by the time that each could save; those without a figure come last."""
-        found = [(kernel, finding) for kernel in kernels for finding in self[kernel.rank].findings]
-        return sorted(found, key=lambda pair: -(pair[1].saving(pair[0].total_ns) or 0))
+    @cached_property
+    def _outliers(self) -> dict[int, str]:
+        return describe_outliers(self._profile, self._scope)
+
+    def _judge(self, kernel: Kernel, row: Row) -> Verdict:
+        query, whole = self._query, self._all_calls[kernel.number]
+        fit, cause = occupancy.from_row(whole, self._device.arch), query.causes.cause(row, self._profile)
+
+        def doubts(texts: Iterable[str]) -> tuple[str, ...]:
+            columns = query.columns_of(texts) if self._profile.doubts else ()
+            return tuple(doubt.note for doubt in self._profile.doubts_about(columns, [kernel.number]))
+
+        fit = fit and replace(fit, doubts=doubts(["occupancy.theoretical"]))
+        cause = replace(cause, doubts=doubts(query.causes.formulas(row)) if cause.id != UNKNOWN else ())
+        if row["outlier_pct"] >= self._book.thresholds.outlier_pct:
+            cause = query.causes.of_outliers(cause)
+
+        def fill(advice: str) -> str:
+            outliers = self._outliers.get(kernel.number, "") if row["outlier_pct"] else ""
+            limiter = fit.describe() if fit and fit.limiter_title else ""
+            return advice.replace("{occupancy}", limiter).replace("{outliers}", outliers).strip()
+
+        found = [
+            replace(
+                self._weigh(finding, rule, row, cause),
+                advice=fill(finding.advice),
+                doubts=doubts(rule.formulas().values()),
+            )
+            for rule, finding in query.rules.findings(kernel, row)
+        ]
+        found = sorted(by_stake(found), key=lambda finding: not finding.explains)
+        # A finding that explains the cause knows better what to change.
+        cause = replace(cause, advice=found[0].advice if found and found[0].explains else fill(cause.advice))
+        parts = {part: finite(row.get(f"account.{part}")) for part in ACCOUNT}
+        account = {part: pct for part, pct in parts.items() if pct is not None}
+        return Verdict(
+            cause,
+            account if len(account) == len(parts) else None,
+            {
+                key: finite(row.get(key))
+                for key in self._book.gauges.values()
+                if self._catalogue.metrics[key].formula
+            },
+            self._bound(whole),
+            tuple(found),
+            fit,
+            self._roofline(whole),
+            query.rules.checked(row),
+        )
+
+    def _weigh(self, finding: Finding, rule: Rule, row: Row, cause: Cause) -> Finding:
+        """Where the cause says nothing of the code, or the rule nothing of causes, the gain decides."""
+        by_gain = not rule.explains or cause.steady.id in (LAUNCH, UNKNOWN)
+        warns = (
+            by_gain and (finding.max_speedup or 0) >= self._book.thresholds.warn_speedup
+        ) or finding.severity == "warn"
+        warns |= not {cause.id, cause.steady.id}.isdisjoint(rule.explains)
+        shape = row["shape_share"] if rule.by_shape and row["shape_share"] is not None else 1.0
+        steady = 1 if rule.all_calls else 1 - row["outlier_pct"] / 100
+        return replace(
+            finding,
+            severity="warn" if warns else "info",
+            time_share=shape,
+            stake=finding.stake and finding.stake * shape * steady,
+            explains=cause.id in rule.explains,
+        )
 
     def _bound(self, row: Row) -> Bound:
         busy = {unit: finite(row[f"busy:{unit}"]) for unit in self._query.gaps}
         missing = [unit for unit, share in busy.items() if share is None]
         gaps = list(dict.fromkeys(gap for unit in missing for gap in self._query.gaps[unit]))
         collect = tuple(gap.name for gap in gaps if gap.kind == "counter")
+        doubted = [doubt.note for doubt in self._query.doubts]
         if row["bound"] != "unknown":
-            return Bound(row["bound"], row["busiest"], busy, self._left_out(busy, missing), collect)
-        if not busy:
-            reason = "the device is unknown: if it is an Instinct GPU, name it with --device"
+            above = self._book.units[row["bound"]].above_peak if (row["busiest"] or 0) > 100 else ""
+            caveats = "; ".join(filter(None, [above, self._left_out(busy, missing), *doubted]))
+            return Bound(row["bound"], row["busiest"], busy, caveats or None, collect, self._book)
+        if self._book.undecided and not missing:
+            reason = self._book.undecided
+        elif not busy:
+            reason = f"the device is unknown: if it is an {products()} GPU, name it with --device"
             reason = f"there are no metrics for {self._device.arch}" if self._device.arch else reason
+        elif doubted and not missing:
+            reason = doubted[0]
         elif not missing:
             reason = (
                 f"profiling overhead dilutes its utilizations: the counters ran {row['overhead']:.1f}× "
                 "as long as the kernel, so profile a longer launch"
             )
         else:
-            dead = sorted(self._query.silent.intersection(c for u in missing for c in self._query.columns[u]))
-            causes = [describe(gaps, self._device.arch), f"{', '.join(dead)} reads 0 throughout" * bool(dead)]
+            dead = sorted(
+                self._profile.silent.intersection(c for u in missing for c in self._query.columns[u])
+            )
+            causes = [
+                describe(gaps, self._device.arch),
+                f"{', '.join(dead)} reads 0 throughout" if dead else "",
+            ]
             cause = "; ".join(filter(None, causes)) or "its counters or durations have no values here"
-            units = "any unit" if len(missing) == len(busy) else _titles(missing)
+            units = "any unit" if len(missing) == len(busy) else self._titles(missing)
             reason = f"no busy share for {units}: {cause}"
-        return Bound("unknown", None, busy, reason, collect)
+        return Bound("unknown", None, busy, reason, collect, self._book)
 
     def _left_out(self, busy: dict[str, float | None], missing: list[str]) -> str | None:
-        uncounted = [unit for unit in rulebook().units if unit not in busy]
+        uncounted = [unit for unit in self._book.units if unit not in busy]
         parts = [
-            f"{_titles(missing)} not measured, and could be busier" * bool(missing),
-            f"{self._device.arch} cannot count {_titles(uncounted)}, so it is left out" * bool(uncounted),
+            f"{self._titles(missing)} not measured, and could be busier" if missing else "",
+            f"{self._device.arch} cannot count {self._titles(uncounted)}, so it is left out"
+            if uncounted
+            else "",
         ]
         return "; ".join(filter(None, parts)) or None
 
-    def _finding(self, name: str, rule: Rule, row: Row, fit: occupancy.Occupancy | None) -> Finding:
-        gain = finite(row[f"gain:{name}"])
-        evidence = tuple(
-            Evidence(self._catalogue.metrics.get(key) or raw_metric(key.removeprefix("counter.")), value)
-            for key in rule.evidence
-            if (value := finite(row[key])) is not None
-        )
-        severity = "warn" if gain and gain >= rulebook().thresholds.warn_speedup else "info"
-        advice = rule.advice.replace("{occupancy}", fit.describe() if fit else "").strip()
-        share = row["shape_share"] if rule.by_shape and row["shape_share"] is not None else 1.0
-        return Finding(name, rule.title, severity, gain, evidence, advice, share)
+    def _titles(self, units: list[str]) -> str:
+        return ", ".join(self._book.units[unit].title for unit in units)
 
-
-def _titles(units: list[str]) -> str:
-    return ", ".join(rulebook().units[unit].title for unit in units)
-
-
-def _roofline(row: Row) -> Roofline | None:
-    if not finite(row["roofline.flops"]):
-        return None
-    return Roofline(row["roofline.flops"], {at: finite(row[f"roofline.{at}_intensity"]) for at in LEVELS})
+    def _roofline(self, row: Row) -> Roofline | None:
+        if not finite(row["roofline.flops"]):
+            return None
+        levels = roofline_spec(self._device.arch).levels
+        return Roofline(row["roofline.flops"], {at: finite(row[f"roofline.{at}_intensity"]) for at in levels})

@@ -4,10 +4,10 @@ from typing import Any
 
 import msgspec
 
-from wavescope.arch.catalogue import Metric
-from wavescope.metrics.triage.occupancy import Occupancy
-
-LEVELS = ("hbm", "l2", "l1", "lds")
+from wavescope.arch.catalogue.rules import Rulebook, Unit
+from wavescope.metrics.analysis.findings import Finding
+from wavescope.metrics.analysis.triage.cause import Cause
+from wavescope.metrics.analysis.triage.occupancy import Occupancy
 
 
 class Bound(msgspec.Struct, frozen=True):
@@ -16,52 +16,36 @@ class Bound(msgspec.Struct, frozen=True):
     busy: dict[str, float | None]  # each unit that the chip can count
     reason: str | None  # why it is unknown, or what it leaves out
     collect: tuple[str, ...]  # counters that would give the missing shares
+    book: Rulebook
 
-
-class Evidence(msgspec.Struct, frozen=True):
-    metric: Metric
-    value: float
-
-
-class Finding(msgspec.Struct, frozen=True):
-    rule: str
-    title: str
-    severity: str  # warn or info
-    max_speedup: float | None
-    evidence: tuple[Evidence, ...]
-    advice: str
-    # The share of the kernel's time that the gain applies to: for a launch rule, that of its main shape.
-    time_share: float = 1.0
-
-    def saving(self, total_ns: float | None) -> float | None:
-        """The most time that it could take off the run."""
-        return (
-            self.time_share * total_ns * (1 - 1 / self.max_speedup) if total_ns and self.max_speedup else None
-        )
+    @property
+    def limit(self) -> Unit | None:
+        return self.book.units.get(self.unit)
 
     def record(self) -> dict[str, Any]:
-        evidence = [
-            {"key": e.metric.key, "name": e.metric.name, "value": e.value, "unit": e.metric.unit}
-            for e in self.evidence
-        ]
-        return msgspec.structs.asdict(self) | {"evidence": evidence}
+        return {name: getattr(self, name) for name in ("unit", "pct", "busy", "reason", "collect")}
 
 
 class Roofline(msgspec.Struct, frozen=True):
     gflops: float
-    intensity: dict[str, float | None]  # FLOPs per byte at each of LEVELS
+    intensity: dict[str, float | None]  # FLOPs per byte at each memory level
 
 
 class Verdict(msgspec.Struct, frozen=True):
+    cause: Cause
+    account: dict[str, float] | None  # percent of the time, without outlier calls
+    gauges: dict[str, float | None]  # the rulebook's, by key, where the chip can count them
     bound: Bound
-    findings: tuple[Finding, ...]  # the largest gain first
+    findings: tuple[Finding, ...]  # what explains the cause, then warnings, each by the time at stake
     occupancy: Occupancy | None
     roofline: Roofline | None
     checked: frozenset[str]  # the rules that had their inputs
 
     def record(self) -> dict[str, Any]:
         return {
-            "bound": msgspec.structs.asdict(self.bound),
+            "cause": self.cause.record(),
+            "account": self.account,
+            "bound": self.bound.record(),
             "findings": [finding.record() for finding in self.findings],
             "occupancy": self.occupancy and self.occupancy.record(),
             "roofline": self.roofline and msgspec.structs.asdict(self.roofline),

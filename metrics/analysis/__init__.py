@@ -1,0 +1,1 @@
+"""What the numbers mean. Each analysis returns plain records and draws nothing."""
