@@ -6,9 +6,9 @@ from pathlib import Path
 import msgspec
 import polars as pl
 
-from wavescope.metrics.readers.rocprofv3 import document
-from wavescope.metrics.readers.rocprofv3.document import Dispatch, Int, Symbol
-from wavescope.metrics.readers.samples.reading import LAUNCHES, SAMPLES
+from wavescope.metrics.readers.samples.files import LAUNCHES, SAMPLES
+from wavescope.metrics.readers.sdk import document
+from wavescope.metrics.readers.sdk.document import Dispatch, Int, Symbol
 
 _BATCH_SAMPLES = 50_000
 
@@ -57,8 +57,8 @@ class _Document(msgspec.Struct):
 
 def processes(path: Path) -> Iterator[tuple[pl.DataFrame, Iterator[pl.DataFrame]]]:
     """Each process's launches and its batches of samples."""
-    with document.faults_explained(path):
-        found = document.decoded(path, _Document).processes
+    with document.explaining_faults(path):
+        found = document.decode(path, _Document).processes
     for process in found if isinstance(found, list) else [found]:
         names = {s.kernel_id: s.formatted_kernel_name or s.kernel_name for s in process.kernel_symbols}
         launches = [

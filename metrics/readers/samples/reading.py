@@ -1,30 +1,20 @@
 """Counting PC samples a batch at a time, so that memory follows the code's size and not the run's."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics.names import KD_SUFFIX
-from wavescope.metrics.readers import columns, delimited
-from wavescope.metrics.readers.delimited import Column, Kind
-from wavescope.metrics.readers.passes import Loaded
-from wavescope.metrics.readers.rocprofv3 import agents
-from wavescope.metrics.readers.samples import SampleFile
-from wavescope.metrics.table import Run
+from wavescope.metrics.model.passes import Loaded
+from wavescope.metrics.model.table import OTHER_TABLES, RankData, TableData
+from wavescope.metrics.names.symbols import KD_SUFFIX
+from wavescope.metrics.readers.parsing import columns, delimited
+from wavescope.metrics.readers.parsing.header import Column, Kind
+from wavescope.metrics.readers.samples.files import LAUNCHES, SAMPLES, SampleFile
+from wavescope.metrics.readers.sdk import agents
 
-# A row for each sample. `issued` and `reason` are null for host-trap samples, `address` in a CSV file.
-SAMPLES = pl.Schema(
-    {
-        "id": pl.Int64,
-        "time": pl.Float64,
-        "address": pl.Int64,
-        **dict.fromkeys(("instruction", "source", "issued", "reason"), pl.String),
-    }
-)
-LAUNCHES = pl.Schema({"id": pl.Int64, "name": pl.String, "start": pl.Float64, "end": pl.Float64})
 SITE = ("address", "instruction", "source")
 NO_KERNEL = "(kernels not recorded)"
 
@@ -49,7 +39,27 @@ class Tally(NamedTuple):
     notices: list[Notice]
 
 
-def tally(file: SampleFile) -> Tally:
+def count_samples(files: Sequence[SampleFile]) -> TableData:
+    """The "samples" table of several processes. A damaged file is left out, unless all are."""
+    parts, remarks = [], []
+    for file in files:
+        try:
+            counts, _, notices = _tally(file)
+        except InputError as error:
+            remarks.append(str(error))
+        else:
+            parts.append(_fill(counts.with_columns(traced=bool(file.trace)), OTHER_TABLES["samples"]))
+            remarks += [notice.message for notice in notices]
+    if not parts:
+        raise InputError(remarks[0])
+    # The two methods sample at different intervals, so their counts do not add up.
+    stochastic = [part for part in parts if part["issued"].count()]
+    if 0 < len(stochastic) < len(parts):
+        remarks.append("The host-trap samples beside these are left out.")
+    return TableData(pl.concat(stochastic or parts), remarks)
+
+
+def _tally(file: SampleFile) -> Tally:
     notices: list[Notice] = []
     if file.is_json:
         from wavescope.metrics.readers.samples.document import processes
@@ -60,7 +70,7 @@ def tally(file: SampleFile) -> Tally:
     key = ("name", *SITE, "issued", "reason")
     counts, dispatches = [], []
     for launches, batches in parts:
-        for batch in _attributed(batches, launches):
+        for batch in _name_kernels(batches, launches):
             counts.append(batch.group_by(key).agg(samples=pl.len().cast(pl.Int64)))
             dispatches.append(batch.select("id", "name").unique())
             counts = [pl.concat(counts).group_by(key).sum()]
@@ -73,7 +83,7 @@ def tally(file: SampleFile) -> Tally:
     return Tally(_with_outcomes(tidy, file.path), sampled.sort("id"), notices)
 
 
-def _attributed(batches: Iterable[pl.DataFrame], launches: pl.DataFrame) -> Iterator[pl.DataFrame]:
+def _name_kernels(batches: Iterable[pl.DataFrame], launches: pl.DataFrame) -> Iterator[pl.DataFrame]:
     launches = launches.unique().with_columns(pl.col("name").str.replace(KD_SUFFIX, ""))
     # An id that two dispatches have tells nothing.
     launches = launches.unique("id", keep="none")
@@ -93,7 +103,7 @@ def _with_outcomes(counts: pl.DataFrame, path: Path) -> pl.DataFrame:
     return counts.with_columns(issued).with_columns(reason=pl.when(~pl.col("issued")).then(reason))
 
 
-def _filled(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
+def _fill(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
     absent = (pl.lit(None).alias(name) for name in schema if name not in frame.columns)
     return frame.with_columns(absent).select(schema.names()).cast(schema)
 
@@ -115,7 +125,7 @@ def _rows(path: Path, damage: list[Notice]) -> Iterator[pl.DataFrame]:
         if (known := _COLUMNS.get(_spelling(name)))
     }
     for batch in delimited.batches(table, wanted, damage):
-        yield _filled(batch.frame, SAMPLES)
+        yield _fill(batch.frame, SAMPLES)
 
 
 def _launches(path: Path | None, notices: list[Notice]) -> pl.DataFrame:
@@ -123,15 +133,17 @@ def _launches(path: Path | None, notices: list[Notice]) -> pl.DataFrame:
         table = path and columns.sniff(path)
         if table and "id" in (fields := columns.fields(table, LAUNCHES)):
             batches = delimited.batches(table, fields, notices)
-            return pl.concat(_filled(batch.frame.unique(), LAUNCHES) for batch in batches)
+            return pl.concat(
+                _fill(batch.frame.unique().cast({pl.Categorical: pl.String}), LAUNCHES) for batch in batches
+            )
     except InputError as error:
         notices.append(Notice("damaged-file", str(error)))
     return LAUNCHES.to_frame()
 
 
-def as_run(file: SampleFile) -> Run:
+def read_dispatches(file: SampleFile) -> RankData:
     """The dispatches that were sampled. Samples say nothing of how long they took."""
-    _, sampled, notices = tally(file)
+    _, sampled, notices = _tally(file)
     sampled = sampled.with_columns(pl.col("id").fill_null(0), pl.col("name").fill_null(NO_KERNEL))
     dispatches, _ = columns.dispatches(sampled, file.path)
     gpus, damage = agents.read_gpus(file.agents) if file.agents else ([], [])
@@ -139,4 +151,4 @@ def as_run(file: SampleFile) -> Run:
     way_out = f"Open {file.trace.name}" if traced and file.trace else "Record with --kernel-trace"
     untimed = Notice("no-durations", f"PC samples hold no kernel times. {way_out} for those.")
     system, _ = agents.system(gpus, dispatches)
-    return Run(dispatches, Loaded(pl.DataFrame()), system, [*notices, *damage, untimed])
+    return RankData(dispatches, Loaded(pl.DataFrame()), system, [*notices, *damage, untimed])

@@ -1,0 +1,1 @@
+"""Thread traces and compiled kernels."""

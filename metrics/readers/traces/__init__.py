@@ -1,0 +1,1 @@
+"""Traces that hold their kernels and their host records in one file."""

@@ -1,0 +1,42 @@
+"""What every trace's parser gives."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from wavescope.arch.errors import InputError, Notice
+from wavescope.metrics.model.passes import Loaded, Pass
+from wavescope.metrics.model.table import RankData, as_table
+from wavescope.metrics.readers.counters import passes
+from wavescope.metrics.readers.parsing import columns
+
+
+class Parsed(NamedTuple):
+    data: RankData
+    events: pl.DataFrame
+
+
+def parsed(
+    path: Path,
+    kernels: pl.DataFrame,
+    events: list[pl.DataFrame],
+    system: dict[str, str],
+    notices: list[Notice],
+) -> Parsed:
+    """`kernels` has fields of the dispatch table. Without ids, they are numbered as they start, from 1."""
+    if kernels.is_empty():
+        cut = " It is also cut short." if any(code == "damaged-file" for code, _ in notices) else ""
+        raise InputError(
+            f"{path} holds no GPU kernels.{cut} Record GPU activity too: for torch.profiler, pass "
+            "activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA], and let it cover a step that runs "
+            "on the GPU."
+        )
+    has_ids = "id" in kernels.columns
+    numbered = kernels if has_ids else kernels.sort("start", maintain_order=True).with_row_index("id", 1)
+    dispatches, more = columns.dispatches(numbered, path)
+    table, counters, checked = passes.join(
+        [Pass(path.name, dispatches, Loaded(pl.DataFrame()), has_ids=has_ids)]
+    )
+    data = RankData(table, counters, system, [*notices, *more, *checked], timeline=True)
+    return Parsed(data, as_table("events", *events))
