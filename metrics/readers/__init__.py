@@ -1,1 +1,1 @@
-"""One reader per file layout. Each yields the same `Run`."""
+"""One reader per file layout. Each yields the same `RankData`."""

@@ -1,38 +1,51 @@
 """roofline.csv: the rates that benchmarks reached, a row for each GPU."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
 
 from wavescope.arch.errors import InputError
-from wavescope.metrics.readers import delimited
+from wavescope.metrics.model.table import OTHER_TABLES, TableData
+from wavescope.metrics.readers.parsing import delimited
+from wavescope.metrics.readers.parsing.header import Column
 
 # Beyond this ratio, rows do not describe GPUs of one kind.
 SAME_MODEL = 1.5
+# Bandwidths and operation rates. The columns that end in Low and High are their error bounds.
+_QUANTITY = re.compile(r"(?i)\w+(bw|ops)")
 
 
-def find(folders: Iterable[Path]) -> Path | None:
-    files = (file for folder in dict.fromkeys(folders) for file in sorted(folder.glob("[Rr]*")))
-    return next((file for file in files if re.fullmatch(r"(?i)roofline\.csv(\.gz)?", file.name)), None)
+def find_table(files: Sequence[Path]) -> tuple[Path, ...]:
+    folders = dict.fromkeys(file.parent for file in files)
+    beside = (file for folder in folders for file in sorted(folder.glob("[Rr]*")))
+    return next(((file,) for file in beside if re.fullmatch(r"(?i)roofline\.csv(\.gz)?", file.name)), ())
 
 
-def read(path: Path, quantities: Collection[str]) -> tuple[dict[str, float], list[str]]:
-    """The median over the GPUs of each quantity that was measured, and remarks on the file."""
-    wanted = {name.lower(): name for name in quantities}
-    table = delimited.sniff(path, lambda names: any(name.lower() in wanted for name in names))
+def read_table(files: Sequence[Path]) -> TableData:
+    """The median over the GPUs of each quantity that was measured. Messages omit the file's folder."""
+    path = files[0]
+    try:
+        frame, remarks = _read(path)
+    except InputError as error:
+        raise InputError(str(error).replace(str(path), path.name)) from None
+    # The rows' `device` is a HIP ordinal, which cannot be matched to a dispatch's GPU id.
+    measured = frame.unpivot(variable_name="quantity").filter(pl.col("value") > 0)
+    quantities = measured.group_by("quantity", maintain_order=True)
+    if quantities.agg(differs=pl.max("value") > SAME_MODEL * pl.min("value"))["differs"].any():
+        remarks.append(f"The {frame.height} GPUs in {path} differ widely; the roofs are their medians.")
+    medians = quantities.median().cast(OTHER_TABLES["ceilings"])
+    return TableData(medians, [remark.replace(str(path), path.name) for remark in remarks])
+
+
+def _read(path: Path) -> tuple[pl.DataFrame, list[str]]:
+    table = delimited.sniff(path, lambda names: any(map(_QUANTITY.fullmatch, names)))
     if table is None or not table.first_row:
         raise InputError(f"{path} has no row of ceilings under names such as HBMBw.")
-    found = [(wanted[name.lower()], n) for n, name in enumerate(table.names) if name.lower() in wanted]
-    columns = {name: delimited.Column(position, "float") for name, position in found}
+    found = [(name.lower(), at) for at, name in enumerate(table.names) if _QUANTITY.fullmatch(name)]
+    columns = {name: Column(position, "float") for name, position in found}
     if len(columns) < len(found):
         raise InputError(f"{path} has two columns for one ceiling.")
     frame, damage = delimited.read(table, columns)
-    # The rows' `device` is a HIP ordinal, which cannot be matched to a dispatch's GPU id.
-    measured = {column.name: kept for column in frame if len(kept := column.filter(column > 0))}
-    medians = {name: pl.select(pl.lit(kept).median()).item() for name, kept in measured.items()}
-    remarks = [notice.message for notice in damage]
-    if any(max(kept) > SAME_MODEL * min(kept) for kept in measured.values()):
-        remarks.append(f"The {frame.height} GPUs in {path} differ widely; the roofs are their medians.")
-    return medians, remarks
+    return frame, [notice.message for notice in damage]

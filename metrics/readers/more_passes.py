@@ -1,23 +1,28 @@
 """Adds the passes of a later run to a profile, whatever the layouts of the two."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import msgspec
 import polars as pl
 
-from wavescope.arch.device import resolve_device
+from wavescope.arch.devices.counters import gating_remedy
+from wavescope.arch.devices.device import resolve_device
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics.compiler import PER_CHANNEL
-from wavescope.metrics.names import demangle
-from wavescope.metrics.readers.passes import Pass, join
-from wavescope.metrics.table import Candidate, Counters, Run, Source, Wanted
+from wavescope.metrics.model.passes import Amended, Pass, pass_times
+from wavescope.metrics.model.table import PER_CHANNEL, Candidate, Counters, RankData, RankSource, Wanted
+from wavescope.metrics.names.matching import common_names
+from wavescope.metrics.readers.counters.passes import join
+from wavescope.metrics.readers.registry import add_tables
 
 _SAME_RUN = "--with takes more passes of the same run; --baseline compares two runs."
 
 
-def with_passes(candidate: Candidate, others: list[Candidate]) -> Candidate:
-    """The profile keeps its dispatches, durations and counters, and gains those that it lacks."""
+def with_passes(candidate: Candidate, others: list[Candidate], optional: bool = False) -> Candidate:
+    """The profile keeps its dispatches, durations and counters, and gains those that it lacks.
+
+    `optional` passes that do not fit cost a warning, and not the profile.
+    """
     for other in others:
         ours, theirs = (sorted(each.sources, key=lambda s: s.rank or 0) for each in (candidate, other))
         if len(ours) != len(theirs):
@@ -26,39 +31,58 @@ def with_passes(candidate: Candidate, others: list[Candidate]) -> Candidate:
                 f"so they cannot be paired. {_SAME_RUN}"
             )
         label = str(other.path)
+        if ours[0].summary or theirs[0].summary:
+            raise InputError(
+                "A summary has no dispatches that passes could be paired with. Leave out --with."
+            )
         sources = tuple(
             msgspec.structs.replace(
                 old,
                 files=(*old.files, *new.files),
-                read=partial(_read, old, new, label, len(ours) > 1),
+                read=partial(_read, old, new, label, len(ours) > 1, optional),
                 manner=ascii((old.manner, len(old.files), label, new.format, new.manner, len(ours) > 1)),
             )
             for old, new in zip(ours, theirs, strict=True)
         )
         notices = (*candidate.notices, *other.notices)
-        candidate = msgspec.structs.replace(candidate, sources=sources, notices=notices)
+        candidate = add_tables(msgspec.structs.replace(candidate, sources=sources, notices=notices))
     return candidate
 
 
-def _read(old_source: Source, new_source: Source, label: str, of_several: bool, wanted: Wanted) -> Run:
+def _read(
+    old_source: RankSource,
+    new_source: RankSource,
+    label: str,
+    of_several: bool,
+    optional: bool,
+    wanted: Wanted,
+) -> RankData:
     old = old_source.read(wanted)
     try:
         new = new_source.read(wanted)
+        if optional:
+            return _joined(old, new, label)
     except InputError as error:
-        if not of_several:
+        if not (of_several or optional):
             raise
         lost = Notice("damaged-file", f"The counters of {label} are left out. {error}")
         return msgspec.structs.replace(old, notices=[*old.notices, lost])
+    return _joined(old, new, label)
+
+
+def _joined(old: RankData, new: RankData, label: str) -> RankData:
     notices = _compare_devices(old, new, label)
     rows = _partners(old.dispatches, new.dispatches, label)
     # Given the old run's identities, the new passes agree with it row for row.
     known = old.dispatches
-    added = new.dispatches.select(pl.all().gather(rows))
+    added = new.dispatches.with_columns(pass_times(new.dispatches)).select(pl.all().gather(rows))
     added = added.with_columns(
         *known.select("id", "gpu", "name"), *(known[n].fill_null(added[n]) for n in ("ns", "grid_size"))
     )
     counters = _Added(new.counters, rows, _folded_channels(old, new))
-    dispatches, joined, _ = join([Pass("profile", known, old.counters), Pass(label, added, counters)])
+    dispatches, joined, _ = join(
+        [Pass("profile", known, _ungated(old, counters)), Pass(label, added, counters)]
+    )
     if absent := rows.null_count():
         message = (
             f"{label} has no sure match for {absent:,} of the {len(rows):,} dispatches, which lack its "
@@ -66,13 +90,22 @@ def _read(old_source: Source, new_source: Source, label: str, of_several: bool, 
         )
         notices.append(Notice("unmatched-dispatches", message))
     if extra := new.dispatches.height - rows.count():
-        message = f"Left out {extra:,} unmatched dispatch{'es' * (extra > 1)} of {label}."
+        message = f"Left out {extra:,} unmatched {'dispatches' if extra > 1 else 'dispatch'} of {label}."
         notices.append(Notice("unmatched-dispatches", message))
     system = old.system if resolve_device(old.system)[0].arch else old.system | new.system
-    return Run(dispatches, joined, system, list(dict.fromkeys(old.notices + new.notices + notices)))
+    notices = list(dict.fromkeys(old.notices + new.notices + notices))
+    return RankData(dispatches, joined, system, notices, timeline=old.timeline)
 
 
-def _compare_devices(old: Run, new: Run, label: str) -> list[Notice]:
+def _ungated(old: RankData, new: Counters) -> Counters:
+    """Where a power state can silence counters, zeros give way to a run that has recorded them again."""
+    if not gating_remedy(resolve_device(old.system)[0].arch):
+        return old.counters
+    both = old.counters.fetch([name for name in old.counters.names if name in new.names])
+    return Amended(old.counters, [column.clear(len(column)) for column in both if not column.max()])
+
+
+def _compare_devices(old: RankData, new: RankData, label: str) -> list[Notice]:
     ours, theirs = (resolve_device(run.system)[0] for run in (old, new))
     if ours.arch and theirs.arch and ours.arch != theirs.arch:
         raise InputError(f"{label} ran on {theirs.arch} and the profile on {ours.arch}. {_SAME_RUN}")
@@ -82,24 +115,9 @@ def _compare_devices(old: Run, new: Run, label: str) -> list[Notice]:
     return []
 
 
-def _plain(name: str) -> str:
-    """Profilers differ in mangling, spacing and the return type."""
-    return "".join(demangle(name).removeprefix("void ").split())
-
-
-def _common_names(ours: Iterable[str], theirs: Iterable[str]) -> dict[str, str]:
-    """One spelling for both runs. A name without parameters is the one overload that the runs have."""
-    plain = {name: _plain(name) for name in (*ours, *theirs)}
-    overloads: dict[str, set[str]] = {}
-    for name in plain.values():
-        if name.endswith(")"):
-            overloads.setdefault(name.rpartition("(")[0], set()).add(name)
-    return {raw: min(overloads[n]) if len(overloads.get(n, ())) == 1 else n for raw, n in plain.items()}
-
-
 def _partners(old: pl.DataFrame, new: pl.DataFrame, label: str) -> pl.Series:
     """For each old dispatch, the row of the same launch in the new run, or null."""
-    spelling = _common_names(old["name"].unique(), new["name"].unique())
+    spelling = common_names(old["name"].unique(), new["name"].unique())
     old, new = (
         f.with_columns(pl.col("name").replace_strict(spelling)).with_row_index("row") for f in (old, new)
     )
@@ -130,14 +148,14 @@ def _partners(old: pl.DataFrame, new: pl.DataFrame, label: str) -> pl.Series:
     return old.select("row").join(pairs, on="row", how="left", maintain_order="left")["partner"]
 
 
-def _paired(ours: pl.DataFrame, theirs: pl.DataFrame, key: list[str]) -> pl.DataFrame:
+def _pair(ours: pl.DataFrame, theirs: pl.DataFrame, key: list[str]) -> pl.DataFrame:
     return ours.join(theirs.select(*key, partner="row"), on=key, nulls_equal=True).select("row", "partner")
 
 
 def _by_turn(ours: pl.DataFrame, theirs: pl.DataFrame, key: list[str]) -> pl.DataFrame:
     """The nth launch is the nth launch, where both runs have equally many."""
     turns = {"turn": pl.int_range(pl.len()).over(key), "turns": pl.len().over(key)}
-    return _paired(ours.with_columns(**turns), theirs.with_columns(**turns), [*key, *turns])
+    return _pair(ours.with_columns(**turns), theirs.with_columns(**turns), [*key, *turns])
 
 
 def _by_id(ours: pl.DataFrame, theirs: pl.DataFrame, key: list[str], firsts: tuple[int, int]) -> pl.DataFrame:
@@ -147,12 +165,12 @@ def _by_id(ours: pl.DataFrame, theirs: pl.DataFrame, key: list[str], firsts: tup
     )
     ours, theirs = (frame.unique([*key, "id"], keep="none") for frame in (ours, theirs))
     shifts = [firsts[0] - firsts[1]] if set(firsts) <= {0, 1} else [-1, 0, 1]
-    trials = [_paired(ours, theirs.with_columns(pl.col("id") + shift), [*key, "id"]) for shift in shifts]
+    trials = [_pair(ours, theirs.with_columns(pl.col("id") + shift), [*key, "id"]) for shift in shifts]
     whole = [pairs for pairs in trials if pairs.height == min(ours.height, theirs.height)]
     return whole[0] if len(whole) == 1 else trials[0].clear()
 
 
-def _folded_channels(old: Run, new: Run) -> int | None:
+def _folded_channels(old: RankData, new: RankData) -> int | None:
     """Older MI300 files have the channels of one XCD, each summed over the XCDs. If so, how many."""
     matches = (filter(None, map(PER_CHANNEL.fullmatch, run.counters.names)) for run in (old, new))
     ours, theirs = (1 + max((int(match[2]) for match in found), default=-1) for found in matches)

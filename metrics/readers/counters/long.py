@@ -5,10 +5,17 @@ from typing import NamedTuple
 
 import polars as pl
 
+from wavescope.arch.devices.counters import ACCUMULATOR
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics.readers import columns, delimited, limits, passes, pivot, watch, wide
-from wavescope.metrics.readers.delimited import Table
-from wavescope.metrics.table import Wanted
+from wavescope.metrics.checks.repeats import repeated_readings
+from wavescope.metrics.model.passes import PASS_TIMES, Loaded, Pass
+from wavescope.metrics.model.table import Wanted
+from wavescope.metrics.readers.counters import pivot, wide
+from wavescope.metrics.readers.parsing import columns, delimited, limits
+from wavescope.metrics.readers.parsing.cells import each_distinct
+from wavescope.metrics.readers.parsing.header import TableFile
+from wavescope.metrics.support import watch
+from wavescope.metrics.support.wide_frames import frame_of
 
 
 class _Scan(NamedTuple):
@@ -20,8 +27,8 @@ class _Scan(NamedTuple):
     damage: list[Notice]
 
 
-def _scan(table: Table, wanted: Wanted) -> _Scan:
-    shared = columns.fields(table, (*columns.DISPATCH_FIELDS, "process"))
+def _scan(table: TableFile, wanted: Wanted) -> _Scan:
+    shared = columns.fields(table, (*columns.DISPATCH_FIELDS, "process")) | columns.details(table)
     if "id" not in shared:
         shared |= columns.fields(table, ["correlation"])
     own = columns.fields(table, ("counter", "value"))
@@ -36,27 +43,27 @@ def _scan(table: Table, wanted: Wanted) -> _Scan:
         names |= _names(table, [name for name in written if name not in names])
         if len(names) > limits.COLUMNS:
             raise InputError(f"{table.path} names more counters than the limit of {limits.COLUMNS:,}.")
-        kept = {name: names[name] for name in written if names[name] and wanted(names[name])}
+        kept: dict[str | None, str] = {name: names[name] for name in written if wanted(names[name])}
         measured, places = pivot.distinct(repeating)
-        frame = frame.with_columns(row=runs).filter(pl.col("counter").is_in(list(kept)))
-        counter = frame["counter"].replace_strict(kept, return_dtype=pl.Categorical)
-        cells.append(frame.with_columns(counter, row=places.gather(frame["row"]) + height))
+        counter = each_distinct(frame["counter"], kept.get, pl.Categorical)
+        frame = frame.with_columns(counter, row=places.gather(runs) + height)
+        cells.append(frame.drop_nulls("counter"))
         fields.append(measured)
         height += measured.height
     if not height:
         raise wide.no_dispatches(table.path)
-    measured, places = pivot.distinct(pl.concat(fields))
+    measured, places = pivot.distinct(delimited.stacked(fields))
     found = pl.concat(cells)
     found = found.with_columns(row=places.gather(found["row"]))
-    return _Scan(measured, found, list(dict.fromkeys(filter(None, names.values()))), damage)
+    return _Scan(measured, found, list(dict.fromkeys(names.values())), damage)
 
 
-def _names(table: Table, written: list[str]) -> dict[str, str]:
-    """The proper names; empty for an accumulator whose level counter is not known."""
+def _names(table: TableFile, written: list[str]) -> dict[str, str]:
+    """The proper names. An accumulator holds the level counter that the file is named after."""
     level = wide.level_counter(table.path)
-    accumulated = f"{level}_ACCUM" if level else ""
+    accumulated = f"{level}_ACCUM" if level else ACCUMULATOR
     return {
-        name: accumulated if proper == wide.ACCUMULATOR else proper
+        name: accumulated if proper == ACCUMULATOR else proper
         for name, proper in pivot.canonical(written).items()
     }
 
@@ -64,31 +71,39 @@ def _names(table: Table, written: list[str]) -> dict[str, str]:
 class _LazyCounters:
     """A long file's counters. Those not read yet cost one scan per fetch, and are then kept."""
 
-    def __init__(self, table: Table, scan: _Scan, wanted: Wanted, places: pl.Series) -> None:
+    def __init__(
+        self, table: TableFile, scan: _Scan, wanted: Wanted, places: pl.Series, one_pass: pl.DataFrame | None
+    ) -> None:
+        """`one_pass` has the dispatches, unless the file stacks passes, in which counters may repeat."""
+        self._one_pass = one_pass
         self._table, self._places, self._height = table, places, places.n_unique()
         self.names: Sequence[str] = scan.names
         self._read: dict[str, pl.Series] = {}
-        self._keep(scan, [name for name in scan.names if wanted(name)])
+        self.notices = self._keep(scan, [name for name in scan.names if wanted(name)])
 
-    def _keep(self, scan: _Scan, names: Sequence[str]) -> None:
+    def _keep(self, scan: _Scan, names: Sequence[str]) -> list[Notice]:
         if scan.fields.height != len(self._places):
             raise watch.changed(self._table.path)
         cells = scan.cells.with_columns(row=self._places.gather(scan.cells["row"]))
         found = pivot.spread(cells, self._height)
+        notices: list[Notice] = []
+        # Fewer values than rows shows a repeat at no cost.
+        if self._one_pass is not None and sum(c.count() for c in found.values()) < cells["value"].count():
+            cells, notices = repeated_readings(cells, self._one_pass, self._table.path.name)
+            found = pivot.spread(cells, self._height)
         nothing = pl.Series(dtype=pl.Float64).clear(self._height)
         self._read |= {name: found[name] if name in found else nothing.alias(name) for name in names}
+        return notices
 
     def fetch(self, names: Sequence[str]) -> pl.DataFrame:
         if unread := set(names).difference(self._read):
             with watch.unchanged(self._table.path, self._table.stamp):
                 scan = _scan(self._table, unread.__contains__)
             self._keep(scan, list(unread))
-        return pl.DataFrame([self._read[name] for name in names])
+        return frame_of(self._read[name] for name in names)
 
 
-def read_long(
-    table: Table, wanted: Wanted, *, stacked: bool = False
-) -> tuple[list[passes.Pass], list[Notice]]:
+def read_long(table: TableFile, wanted: Wanted, *, stacked: bool = False) -> tuple[list[Pass], list[Notice]]:
     """The file's passes, ready to be joined. If `stacked`, an id that comes again is another pass."""
     scan = _scan(table, wanted)
     dispatches, notices = columns.dispatches(scan.fields, table.path)
@@ -97,23 +112,23 @@ def read_long(
         _refuse_renamed(table, scan.fields.with_columns(dispatches["name"]), dispatches)
     places = pl.int_range(dispatches.height, dtype=pl.UInt32, eager=True)
     if stacked and dispatches["id"].n_unique() < dispatches.height:
-        merged, places = pivot.grouped(dispatches, ["id", "name", "grid_size", "workgroup_size", "gpu"])
+        merged, places = pivot.first_rows(dispatches, ["id", "name", "grid_size", "workgroup_size", "gpu"])
         times = pl.DataFrame([places.alias("place"), dispatches["ns"]]).group_by("place")
-        times_each = times.agg(pl.col("ns").median(), pl.len()).sort("place")
+        times_each = times.agg(pl.median("ns"), pl.len(), pl.col("ns").alias(PASS_TIMES)).sort("place")
         # Ids pair the passes only if each stands for one launch, and every pass has it.
         if merged["id"].n_unique() < merged.height or times_each["len"].n_unique() > 1:
-            return _unstacked(table, dispatches, processes, bool(scan.damage)), scan.damage + notices
-        dispatches, processes = merged.with_columns(times_each["ns"]), None
-    counters = _LazyCounters(table, scan, wanted, places)
-    found = passes.Pass(table.path.name, dispatches, counters, cut=bool(scan.damage), processes=processes)
-    return [found], scan.damage + notices
+            return _unstack(table, dispatches, processes, bool(scan.damage)), scan.damage + notices
+        dispatches, processes = merged.with_columns(*times_each["ns", PASS_TIMES]), None
+    counters = _LazyCounters(table, scan, wanted, places, None if stacked else dispatches)
+    found = Pass(table.path.name, dispatches, counters, cut=bool(scan.damage), processes=processes)
+    return [found], scan.damage + notices + counters.notices
 
 
-def _refuse_renamed(table: Table, fields: pl.DataFrame, dispatches: pl.DataFrame) -> None:
+def _refuse_renamed(table: TableFile, fields: pl.DataFrame, dispatches: pl.DataFrame) -> None:
     """Rows that differ in nothing but the kernel's name would pass for two dispatches."""
     if not dispatches["id"].is_duplicated().any():
         return
-    key = [name for name in pivot.IDENTITY if name in fields.columns and name != "name"]
+    key = [name for name in pivot.identity(fields) if name != "name"]
     # Without times, equal ids may be those of several processes.
     twice = fields.select(pl.col("name").n_unique().over(key) > 1).to_series()
     if len(ids := dispatches["id"].filter(twice & dispatches["ns"].is_not_null())):
@@ -123,9 +138,9 @@ def _refuse_renamed(table: Table, fields: pl.DataFrame, dispatches: pl.DataFrame
         )
 
 
-def _unstacked(
-    table: Table, dispatches: pl.DataFrame, processes: pl.Series | None, cut: bool
-) -> list[passes.Pass]:
+def _unstack(
+    table: TableFile, dispatches: pl.DataFrame, processes: pl.Series | None, cut: bool
+) -> list[Pass]:
     """Tell the passes apart by the counters that each collects."""
     cells = _scan(table, lambda name: True).cells
     sets = cells.group_by("row").agg(pl.col("counter").unique().sort()).sort("row")
@@ -138,9 +153,9 @@ def _unstacked(
     found = []
     for number, rows in enumerate(map(sorted, members.values()), 1):
         own = cells.filter(pl.col("row").is_in(rows)).with_columns(pl.col("row").rank("dense") - 1)
-        counters = passes.Loaded(pl.DataFrame(pivot.spread(own, len(rows))))
+        counters = Loaded(pl.DataFrame(pivot.spread(own, len(rows))))
         label = f"pass {number} of {table.path.name}"
         owners = None if processes is None else processes.gather(rows)
         last = number == len(members)
-        found.append(passes.Pass(label, dispatches[rows], counters, cut=cut and last, processes=owners))
+        found.append(Pass(label, dispatches[rows], counters, cut=cut and last, processes=owners))
     return found

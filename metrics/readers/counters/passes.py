@@ -2,28 +2,18 @@
 
 from collections.abc import Sequence
 
-import msgspec
 import polars as pl
 
-from wavescope.arch.errors import Notice
-from wavescope.metrics.table import DIMENSIONS, LAUNCH, Counters
+from wavescope.arch.errors import Notice, first_few
+from wavescope.metrics.checks import check_passes
+from wavescope.metrics.checks.repeats import mixed_runs
+from wavescope.metrics.checks.times import with_own_times
+from wavescope.metrics.model.passes import PASS_TIMES, Joined, Loaded, Pass, align, pass_times
+from wavescope.metrics.model.table import DIMENSIONS, LAUNCH, SUBMISSION, Counters
 
 # A pass should not lead if the kernels that it lacks take more than this share of another's time.
 _MINOR_SHARE = 0.1
 _NAME_CHARACTERS = 60
-
-
-class Pass(msgspec.Struct, frozen=True):
-    # How warnings name it: usually its file's name.
-    label: str
-    dispatches: pl.DataFrame
-    counters: Counters
-    # False for a side file, which adds counters but neither dispatches nor durations.
-    timed: bool = True
-    # True if its file is known to stop early.
-    cut: bool = False
-    # What tells its processes apart, for each dispatch, if that is recorded.
-    processes: pl.Series | None = None
 
 
 def process_numbers(heights: Sequence[int]) -> pl.Series:
@@ -31,49 +21,39 @@ def process_numbers(heights: Sequence[int]) -> pl.Series:
     return pl.concat([pl.repeat(number, height, eager=True) for number, height in enumerate(heights)])
 
 
-class Loaded:
-    """Counters that are already in memory, as Float64 columns."""
-
-    def __init__(self, frame: pl.DataFrame) -> None:
-        self._frame = frame
-        self.names: Sequence[str] = frame.columns
-
-    def fetch(self, names: Sequence[str]) -> pl.DataFrame:
-        return pl.DataFrame([self._frame.get_column(name) for name in names])
-
-
-class _Joined:
-    """Counters of several passes. Each comes with its row for every dispatch, or None if rows agree."""
-
-    def __init__(self, parts: Sequence[tuple[Counters, pl.Series | None]]) -> None:
-        self._parts = [(counters, set(counters.names), rows) for counters, rows in parts]
-        self.names: Sequence[str] = list(dict.fromkeys(n for counters, _ in parts for n in counters.names))
-
-    def fetch(self, names: Sequence[str]) -> pl.DataFrame:
-        found: dict[str, pl.Series] = {}
-        missing = list(dict.fromkeys(names))
-        for counters, held, rows in self._parts:
-            if asked := [name for name in missing if name in held]:
-                frame = _aligned(counters.fetch(asked), rows)
-                for name, series in zip(asked, frame.get_columns(), strict=True):
-                    found[name] = found[name].fill_null(series) if name in found else series
-                missing = [name for name in missing if name not in found or found[name].has_nulls()]
-        return pl.DataFrame([found[name] for name in names])
+def stack(processes: Sequence[Pass]) -> Pass:
+    """Several processes as one pass, with the counters that all of them have."""
+    held = [set(each.counters.names) for each in processes]
+    names = [name for name in processes[0].counters.names if all(name in own for own in held)]
+    evidence = [each.evidence for each in processes if each.evidence is not None]
+    return Pass(
+        processes[0].label,
+        pl.concat((each.dispatches for each in processes), how="diagonal"),
+        Loaded(pl.concat(each.counters.fetch(names) for each in processes)),
+        cut=any(each.cut for each in processes),
+        processes=process_numbers([each.dispatches.height for each in processes]),
+        evidence=pl.concat(evidence, how="diagonal") if len(evidence) == len(processes) else None,
+    )
 
 
-def _aligned(frame: pl.DataFrame, rows: pl.Series | None) -> pl.DataFrame:
-    return frame if rows is None else frame.select(pl.all().gather(rows))
+def join(passes: Sequence[Pass], clock: Pass | None = None) -> tuple[pl.DataFrame, Counters, list[Notice]]:
+    """One table of dispatches with the counters of all passes. At least one pass must be timed.
 
-
-def join(passes: Sequence[Pass]) -> tuple[pl.DataFrame, Counters, list[Notice]]:
-    """One table of dispatches with the counters of all passes. At least one pass must be timed."""
-    passes = [_in_launch_order(each) for each in passes]
+    `clock` is the run without counters, from which the profiler has copied the first pass's times.
+    """
+    first, notices = with_own_times(passes[0], clock) if clock else (passes[0], [])
+    checked, more = check_passes([first, *passes[1:]])
+    passes = [_in_launch_order(each) for each in checked]
     lead = _leader([each for each in passes if each.timed])
-    matches = [(each, None if each is lead else _match(*_comparable(lead, each))) for each in passes]
-    others = [_aligned(each.dispatches, rows) for each, rows in matches if each.timed and each is not lead]
-    dispatches = _merged(lead.dispatches, others) if others else lead.dispatches
-    counters = _Joined([(each.counters, rows) for each, rows in matches]) if passes[1:] else lead.counters
-    return dispatches, counters, _unmatched(lead, matches)
+    matches = [
+        (each, None if _are_alike(lead, each) else _match(*_comparable(lead, each))) for each in passes
+    ]
+    others = [align(each.dispatches, rows) for each, rows in matches if each.timed and each is not lead]
+    dispatches = _merge(lead.dispatches, others) if others else lead.dispatches
+    # A level counter's own file wins over an accumulator inside a table.
+    parts = [(each.counters, rows) for each, rows in sorted(matches, key=lambda match: match[0].timed)]
+    counters = Joined(parts) if passes[1:] else lead.counters
+    return dispatches, counters, [*notices, *more, *mixed_runs(lead), *_mismatch_notices(lead, matches)]
 
 
 def _in_launch_order(each: Pass) -> Pass:
@@ -81,12 +61,7 @@ def _in_launch_order(each: Pass) -> Pass:
     ids = each.dispatches["id"]
     if ids.is_sorted() or ids.n_unique() < len(ids):
         return each
-    rows = ids.arg_sort()
-    counters = _Joined([(each.counters, rows)])
-    processes = None if each.processes is None else each.processes.gather(rows)
-    return msgspec.structs.replace(
-        each, dispatches=each.dispatches[rows], counters=counters, processes=processes
-    )
+    return each.rows(ids.arg_sort())
 
 
 def _leader(passes: list[Pass]) -> Pass:
@@ -96,11 +71,11 @@ def _leader(passes: list[Pass]) -> Pass:
     if not longer:
         return first
 
-    def standing(each: Pass) -> tuple[bool, int, bool]:
+    def merit(each: Pass) -> tuple[bool, int, bool]:
         votes = sum(_agree(each.dispatches, other.dispatches, ["name"]) for other in passes)
         return not each.cut, votes, all(_covers(each.dispatches, other.dispatches) for other in longer)
 
-    return max([first, *longer], key=standing)
+    return max([first, *longer], key=merit)
 
 
 def _covers(lead: pl.DataFrame, other: pl.DataFrame) -> bool:
@@ -117,6 +92,13 @@ def _only_in(other: pl.DataFrame, lead: pl.DataFrame) -> pl.DataFrame:
 
 def _agree(lead: pl.DataFrame, other: pl.DataFrame, key: list[str]) -> bool:
     return all(lead[name].equals(other[name]) for name in key)
+
+
+def _are_alike(lead: Pass, other: Pass) -> bool:
+    """The usual case, which is quick to see."""
+    key = ["id", "name", "grid_size", "workgroup_size", "gpu"]
+    of_one_process = lead.processes is None or other.processes is None
+    return other is lead or (of_one_process and _agree(lead.dispatches, other.dispatches, key))
 
 
 def _comparable(first: Pass, second: Pass) -> tuple[pl.DataFrame, pl.DataFrame, list[str]]:
@@ -138,11 +120,11 @@ def _comparable(first: Pass, second: Pass) -> tuple[pl.DataFrame, pl.DataFrame, 
     if first.processes.n_unique() == second.processes.n_unique() == 1:
         return lead, other, key
     frames = lead.with_columns(process=first.processes), other.with_columns(process=second.processes)
-    lead, other = _processes_paired(frames, key)
+    lead, other = _pair_processes(frames, key)
     return lead, other, [*key, "process"]
 
 
-def _processes_paired(frames: Sequence[pl.DataFrame], key: list[str]) -> list[pl.DataFrame]:
+def _pair_processes(frames: Sequence[pl.DataFrame], key: list[str]) -> list[pl.DataFrame]:
     """Processes have new ids in each pass. They are known by what they launch, and then by their order."""
     work = (pl.struct(key).hash() % 2**32).sum().over("process")
     frames = [f.with_row_index("at").with_columns(pl.min("at").over("process"), work=work) for f in frames]
@@ -196,18 +178,24 @@ def _match_by_id(lead: pl.DataFrame, other: pl.DataFrame, key: list[str]) -> pl.
     return None
 
 
-def _merged(lead: pl.DataFrame, others: list[pl.DataFrame]) -> pl.DataFrame:
+def _merge(lead: pl.DataFrame, others: list[pl.DataFrame]) -> pl.DataFrame:
     """The median duration, and from the other passes whatever the leading one does not record."""
     frames = [lead, *others]
-    durations = pl.DataFrame({str(index): frame["ns"] for index, frame in enumerate(frames)})
+    durations = pl.select(pl.concat_list([frame["ns"] for frame in frames])).to_series()
+    nested = any(PASS_TIMES in frame.columns for frame in frames)
+    every = pl.concat_list(list(map(pass_times, frames))) if nested else durations
     gaps = [name for name in ("gpu", *LAUNCH, *DIMENSIONS) if lead[name].has_nulls()]
+    # Each pass is an execution of its own, so timestamps and submissions are all taken from one.
+    execution = next((frame for frame in frames if frame["start"].count()), lead)
     return lead.with_columns(
-        durations.select(ns=pl.concat_list(pl.all()).list.median()).to_series(),
+        *execution.select("start", "end", *SUBMISSION),
+        durations.list.median().alias("ns"),
+        every.alias(PASS_TIMES),
         *(pl.coalesce([frame[name] for frame in frames]).alias(name) for name in gaps),
     )
 
 
-def _unmatched(lead: Pass, matches: list[tuple[Pass, pl.Series | None]]) -> list[Notice]:
+def _mismatch_notices(lead: Pass, matches: list[tuple[Pass, pl.Series | None]]) -> list[Notice]:
     """One notice for each way in which passes differ from the leading one."""
     groups: dict[tuple[int, int], list[Pass]] = {}
     for each, rows in matches:
@@ -222,18 +210,17 @@ def _unmatched(lead: Pass, matches: list[tuple[Pass, pl.Series | None]]) -> list
             total = lead.dispatches.height
             facts.append(f"no match for {absent:,} of the {total:,} dispatches, which lack those counters")
         if extra:
-            facts.append(f"{extra:,} more dispatch{'es' * (extra > 1)} than match {lead.label}, left out")
+            facts.append(
+                f"{extra:,} more {'dispatches' if extra > 1 else 'dispatch'} "
+                f"than match {lead.label}, left out"
+            )
             lacking = (name for each in group for name in _only_in(each.dispatches, lead.dispatches)["name"])
-            if kernels := [_shortened(name) for name in dict.fromkeys(lacking)]:
-                facts.append(f"this leaves out every dispatch of {_few(kernels)}")
-        message = f"Passes launched different kernels. {_few(files)}: {'; '.join(facts)}."
+            if kernels := [_shorten(name) for name in dict.fromkeys(lacking)]:
+                facts.append(f"this leaves out every dispatch of {first_few(kernels)}")
+        message = f"Passes launched different kernels. {first_few(files)}: {'; '.join(facts)}."
         notices.append(Notice("unmatched-dispatches", message))
     return notices
 
 
-def _shortened(name: str) -> str:
-    return name[:_NAME_CHARACTERS] + "..." * (len(name) > _NAME_CHARACTERS)
-
-
-def _few(names: list[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if names[3:] else "")
+def _shorten(name: str) -> str:
+    return f"{name[:_NAME_CHARACTERS]}..." if len(name) > _NAME_CHARACTERS else name

@@ -4,20 +4,24 @@ from collections.abc import Iterable, Sequence
 
 import polars as pl
 
-from wavescope.metrics.readers import columns
+from wavescope.metrics.readers.parsing import columns
 
-# Rows that agree in those of these fields that they have were measured together.
-IDENTITY = ("process", "id", "correlation", "gpu", "name", "start")
+
+def identity(fields: pl.DataFrame) -> list[str]:
+    """The fields that agree in rows that were measured together."""
+    key = ("process", "id" if "id" in fields.columns else "correlation", "gpu", "name", "start")
+    return [name for name in key if name in fields.columns]
 
 
 def distinct(fields: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
     """The different measurements in order of appearance, and for each given row its place among them."""
-    key = [name for name in IDENTITY if name in fields.columns]
-    return grouped(fields, key)
+    return first_rows(fields, identity(fields))
 
 
-def grouped(frame: pl.DataFrame, key: Sequence[str]) -> tuple[pl.DataFrame, pl.Series]:
+def first_rows(frame: pl.DataFrame, key: Sequence[str]) -> tuple[pl.DataFrame, pl.Series]:
     """The first row with each key, and for each given row the place of its key among those."""
+    if "id" in key and frame["id"].n_unique() == frame.height:
+        return frame, pl.int_range(frame.height, dtype=pl.UInt32, eager=True)
     first = frame.with_row_index("at").select(pl.col("at").min().over(key)).to_series()
     return frame[first.unique().sort()], first.rank("dense") - 1
 

@@ -6,13 +6,15 @@ from pathlib import Path
 
 import polars as pl
 
+from wavescope.arch.devices.counters import ACCUMULATOR
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics.readers import columns, delimited, numbers, passes, streams, watch
-from wavescope.metrics.readers.delimited import Column, Table
-from wavescope.metrics.table import Wanted
+from wavescope.metrics.model.passes import Pass
+from wavescope.metrics.model.table import Wanted
+from wavescope.metrics.readers.parsing import columns, delimited, numbers, streams
+from wavescope.metrics.readers.parsing.header import Column, TableFile
+from wavescope.metrics.support import watch
+from wavescope.metrics.support.wide_frames import frame_of
 
-# The hardware's one accumulator. It holds the level counter that the file is named after.
-ACCUMULATOR = "SQ_ACCUM_PREV_HIRES"
 _LEVEL = re.compile(r"(?:RESULTS_)?(?:PMC_PERF_)?(SQC?_\w*LEVEL\w*?)(?:_ACCUM)?")
 _MATCHING_FIELDS = ("id", "gpu", "name", "grid_size", "workgroup_size")
 
@@ -20,9 +22,9 @@ _MATCHING_FIELDS = ("id", "gpu", "name", "grid_size", "workgroup_size")
 class _LazyCounters:
     """A wide file's counters. Those not read yet cost one scan per fetch, and are then kept."""
 
-    def __init__(self, table: Table, held: dict[str, Column], first_scan: pl.DataFrame) -> None:
+    def __init__(self, table: TableFile, held: dict[str, Column], first_scan: pl.DataFrame) -> None:
         self._table, self._held, self._height = table, held, first_scan.height
-        self._read = first_scan.to_dict()
+        self._read = {column.name: column for column in first_scan if column.name in held}
         self.names: Sequence[str] = list(held)
 
     def fetch(self, names: Sequence[str]) -> pl.DataFrame:
@@ -32,7 +34,7 @@ class _LazyCounters:
             if frame.height != self._height:
                 raise watch.changed(self._table.path)
             self._read.update(frame.to_dict())
-        return pl.DataFrame([self._read[name] for name in names])
+        return frame_of(self._read[name] for name in names)
 
 
 def level_counter(path: Path) -> str | None:
@@ -41,7 +43,7 @@ def level_counter(path: Path) -> str | None:
     return match[1] if match else None
 
 
-def first_values(table: Table) -> dict[str, float | None]:
+def first_values(table: TableFile) -> dict[str, float | None]:
     """The counters of the first row, without reading any further."""
     cells = dict(enumerate(numbers.plain_text(cell.strip()) for cell in table.first_row))
     return {
@@ -52,8 +54,8 @@ def first_values(table: Table) -> dict[str, float | None]:
 
 
 def read_pass(
-    table: Table, wanted: Wanted, *, side: bool = False, known: Container[str] = ()
-) -> tuple[passes.Pass, list[Notice]]:
+    table: TableFile, wanted: Wanted, *, side: bool = False, known: Container[str] = ()
+) -> tuple[Pass, list[Notice]]:
     """Read one wide file. A side file is not timed. Counters in `known` are passed over."""
     if columns.has(table, "countervalue"):
         raise InputError(
@@ -62,20 +64,26 @@ def read_pass(
     level = level_counter(table.path)
     held = {}
     for name, column in columns.counters(table).items():
-        if name == ACCUMULATOR and level:
+        if level and name in (ACCUMULATOR, f"{level}_ACCUM"):
             held[f"{level}_ACCUM"] = column
-        elif name not in known and not name.startswith(ACCUMULATOR):
+        elif name not in known:
             held[name] = column
-    fields = columns.fields(table, _MATCHING_FIELDS if side else columns.DISPATCH_FIELDS)
+    fields = (
+        columns.fields(table, _MATCHING_FIELDS) if side else columns.fields(table) | columns.details(table)
+    )
     held = {name: column for name, column in held.items() if name not in fields}
     # A side file is read whole, so that any damage shows now and costs only its counters.
     soon = held if side else {name: column for name, column in held.items() if wanted(name)}
-    frame, damage = delimited.read(table, fields | soon)
+    frame, damage = delimited.read(table, fields | columns.evidence_fields(table) | soon)
     if frame.is_empty():
         raise no_dispatches(table.path)
     dispatches, notices = columns.dispatches(frame[list(fields)], table.path)
     counters = _LazyCounters(table, held, frame)
-    return passes.Pass(table.path.name, dispatches, counters, not side, bool(damage)), damage + notices
+    evidence = columns.evidence(frame)
+    found = Pass(
+        table.path.name, dispatches, counters, not side, bool(damage), None, evidence, "id" in fields
+    )
+    return found, damage + notices
 
 
 def no_dispatches(path: Path) -> InputError:

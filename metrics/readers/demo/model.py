@@ -10,8 +10,8 @@ from functools import cached_property
 import polars as pl
 from polars import col
 
-from wavescope.metrics.demo.channels import PER_CHANNEL, split_by_channel
-from wavescope.metrics.demo.schedule import VALU_OPS
+from wavescope.metrics.readers.demo.channels import PER_CHANNEL, split_by_channel
+from wavescope.metrics.readers.demo.schedule import VALU_OPS
 
 GHZ = 2.0  # sustained, a little under the highest clock
 RAMP_NS = 1500  # the CUs idle while a launch starts and drains

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import polars as pl
 
 from wavescope.arch import data
-from wavescope.metrics.demo.schedule import Record, load_workload
+from wavescope.metrics.model.table import OTHER_TABLES, TableData
+from wavescope.metrics.readers.demo.schedule import Record, load_workload
 
 _SAMPLES_PER_MICROSECOND = 2.3
 _FIRST_ADDRESS = 0x1900
@@ -25,8 +26,8 @@ class Listing(Record):
     file: str = ""
 
 
-def sample_counts() -> pl.DataFrame:
-    """As a reader's tally. A kernel's samples are in proportion to its time."""
+def sample_counts() -> TableData:
+    """A kernel's samples are in proportion to its time."""
     listings = data.load(str(Path(__file__).with_name("samples.yaml")), dict[str, Listing])
     rows, address = [], _FIRST_ADDRESS
     for kernel in load_workload().kernels:
@@ -38,10 +39,5 @@ def sample_counts() -> pl.DataFrame:
             samples = total * site.weight / sum(each.weight for each in listing.sites)
             for issued, share, reason in ((True, site.issued, None), (False, 1 - site.issued, site.reason)):
                 if count := round(samples * share):
-                    rows.append((kernel.name, address, site.instruction, source, issued, reason, count))
-    return pl.DataFrame(
-        rows,
-        ["name", "address", "instruction", "source", "issued", "reason", "samples"],
-        orient="row",
-        infer_schema_length=None,
-    )
+                    rows.append((kernel.name, address, site.instruction, source, issued, reason, count, True))
+    return TableData(pl.DataFrame(rows, OTHER_TABLES["samples"], orient="row"))

@@ -9,7 +9,7 @@ import msgspec
 import polars as pl
 
 from wavescope.arch import data
-from wavescope.metrics.table import DIMENSIONS, SCHEMA
+from wavescope.metrics.model.table import DIMENSIONS, SCHEMA, SUBMISSION
 
 FLOAT_OPS = [f"{op}_F{bits}" for op in ("ADD", "MUL", "FMA", "TRANS") for bits in (16, 32, 64)]
 # OTHER is moves, compares and the like, which have no counter of their own.
@@ -100,6 +100,7 @@ def schedule(kernels: list[Kernel]) -> pl.DataFrame:
         .with_columns(
             id=pl.int_range(pl.len()), gpu=0, ns=pl.Series(durations), cache_luck=pl.Series(cache_luck)
         )
+        .with_columns(**dict.fromkeys(("start", "end", "wave_lanes", *SUBMISSION)))
         .cast(SCHEMA)
     )
 

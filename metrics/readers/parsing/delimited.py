@@ -9,17 +9,15 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-import msgspec
 import polars as pl
 
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics.readers import blocks, limits, numbers, streams, watch
-from wavescope.metrics.readers.blocks import Batch
-
-# "digits" is a number kept as plain text, for timestamps, which Float64 would round.
-Kind = Literal["text", "digits", "int", "float"]
+from wavescope.metrics.readers.parsing import blocks, cells, limits, numbers, streams
+from wavescope.metrics.readers.parsing.blocks import Batch
+from wavescope.metrics.readers.parsing.header import Column, TableFile
+from wavescope.metrics.support import watch
 
 _SEPARATORS = ",\t;|"
 _LINE_NUMBER = re.compile(r"^ *\d+[:|]?([ \t]+|$)")
@@ -31,36 +29,16 @@ _ROWS_FOR_WIDTH = 1000
 csv.field_size_limit(limits.LINE_BYTES)
 
 
-class Table(msgspec.Struct, frozen=True):
-    """Where and how a file holds its table."""
-
-    path: Path
-    names: tuple[str, ...]
-    # Empty if the header stands alone.
-    first_row: tuple[str, ...]
-    separator: str
-    header_line: int
-    numbered: bool
-    # Whether polars may split the file: commas, LF or CRLF, and no line numbers.
-    regular: bool
-    stamp: watch.Stamp
-
-
-class Column(NamedTuple):
-    position: int
-    kind: Kind
-
-
 class Rows(NamedTuple):
     frame: pl.DataFrame
     # Not empty if the file ends in the middle of a row.
     notices: list[Notice]
 
 
-def sniff(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
+def sniff(path: Path, is_header: Callable[[list[str]], bool]) -> TableFile | None:
     """Find the first line that `is_header` accepts, under any separator."""
     stamp = watch.stamp(path)
-    with streams.opened(path) as stream:
+    with streams.open_bytes(path) as stream:
         lines = streams.lines(path, stream)
         for number, line in enumerate(islice(lines, limits.TITLE_LINES), 1):
             separator = max(_SEPARATORS, key=line.count)
@@ -79,28 +57,41 @@ def sniff(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
             rows = (row for row in _split(lines, separator, numbered) if not _is_filler(row, names))
             regular = separator == "," and not numbered and line.endswith("\n")
             first_row = tuple(next(rows, ()))
-            return Table(path, tuple(names), first_row, separator, number, numbered, regular, stamp)
+            return TableFile(path, tuple(names), first_row, separator, number, numbered, regular, stamp)
     return None
 
 
-def has_wider_row(table: Table) -> bool:
+def has_wider_row(table: TableFile) -> bool:
     """Whether a row near the top has more values than the first."""
     width = len(table.first_row)
-    with streams.opened(table.path) as stream:
+    with streams.open_bytes(table.path) as stream:
         lines = islice(streams.lines(table.path, stream), table.header_line, None)
         rows = islice(_split(lines, table.separator, table.numbered), _ROWS_FOR_WIDTH)
         return any("".join(row[width:]).strip() and not _is_filler(row, list(table.names)) for row in rows)
 
 
-def read(table: Table, columns: Mapping[str, Column]) -> Rows:
+def read(table: TableFile, columns: Mapping[str, Column]) -> Rows:
     """Read these columns, under the names given. Empty cells, NaN and infinities are null."""
     damage: list[Notice] = []
-    parts = [batch.frame for batch in batches(table, columns, damage)]
-    return Rows(pl.concat(parts, rechunk=True), damage)
+    return Rows(stacked(batch.frame for batch in batches(table, columns, damage)), damage)
+
+
+def stacked(parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    """At least one part. They wait in the narrowest integers, so that a long table is not held twice."""
+    first = next(parts := iter(parts))
+    if not (others := list(map(_narrowed, parts))):
+        return first.rechunk()
+    # Timestamps may be numbers in one part and text in another.
+    whole = pl.concat([_narrowed(first), *others], how="vertical_relaxed", rechunk=True)
+    return whole.cast({name: pl.Int64 for name, dtype in whole.schema.items() if dtype.is_signed_integer()})
+
+
+def _narrowed(part: pl.DataFrame) -> pl.DataFrame:
+    return part.with_columns(c.shrink_dtype() for c in part.get_columns() if c.dtype == pl.Int64)
 
 
 def batches(
-    table: Table, columns: Mapping[str, Column], damage: list[Notice], repeating: Collection[str] = ()
+    table: TableFile, columns: Mapping[str, Column], damage: list[Notice], repeating: Collection[str] = ()
 ) -> Iterator[Batch]:
     """As `read`, but a part at a time, and at least one. A file that stops early adds to `damage`."""
     resume = 0
@@ -138,13 +129,13 @@ def _is_filler(row: list[str], names: list[str]) -> bool:
 class _Records:
     """The table's rows with their line numbers, each checked against the header's width."""
 
-    def __init__(self, table: Table, offset: int = 0) -> None:
+    def __init__(self, table: TableFile, offset: int = 0) -> None:
         self.table, self._offset = table, offset
         self.notices: list[Notice] = []
         self._line = table.header_line
         self._ending = "\n"
 
-    def _counted(self, lines: Iterator[str]) -> Iterator[str]:
+    def _count_lines(self, lines: Iterator[str]) -> Iterator[str]:
         for line in islice(lines, 0 if self._offset else self.table.header_line, None):
             self._line += 1
             self._ending = line[-1]
@@ -153,10 +144,10 @@ class _Records:
     def __iter__(self) -> Iterator[tuple[int, list[str]]]:
         table, names, width = self.table, list(self.table.names), len(self.table.names)
         last_cells: set[str] = set()
-        with streams.opened(table.path) as stream:
+        with streams.open_bytes(table.path) as stream:
             if self._offset:
                 self._line = streams.skip(stream, self._offset)
-            lines = self._counted(streams.lines(table.path, stream))
+            lines = self._count_lines(streams.lines(table.path, stream))
             for row in _split(lines, table.separator, table.numbered):
                 unfinished = self._ending not in "\r\n"
                 if unfinished and len(row) < width and "".join(row).strip():
@@ -212,7 +203,7 @@ def _read_irregular(records: _Records, columns: Mapping[str, Column]) -> Iterato
         yield _convert(table, columns, batch, decimal_mark)
 
 
-def _decimal_mark(table: Table) -> str | None:
+def _decimal_mark(table: TableFile) -> str | None:
     """The decimal mark that the file's other numbers prove, whichever columns they are in."""
     marks: set[str] = set()
     for count, (_, row) in enumerate(_Records(table)):
@@ -223,7 +214,7 @@ def _decimal_mark(table: Table) -> str | None:
 
 
 def _convert(
-    table: Table,
+    table: TableFile,
     columns: Mapping[str, Column],
     batch: list[tuple[int, list[str]]],
     decimal_mark: Callable[[], str | None],
@@ -231,16 +222,16 @@ def _convert(
     """Turn rows of text into typed columns. All numbers go through polars as one long column."""
     height = len(batch)
     texts = dict(zip(columns, zip(*(row for _, row in batch), strict=True), strict=False))
-    numeric = [name for name, column in columns.items() if column.kind != "text"]
-    cells = list(chain.from_iterable(texts.get(name, ()) for name in numeric))
-    text = pl.Series("cell", cells, pl.String).str.strip_chars()
+    numeric = [name for name, column in columns.items() if column.kind not in cells.TEXT_KINDS]
+    written = list(chain.from_iterable(texts.get(name, ()) for name in numeric))
+    text = pl.Series("cell", written, pl.String).str.strip_chars()
 
     def refuse(faulty: pl.Series, problem: str, start: int = 0) -> None:
         if faulty.any():
             index = start + faulty.arg_true()[0]
             name = table.names[columns[numeric[index // height]].position]
             place = f"{table.path}, line {batch[index % height][0]}, column {name}"
-            watch.note_fault(fault := InputError(f"{place}: {cells[index][:60]!r} {problem}"))
+            watch.note_fault(fault := InputError(f"{place}: {written[index][:60]!r} {problem}"))
             raise fault
 
     ambiguous = text.str.contains(numbers.AMBIGUOUS)
@@ -255,7 +246,7 @@ def _convert(
     refuse(
         digits.is_null() & ~text.str.contains(numbers.NOTHING), "is not a number. Correct or empty the cell."
     )
-    values = blocks.finite(digits.cast(pl.Float64))
+    values = cells.finite(digits.cast(pl.Float64))
 
     result = {}
     for index, name in enumerate(numeric):
@@ -272,7 +263,7 @@ def _convert(
         {
             name: result[name]
             if name in result
-            else blocks.trimmed(pl.Series(texts.get(name, ()), dtype=pl.String))
-            for name in columns
+            else cells.from_text(pl.Series(texts.get(name, ()), dtype=pl.String), column.kind)
+            for name, column in columns.items()
         }
     )

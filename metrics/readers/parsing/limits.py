@@ -21,6 +21,17 @@ SECONDS_WITHOUT_A_FIND = 3
 # rocprofv3's JSON is held in memory whole. Real files nest 10 levels deep.
 JSON_BYTES = 2 * 2**30
 JSON_NESTING = 100
+# Other traces are read in pieces, of which none may be larger.
+TRACE_RECORD_BYTES = 64 * 2**20
 # Outputs in one folder that are read to see whether they are passes of one program, and their total size.
 COMPARED_RUNS = 64
 COMPARED_BYTES = 512 * 2**20
+# A thread trace's table, and a listing. The largest real ones have 1 MB and 30 MB.
+CODE_BYTES = 256 * 2**20
+# The code objects of one fat binary, unpacked; and how much of that is disassembled.
+BUNDLE_BYTES = 2**30
+DISASSEMBLED_BYTES = 32 * 2**20
+DISASSEMBLY_SECONDS = 60
+# What is read of a thread trace's files about waves.
+WAVES_READ = 8
+WAVE_BYTES = 8 * 2**20

@@ -36,16 +36,16 @@ def plain(cell: pl.Expr, mark: str) -> pl.Expr:
     `mark` is the decimal mark of the cells that can be read both ways.
     """
 
-    def rewritten(mark: str) -> pl.Expr:
+    def rewrite(mark: str) -> pl.Expr:
         group = "," if mark == "." else "."
         return cell.str.replace_all(f"[{group}{_SPACERS}]", "").str.replace(",", ".", literal=True)
 
     other = "," if mark == "." else "."
     return (
         pl.when(cell.str.contains(_STYLES[mark]))
-        .then(rewritten(mark))
+        .then(rewrite(mark))
         .when(cell.str.contains(_STYLES[other]))
-        .then(rewritten(other))
+        .then(rewrite(other))
     )
 
 

@@ -5,9 +5,9 @@ import re
 from itertools import islice
 from pathlib import Path
 
+from wavescope.arch.devices.sysinfo import canonical_record, unreadable_values
 from wavescope.arch.errors import InputError, Notice
-from wavescope.arch.sysinfo import canonical_record, unreadable_values
-from wavescope.metrics.readers import delimited, limits, numbers, streams
+from wavescope.metrics.readers.parsing import delimited, limits, numbers, streams
 
 _TELLING_NAMES = {"gpu_arch", "gpu_soc", "gpu_model", "gpu_chip_id", "cu_per_gpu", "numcu", "num_xcd"}
 _ARCH_NAMES = ("gpu_arch", "gpu_soc")
@@ -33,7 +33,7 @@ def _record(path: Path) -> dict[str, str]:
         raise InputError(f"{path} has no row that describes a GPU.")
     names = [_name(name) for name in table.names]
     row = list(table.first_row)
-    with streams.opened(path) as stream:
+    with streams.open_bytes(path) as stream:
         text = "".join(islice(streams.lines(path, stream), table.header_line, _MOST_LINES))
     if not _fits(names, row) and "command" in names and len(text) < limits.LINE_BYTES:
         row = _around_command(names, text.strip("\r\n"), table.separator)

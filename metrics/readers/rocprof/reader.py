@@ -2,24 +2,29 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import combinations
 from pathlib import Path
 from typing import TypeVar
 
+import msgspec
 import polars as pl
 
-from wavescope.arch.counters import composites
+from wavescope.arch.devices.counters import composites
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics.readers import columns, delimited, passes, ranks, rocminfo, streams, sysinfo, wide
-from wavescope.metrics.readers.delimited import Table
-from wavescope.metrics.table import LAUNCH, Candidate, Run, Source, Wanted
+from wavescope.metrics.model.passes import Loaded, Pass
+from wavescope.metrics.model.table import LAUNCH, Candidate, RankData, RankSource, Wanted
+from wavescope.metrics.readers.counters import passes, wide
+from wavescope.metrics.readers.parsing import columns, delimited, streams, sysinfo
+from wavescope.metrics.readers.parsing.header import TableFile
+from wavescope.metrics.readers.rocprof import rocminfo
+from wavescope.metrics.readers.search import ranks
+from wavescope.metrics.readers.search.candidates import group_by
+from wavescope.metrics.readers.search.reader import Reader
+from wavescope.metrics.readers.search.walk import Folder, Walk, natural
 
 _PASS_FOLDER = re.compile(r"(?i)pmc_\d+")
-_TABLE = re.compile(r"(?i).*\.(csv|tsv)(\.gz)?")
-# Summaries and API traces, which both tools and rocprof-compute's analyzer write beside their results.
-_NO_PROFILE = re.compile(r"(?i)(.*[._])?(stats|api_trace|sysinfo|roofline)|pmc_(kernel_top|dispatch_info)")
 # Two files are one run if this share of their launches is the same.
 _AGREEMENT = 0.9
 _Item = TypeVar("_Item")
@@ -28,7 +33,7 @@ _Item = TypeVar("_Item")
 class _Part:
     """One pass: a file, or a file per process."""
 
-    def __init__(self, paths: list[Path], table: Table | None) -> None:
+    def __init__(self, paths: list[Path], table: TableFile | None) -> None:
         self.paths, self.table = paths, table
 
     @cached_property
@@ -44,29 +49,47 @@ class _Part:
             return []
 
 
-def may_be_table(path: Path) -> bool:
-    return bool(_TABLE.fullmatch(path.name)) and not _NO_PROFILE.fullmatch(streams.stem(path))
-
-
-def is_pass_folder(folder: Path) -> bool:
+def _is_pass_folder(folder: Path) -> bool:
     return bool(_PASS_FOLDER.fullmatch(folder.name))
 
 
-def find(root: Path, files: Sequence[Path], go_on: Callable[[bool], bool]) -> list[Candidate]:
-    """The runs among these files. `go_on` hears whether each table tried was one, and can end the search."""
-    homes: dict[Path, dict[Path, Table | None]] = {}
-    for path in filter(may_be_table, files):
+class Rocprof(Reader):
+    def claim(self, folder: Folder) -> Collection[Path]:
+        """Its files have any names, so none is known to be its own before it is opened."""
+        self.files += folder.files
+        return ()
+
+    def find(self, root: Path, others: Sequence[Candidate]) -> list[Candidate]:
+        return _find(root, self.files, self.walk)
+
+    def open_file(self, path: Path, siblings: Sequence[Path]) -> Candidate | None:
+        if not columns.may_hold_dispatches(path) or _sniff(path) is None:
+            return None
+        root, files = path.parent, siblings
+        if _is_pass_folder(root):
+            home = self.walk.listing_or_empty(root := root.parent)
+            folders = filter(_is_pass_folder, (root / entry.name for entry in home.subfolders))
+            files = home.files + [file for each in folders for file in self.walk.listing_or_empty(each).files]
+        elif any("pmc_perf" in file.name.lower() for file in siblings):
+            return None  # The file is part of a workload.
+        found = _find(root, [path, *(file for file in files if file != path)], self.walk)
+        return next((Candidate(path, run.sources) for run in found if path in run.sources[0].files), None)
+
+
+def _find(root: Path, files: Sequence[Path], walk: Walk) -> list[Candidate]:
+    homes: dict[Path, dict[Path, TableFile | None]] = {}
+    for path in filter(columns.may_hold_dispatches, files):
         table = _sniff(path)
-        in_pass = is_pass_folder(path.parent)
+        in_pass = _is_pass_folder(path.parent)
         if table or (in_pass and path.name.lower().startswith("results")):
             home = path.parent.parent if in_pass and path.parent != root else path.parent
             homes.setdefault(home, {})[path] = table
-        if not go_on(table is not None):
+        if not walk.tried_table(table is not None):
             break
-    records: dict[Path, list[Path]] = {}
-    for path in files:
-        if path.name.lower().endswith((rocminfo.ENDING, "sysinfo.csv")):
-            records.setdefault(path.parent, []).append(path)
+    endings = (rocminfo.ENDING, "sysinfo.csv")
+    records = group_by(
+        (path for path in files if path.name.lower().endswith(endings)), lambda path: path.parent
+    )
     found = []
     for home, tables in homes.items():
         runs = [parts for parts in _runs(tables) if any(part.table for part in parts)]
@@ -76,16 +99,7 @@ def find(root: Path, files: Sequence[Path], go_on: Callable[[bool], bool]) -> li
     return found
 
 
-def open_file(path: Path, files: Sequence[Path], go_on: Callable[[bool], bool]) -> Candidate | None:
-    """The run that this file is part of. `files` are those beside it, and in the other passes' folders."""
-    if not may_be_table(path) or _sniff(path) is None:
-        return None
-    root = path.parent.parent if is_pass_folder(path.parent) else path.parent
-    found = find(root, [path, *(file for file in files if file != path)], go_on)
-    return next((Candidate(path, run.sources) for run in found if path in run.sources[0].files), None)
-
-
-def _sniff(path: Path) -> Table | None:
+def _sniff(path: Path) -> TableFile | None:
     try:
         table = columns.sniff(path)
     except InputError:
@@ -94,17 +108,17 @@ def _sniff(path: Path) -> Table | None:
     return table if "id" in fields and "counter" not in fields and len(fields) > 1 else None
 
 
-def _runs(tables: dict[Path, Table | None]) -> Iterable[list[_Part]]:
+def _runs(tables: dict[Path, TableFile | None]) -> Iterable[list[_Part]]:
     """Group one folder's files, and those of its pass folders, into runs."""
     parts: dict[tuple[Path, str], _Part] = {}
-    for path in sorted(tables, key=ranks.natural):
+    for path in sorted(tables, key=natural):
         part = parts.setdefault((path.parent, _run_name(path, tables[path])), _Part([], None))
         part.paths.append(path)
         part.table = part.table or tables[path]
     replayed: dict[str, list[_Part]] = {}
     loose: dict[int | None, list[_Part]] = {}
     for (folder, name), part in parts.items():
-        if is_pass_folder(folder):
+        if _is_pass_folder(folder):
             replayed.setdefault(name, []).append(part)
         else:
             loose.setdefault(ranks.stated_rank(name), []).append(part)
@@ -113,7 +127,7 @@ def _runs(tables: dict[Path, Table | None]) -> Iterable[list[_Part]]:
         yield from _by_launches(alike)
 
 
-def _run_name(path: Path, table: Table | None) -> str:
+def _run_name(path: Path, table: TableFile | None) -> str:
     """The file's name without its process id."""
     name = streams.stem(path)
     numbered = re.fullmatch(r"(.*\D)(\d+)", name)
@@ -121,7 +135,7 @@ def _run_name(path: Path, table: Table | None) -> str:
         return path.name
     process = columns.fields(table, ["process"]) if table else {}
     own = [table.first_row[at : at + 1] for at, _ in process.values() if table]
-    return numbered[1] if is_pass_folder(path.parent) or own == [(numbered[2],)] else path.name
+    return numbered[1] if _is_pass_folder(path.parent) or own == [(numbered[2],)] else path.name
 
 
 def _by_launches(parts: list[_Part]) -> Iterable[list[_Part]]:
@@ -151,16 +165,16 @@ def _same_run(one: list[tuple[object, ...]], other: list[tuple[object, ...]]) ->
     return short == long[: len(short)] or shared.total() >= _AGREEMENT * max(len(short), len(long))
 
 
-def _source(parts: list[_Part], records: list[Path]) -> Source:
+def _source(parts: list[_Part], records: list[Path]) -> RankSource:
     paths = [path for part in parts for path in part.paths]
     stems = {streams.stem(path) for path in paths}
     own = [path for path in records if path.name.rsplit(".", 2)[0] in stems]
     # A run without --stats or a trace leaves no record; another in its folder stands in, and says so.
     record = next(iter(own or sorted(records)), None)
 
-    def read(wanted: Wanted) -> Run:
+    def read(wanted: Wanted) -> RankData:
         notices: list[Notice] = []
-        read_parts = _surviving(parts, lambda part: _read_part(part, wanted, notices), notices)
+        read_parts = _read_each(parts, lambda part: _read_part(part, wanted, notices), notices)
         # The pass with times and no counters is the complete one, so it leads.
         read_parts.sort(key=lambda each: bool(each.counters.names))
         dispatches, counters, unmatched = passes.join(read_parts)
@@ -171,17 +185,17 @@ def _source(parts: list[_Part], records: list[Path]) -> Source:
         if system and record and not own and record.name.lower() != "sysinfo.csv":
             message = f"The GPU is taken from {record.name}, in the same folder. Override it with --device."
             notices.append(Notice("device-assumed", message))
-        return Run(dispatches, counters, system, notices + unmatched + damage)
+        return RankData(dispatches, counters, system, notices + unmatched + damage, timeline=is_trace)
 
     names = {name.lower() for part in parts if part.table for name in part.table.names}
     layout = "rocprof-v1" if "kernelname" in names else "rocprof-v2" if "queue_id" in names else "wide"
-    return Source(layout, (*paths, *([record] if record else [])), read)
+    is_trace = layout != "wide" and len(paths) == 1 and not parts[0].counters
+    files = (*paths, *([record] if record else []))
+    return RankSource(layout, files, read, early_timings=layout == "wide", may_be_trace=is_trace)
 
 
-def _surviving(
-    items: Sequence[_Item], read: Callable[[_Item], passes.Pass], notices: list[Notice]
-) -> list[passes.Pass]:
-    """What can be read. A damaged file costs only itself, unless there is nothing else."""
+def _read_each(items: Sequence[_Item], read: Callable[[_Item], Pass], notices: list[Notice]) -> list[Pass]:
+    """What can be read. A damaged file is left out with a notice, unless all are damaged."""
     found, errors = [], []
     for item in items:
         try:
@@ -194,29 +208,25 @@ def _surviving(
     return found
 
 
-def _read_part(part: _Part, wanted: Wanted, notices: list[Notice]) -> passes.Pass:
-    def read(path: Path) -> passes.Pass:
+def _read_part(part: _Part, wanted: Wanted, notices: list[Notice]) -> Pass:
+    def read(path: Path) -> Pass:
         table = columns.sniff(path)
         if table is None:
             raise InputError(f"{path} holds no table of dispatches.")
         whole, more = wide.read_pass(table, wanted)
         notices.extend(more)
-        return _merged_xcds(whole, table) if columns.fields(table, ["xcc"]) else whole
+        return _merge_xcds(whole, table) if columns.fields(table, ["xcc"]) else whole
 
     # A launcher has a file of its own, with a header and no rows.
     busy = [path for path in part.paths if not part.paths[1:] or not _is_idle(path)]
-    processes = _surviving(busy or part.paths, read, notices)
+    processes = _read_each(busy or part.paths, read, notices)
     if len(processes) == 1:
         return processes[0]
     # Process ids change from pass to pass, and so may their order. A process keeps its GPU.
     processes.sort(key=lambda each: each.dispatches["gpu"][0] or 0)
-    dispatches = pl.concat([each.dispatches for each in processes]).with_columns(id=pl.int_range(pl.len()))
-    names = [name for name in processes[0].counters.names if all(name in p.counters.names for p in processes)]
-    values = pl.concat([each.counters.fetch(names) for each in processes])
-    cut = any(each.cut for each in processes)
-    owners = passes.process_numbers([each.dispatches.height for each in processes])
-    label = part.paths[0].parent.name
-    return passes.Pass(label, dispatches, passes.Loaded(values), cut=cut, processes=owners)
+    whole = passes.stack(processes)
+    dispatches = whole.dispatches.with_columns(id=pl.int_range(pl.len()))
+    return msgspec.structs.replace(whole, label=part.paths[0].parent.name, dispatches=dispatches)
 
 
 def _is_idle(path: Path) -> bool:
@@ -224,7 +234,7 @@ def _is_idle(path: Path) -> bool:
     return table is not None and not table.first_row
 
 
-def _merged_xcds(whole: passes.Pass, table: Table) -> passes.Pass:
+def _merge_xcds(whole: Pass, table: TableFile) -> Pass:
     """From a row per XCD to a row per dispatch: totals summed, L2 channels side by side."""
     xcd = delimited.read(table, columns.fields(table, ["xcc"])).frame["xcc"].fill_null(0)
     if not (xcds := xcd.n_unique()) > 1:
@@ -250,8 +260,8 @@ def _merged_xcds(whole: passes.Pass, table: Table) -> passes.Pass:
     values = (
         rows.with_row_index("row").group_by("dispatch", maintain_order=True).agg(pl.first("row"), *merged)
     )
-    counters = passes.Loaded(values.drop("dispatch", "row"))
-    return passes.Pass(whole.label, whole.dispatches[values["row"]], counters, cut=whole.cut)
+    counters = Loaded(values.drop("dispatch", "row"))
+    return Pass(whole.label, whole.dispatches[values["row"]], counters, cut=whole.cut)
 
 
 def _over_xcds(name: str) -> pl.Expr:

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from itertools import islice
 from pathlib import Path
 
+from wavescope.arch.devices.sysinfo import canonical_record
 from wavescope.arch.errors import InputError, Notice
-from wavescope.arch.sysinfo import canonical_record
-from wavescope.metrics.readers import streams
+from wavescope.metrics.readers.parsing import streams
 
 ENDING = "sysinfo.txt"
 # A node of 64 partitions prints 7,000 lines.
@@ -34,6 +34,25 @@ def read(path: Path, gpus: Collection[int]) -> tuple[dict[str, str], list[Notice
         agents, version = _agents(path)
     except InputError as error:
         return {}, [Notice("damaged-file", f"{error} Without it, name the GPU with --device.")]
+    record, notices = _used(agents, gpus, path)
+    return record | ({"rocm_version": version} if version and record else {}), notices
+
+
+def from_flattened(flat: object, gpus: Collection[int], path: Path) -> tuple[dict[str, str], list[Notice]]:
+    """From the same output as rocprof's JSON has it, with keys such as Agent2.CacheInfo.L1."""
+    labels = {label.replace(" ", ""): label for label in (*_TEXT, *_NUMBERS, "node", "device type")}
+    agents: dict[str, dict[str, str]] = {}
+    for key, value in flat.items() if isinstance(flat, dict) else ():
+        agent, _, label = key.lower().replace("cacheinfo.", "").partition(".")
+        if label in labels:
+            agents.setdefault(agent, {})[labels[label]] = str(value)
+    listed = [agent for agent in agents.values() if agent.get("device type", "").upper() == "GPU"]
+    return _used(listed, gpus, path) if listed else ({}, [])
+
+
+def _used(
+    agents: list[dict[str, str]], gpus: Collection[int], path: Path
+) -> tuple[dict[str, str], list[Notice]]:
     # Early releases count the GPUs from 0; later ones give the node, which counts CPUs too.
     by_node = [agent for agent in agents if agent.get("node") in set(map(str, gpus))]
     used = by_node or [agent for index, agent in enumerate(agents) if index in gpus] or agents
@@ -41,13 +60,13 @@ def read(path: Path, gpus: Collection[int]) -> tuple[dict[str, str], list[Notice
     if any(record != records[0] for record in records):
         message = f"{path.name} lists GPUs of different kinds for this run. Name one with --device."
         return {}, [Notice("mixed-devices", message)]
-    return records[0] | ({"rocm_version": version} if version else {}), []
+    return records[0], []
 
 
 def _agents(path: Path) -> tuple[list[dict[str, str]], str]:
     """The GPU agents, and the ROCm version if the command's path shows it."""
     sections: list[dict[str, str]] = [{}]
-    with streams.opened(path) as stream:
+    with streams.open_bytes(path) as stream:
         for line in islice(streams.lines(path, stream), _MOST_LINES):
             if re.fullmatch(r"(?i)agent \d+", line.strip()):
                 sections.append({})

@@ -2,22 +2,26 @@
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 import msgspec
-import polars as pl
 
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics.readers import passes, samples
-from wavescope.metrics.readers.passes import Loaded, Pass
-from wavescope.metrics.readers.rocprofv3 import agents
-from wavescope.metrics.readers.rocprofv3.outputs import Output, reader
+from wavescope.metrics.model.passes import Pass
+from wavescope.metrics.model.table import RankData, RankSource, TableData, TableSource, Wanted
+from wavescope.metrics.readers.counters import passes
+from wavescope.metrics.readers.parsing.database import journals
+from wavescope.metrics.readers.rocprofv3.outputs import Output, parser
 from wavescope.metrics.readers.rocprofv3.records import Recording, nothing_launched
-from wavescope.metrics.table import Run, Source, Wanted
+from wavescope.metrics.readers.samples import reader as samples
+from wavescope.metrics.readers.samples.files import beside
+from wavescope.metrics.readers.sdk import agents
+from wavescope.metrics.readers.search.candidates import group_by
 
 _FORMATS = {"counters": "rocprofv3-csv", "trace": "rocprofv3-csv", "json": "rocprofv3-json", "rocpd": "rocpd"}
 
 
-def sources(run: Sequence[Sequence[Output]], inferred: bool) -> tuple[Source, ...]:
+def sources(run: Sequence[Sequence[Output]], inferred: bool) -> tuple[RankSource, ...]:
     """A source for each process. `run` has each pass's outputs, in the order of hosts and pids."""
     notices = []
     if inferred:
@@ -45,7 +49,7 @@ def sources(run: Sequence[Sequence[Output]], inferred: bool) -> tuple[Source, ..
             ranks.setdefault(place, []).append(output)
     lacking = Notice("damaged-file", "A pass has no dispatches of this process, so its counters are unknown.")
     return tuple(
-        source(outputs, rank, notices + [lacking] * (len(outputs) < placed))
+        source(outputs, rank, [*notices, lacking] if len(outputs) < placed else notices)
         for rank, outputs in sorted(ranks.items())
     )
 
@@ -57,19 +61,19 @@ def _distinct(keys: Sequence[object]) -> bool:
 def _places(outputs: Sequence[Output], fullest: Sequence[Output]) -> Sequence[int] | None:
     """Each process's rank. Pids differ between passes: go by host and GPU, else by the order of starting."""
 
-    def seat(output: Output) -> tuple[str, int] | None:
+    def host_and_gpu(output: Output) -> tuple[str, int] | None:
         return None if output.extent.gpu is None else (output.host, output.extent.gpu)
 
-    ranks = {seat(output): rank for rank, output in enumerate(fullest)}
-    seats = [seat(output) for output in outputs]
-    if len(ranks) == len(fullest) and _distinct(seats) and set(seats) <= ranks.keys():
-        return [ranks[each] for each in seats]
+    ranks = {host_and_gpu(output): rank for rank, output in enumerate(fullest)}
+    keys = [host_and_gpu(output) for output in outputs]
+    if len(ranks) == len(fullest) and _distinct(keys) and set(keys) <= ranks.keys():
+        return [ranks[each] for each in keys]
     return range(len(outputs)) if len(outputs) == len(fullest) else None
 
 
 def source(
     outputs: Sequence[Output], rank: int | None, notices: Sequence[Notice] = (), first: str | None = None
-) -> Source:
+) -> RankSource:
     """One process over all its passes. `first` is the kind of file that the user named."""
     if first and first != "agents":
         own = outputs[0]
@@ -77,17 +81,34 @@ def source(
         outputs = [Output(own.folder, own.prefix, {k: own.files[k] for k in kinds if k in own.files})]
     files = [file for output in outputs for file in output.files.values()]
     databases = [output.files["rocpd"] for output in outputs if "rocpd" in output.files]
-    files += [journal for path in databases for journal in reader("rocpd").journals(path)]
+    files += [journal for path in databases for journal in journals(path)]
     manner = ascii(([(_label(output), output.process) for output in outputs], list(notices)))
     read = partial(read_run, outputs, known=notices)
-    return Source(_FORMATS[outputs[0].kinds[0]], tuple(files), read, rank, manner)
+    lead, alone = outputs[0], not outputs[1:] and outputs[0].kinds[0] != "counters"
+    tables = (
+        {"events": TableSource(partial(_event_files, lead), partial(_read_events, lead))} if alone else {}
+    )
+    layout = _FORMATS[lead.kinds[0]]
+    return RankSource(layout, tuple(files), read, rank, manner, tables, layout == "rocpd", may_be_trace=alone)
+
+
+def _event_files(output: Output) -> tuple[Path, ...] | None:
+    from wavescope.metrics.readers.rocprofv3.events import find_files
+
+    return find_files(output) or None
+
+
+def _read_events(output: Output, files: tuple[Path, ...]) -> TableData:
+    from wavescope.metrics.readers.rocprofv3.events import read_events
+
+    return read_events(output, files)
 
 
 def _label(output: Output) -> str:
     return str(output.lead.relative_to(output.pass_folder.parent) if output.pass_folder else output.lead.name)
 
 
-def read_run(outputs: Sequence[Output], wanted: Wanted, known: Sequence[Notice] = ()) -> Run:
+def read_run(outputs: Sequence[Output], wanted: Wanted, known: Sequence[Notice] = ()) -> RankData:
     notices, errors = list(known), []
     parts: list[Pass] = []
     recordings: list[Recording] = []
@@ -104,7 +125,7 @@ def read_run(outputs: Sequence[Output], wanted: Wanted, known: Sequence[Notice] 
             parts += [msgspec.structs.replace(each, label=_label(output)) for each in _side_by_side(own)]
     if not parts:
         # A run that was only sampled has no dispatches of its own.
-        if sampled := samples.beside([outputs[0].lead]):
+        if sampled := beside([outputs[0].lead]):
             run = samples.read_alone(sampled[0], wanted)
             return msgspec.structs.replace(run, notices=run.notices + _unless_idle(errors, outputs[0]))
         raise errors[0]
@@ -112,7 +133,10 @@ def read_run(outputs: Sequence[Output], wanted: Wanted, known: Sequence[Notice] 
     gpus = next((recording.gpus for recording in recordings if recording.gpus), ())
     system, mixed = agents.system(gpus, dispatches)
     about = recordings[0].about if system else {}
-    return Run(dispatches, counters, about | system, list(dict.fromkeys(notices + unmatched + mixed)))
+    notices = list(dict.fromkeys(notices + unmatched + mixed))
+    # Several processes in one table have ids that mean nothing to one another.
+    timeline = not (counters.names or outputs[1:] or recordings[1:])
+    return RankData(dispatches, counters, about | system, notices, timeline=timeline)
 
 
 def _unless_idle(errors: Sequence[InputError], output: Output) -> list[Notice]:
@@ -126,11 +150,13 @@ def _read_output(output: Output, wanted: Wanted) -> list[Recording]:
     for kind in output.kinds:
         path = output.files[kind]
         try:
-            if kind in ("rocpd", "json"):
-                found: list[Recording] = reader(kind).read(path)
+            if kind == "json":
+                found: list[Recording] = parser(kind).read(path)
+            elif kind == "rocpd":
+                found = parser(kind).read(path, wanted, output.process)
             else:
-                beside = output.files.get("trace"), output.files.get("agents")
-                found = [reader(kind).read(path, *beside, wanted, output.process)]
+                companions = output.files.get("trace"), output.files.get("agents")
+                found = [parser(kind).read(path, *companions, wanted, output.process)]
         except InputError as error:
             errors.append(error)
         else:
@@ -141,15 +167,5 @@ def _read_output(output: Output, wanted: Wanted) -> list[Recording]:
 
 def _side_by_side(found: list[Pass]) -> list[Pass]:
     """The processes merged into one file are passes if their counters differ, and else one table."""
-    alike: dict[frozenset[str], list[Pass]] = {}
-    for each in found:
-        alike.setdefault(frozenset(each.counters.names), []).append(each)
-    return [_stacked(own) if own[1:] else own[0] for own in alike.values()]
-
-
-def _stacked(processes: list[Pass]) -> Pass:
-    names = processes[0].counters.names
-    counters = Loaded(pl.concat(each.counters.fetch(names) for each in processes))
-    dispatches = pl.concat(each.dispatches for each in processes)
-    owners = passes.process_numbers([each.dispatches.height for each in processes])
-    return msgspec.structs.replace(processes[0], dispatches=dispatches, counters=counters, processes=owners)
+    alike = group_by(found, lambda each: frozenset(each.counters.names))
+    return [passes.stack(own) if own[1:] else own[0] for own in alike.values()]

@@ -2,19 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, combinations
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from wavescope.arch.errors import InputError
-from wavescope.metrics.readers import limits
+from wavescope.metrics.readers.parsing import limits
 from wavescope.metrics.readers.rocprofv3 import assembly, likeness
 from wavescope.metrics.readers.rocprofv3.outputs import Output, natural
-
-T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
+from wavescope.metrics.readers.search.candidates import group_by
 
 # The longest pause between two processes' kernels within one launch. Starting the profiler again
 # takes longer than the first; ranks, which have a GPU each, can be as far apart as the second.
@@ -42,13 +40,6 @@ class Group:
         return [output for outputs in self.passes for output in outputs]
 
 
-def _by(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
-    found: dict[K, list[T]] = {}
-    for item in items:
-        found.setdefault(key(item), []).append(item)
-    return found
-
-
 def home_of(output: Output) -> Path:
     if output.pass_folder:
         return output.pass_folder.parent
@@ -67,9 +58,9 @@ def group(root: Path, outputs: Sequence[Output]) -> list[Group]:
         return folder if folder.is_relative_to(root) else root
 
     groups = []
-    for folder, own in _by(outputs, home).items():
-        families = _by(own, lambda output: (output.pass_folder is None, _family(output)))
-        groups += _joined([run for family in families.values() for run in _runs(folder, family)])
+    for folder, own in group_by(outputs, home).items():
+        families = group_by(own, lambda output: (output.pass_folder is None, _family(output)))
+        groups += _join_passes([run for family in families.values() for run in _runs(folder, family)])
     return groups
 
 
@@ -77,9 +68,9 @@ def _runs(home: Path, family: list[Output]) -> list[Group]:
     """Outputs that are named alike are passes, ranks, or the same command run again."""
     if len(family) > 1:
         # A launcher leaves files without kernels. Where all of a pass's are so, that is worth a warning.
-        passes = _by(family, lambda output: output.pass_folder).values()
+        passes = group_by(family, lambda output: output.pass_folder).values()
         family = [o for own in passes for o in [o for o in own if not o.extent.idle] or own[:1]]
-    places = [_launches(own) for own in _by(family, lambda output: output.folder).values()]
+    places = [_launches(own) for own in group_by(family, lambda output: output.folder).values()]
     repeats = {len(launches) for launches in places}
     folders = [launches[0] for launches in places]
     if len(repeats) == 1 and (
@@ -89,7 +80,7 @@ def _runs(home: Path, family: list[Output]) -> list[Group]:
     else:
         runs = _in_turn([launch for launches in places for launch in launches])
     return [
-        Group(home, list(_by(run, lambda output: output.pass_folder).values()), assumed=_is_assumed(run))
+        Group(home, list(group_by(run, lambda output: output.pass_folder).values()), assumed=_is_assumed(run))
         for run in runs
     ]
 
@@ -98,7 +89,7 @@ def _is_assumed(run: list[Output]) -> bool:
     """Whether nothing proves that its processes were started together."""
     if not run[1:] or run[0].pass_folder or _state_ranks(run):
         return False
-    folders = list(_by(run, lambda output: output.folder).values())
+    folders = list(group_by(run, lambda output: output.folder).values())
     if folders[1:]:
         return not likeness.name_their_hosts(folders)
     spans = sorted((o.extent.start, o.extent.end or 0) for o in run if o.extent.start is not None)
@@ -163,10 +154,10 @@ class _Content(NamedTuple):
     machine: tuple[int, str | None, str | None]
 
 
-def _joined(groups: list[Group]) -> list[Group]:
+def _join_passes(groups: list[Group]) -> list[Group]:
     """Join the runs in one folder that launch the same kernels and measure other counters."""
     singles = [g for g in groups if len(g.passes) == 1 and g.passes[0][0].kinds[0] != "trace"]
-    for near in _by(
+    for near in group_by(
         singles, lambda g: g.passes[0][0].pass_folder and g.home or g.passes[0][0].folder
     ).values():
         size = sum(each.passes[0][0].lead.stat().st_size for each in near)

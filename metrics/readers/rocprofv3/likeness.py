@@ -9,7 +9,7 @@ from typing import NamedTuple
 import polars as pl
 
 from wavescope.arch.errors import InputError
-from wavescope.metrics.readers import limits
+from wavescope.metrics.readers.parsing import limits
 from wavescope.metrics.readers.rocprofv3 import assembly
 from wavescope.metrics.readers.rocprofv3.outputs import Output
 
@@ -42,7 +42,7 @@ def _program(output: Output) -> _Program | None:
         run = assembly.read_run([output], lambda name: False)
     except InputError:
         return None
-    own = run.dispatches.filter(~pl.col("name").str.starts_with(_RUNTIME_KERNELS))
+    own = run.dispatches.filter(~pl.col("name").cast(pl.String).str.starts_with(_RUNTIME_KERNELS))
     grids = dict(own.group_by("name").agg(pl.max("grid_size").fill_null(0)).iter_rows())
     return _Program(
         grids, frozenset(run.counters.names), run.system.get("hostname"), run.system.get("command")

@@ -1,31 +1,61 @@
 """Giving each run a path that opens it and nothing else, and finding the run again from that path."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from wavescope.arch.errors import Notice
-from wavescope.metrics.readers import limits
-from wavescope.metrics.readers.rocprofv3 import FILE_NAME, assembly, claims, grouping, outputs
+from wavescope.arch.errors import InputError, Notice
+from wavescope.metrics.model.table import Candidate
+from wavescope.metrics.readers.parsing import limits
+from wavescope.metrics.readers.rocprofv3 import assembly, grouping, outputs
 from wavescope.metrics.readers.rocprofv3.grouping import Group
 from wavescope.metrics.readers.rocprofv3.outputs import Output
-from wavescope.metrics.table import Candidate
+from wavescope.metrics.readers.sdk.names import FILE_NAME
+from wavescope.metrics.readers.search import candidates, ranks
+from wavescope.metrics.readers.search.reader import Reader
+from wavescope.metrics.readers.search.walk import Folder
 
 # How the tables of other profilers start.
 _OTHER_TABLES = ("pmc_perf", "results")
 
 
-def below(root: Path, files: Sequence[Path]) -> list[Candidate]:
-    groups = grouping.group(root, outputs.collect(files))
-    return [_candidate(address, run) for address, run in zip(_addresses(groups), groups, strict=True)]
+class Rocprofv3(Reader):
+    def claim(self, folder: Folder) -> Collection[Path]:
+        claimed = [file for file in folder.files if outputs.is_output(file)]
+        self.files += claimed
+        return claimed
+
+    def find(self, root: Path, others: Sequence[Candidate]) -> list[Candidate]:
+        # Numbered folders are read one by one: whether they are ranks is decided later, on evidence.
+        homes = candidates.group_by(self.files, lambda file: ranks.numbered_folder(root, file.parent))
+        return [each for home, files in homes.items() for each in _below(home, files)]
+
+    def open_file(self, path: Path, siblings: Sequence[Path]) -> Candidate | None:
+        """Its databases and JSON are known by their content, whatever they have been renamed to."""
+        return _open_file(path, siblings)
 
 
-def named(path: Path, siblings: Sequence[Path]) -> Candidate | None:
+def _below(root: Path, files: Sequence[Path]) -> list[Candidate]:
+    """The runs among these files. If one cannot be read, each sub-folder is tried by itself."""
+    try:
+        groups = grouping.group(root, outputs.collect(files))
+        return [_candidate(address, run) for address, run in zip(_addresses(groups), groups, strict=True)]
+    except InputError as error:
+        branches = candidates.group_by(
+            files, lambda file: Path(root, *file.parent.relative_to(root).parts[:1])
+        )
+        if list(branches) == [root]:
+            return [candidates.unreadable(root, error)]
+        return [each for branch, own in branches.items() for each in _below(branch, own)]
+
+
+def _open_file(path: Path, siblings: Sequence[Path]) -> Candidate | None:
     """One process's output, unless this file is the only way to name a larger run."""
     match = FILE_NAME.fullmatch(path.name)
-    alike = [file for file in siblings if match and file.name.startswith(match["prefix"])]
+    alike = [file for file in siblings if not match or file.name.startswith(match["prefix"])]
+    alike = alike if match or outputs.renamed_kind(path) else []
     own = next((output for output in outputs.collect({path, *alike}) if path in output.files.values()), None)
     if own is None:
         kind = outputs.content_kind(path)
@@ -35,7 +65,7 @@ def named(path: Path, siblings: Sequence[Path]) -> Candidate | None:
     elif path == own.lead and (run := _run_named_by(own, siblings)):
         return _candidate(path, run)
     kind = next(kind for kind, file in own.files.items() if file == path)
-    if kind == "counters" and own.per_process()[1:]:
+    if path == own.lead and own.per_process()[1:]:
         return Candidate(path, assembly.sources([[own]], inferred=False))
     return Candidate(path, (assembly.source([own], None, first=kind),))
 
@@ -45,11 +75,11 @@ def _candidate(path: Path, run: Group) -> Candidate:
         f"{len(run.passes[0]):,} processes are taken as the ranks of one job, though no clock shows that "
         "they ran together. If they are separate runs, name the folder or file of one."
     )
-    notices = [Notice("ranks-assumed", message)] * run.assumed + list(_fruitless_passes(run))
-    return Candidate(path, assembly.sources(run.passes, run.inferred), tuple(notices))
+    notices = [Notice("ranks-assumed", message)] if run.assumed else []
+    return Candidate(path, assembly.sources(run.passes, run.inferred), (*notices, *_empty_passes(run)))
 
 
-def _fruitless_passes(run: Group) -> Iterator[Notice]:
+def _empty_passes(run: Group) -> Iterator[Notice]:
     """Pass folders beside the run's own in which the profiler recorded the machine and nothing more."""
     own = {output.pass_folder for output in run.outputs}
     for folder in sorted(_entries(run.home) if any(own) else (), key=outputs.natural):
@@ -82,7 +112,9 @@ def _addresses(groups: Sequence[Group]) -> list[Path]:
 def _holds_only(folder: Path, ours: dict[Path, set[int]]) -> bool:
     """Whether the folder has nothing in which another profiler's output could be."""
     return not any(
-        entry.name.lower().startswith(_OTHER_TABLES) and ".csv" in entry.name and not claims(entry.name)
+        entry.name.lower().startswith(_OTHER_TABLES)
+        and ".csv" in entry.name
+        and not FILE_NAME.fullmatch(entry.name)
         if entry.is_file()
         else entry not in ours and not entry.name.startswith(".")
         for entry in _entries(folder)
@@ -104,7 +136,9 @@ def _run_named_by(own: Output, siblings: Sequence[Path]) -> Group | None:
         hosts = (entry for folder in folders for entry in _entries(folder))
         for folder in [*folders, *islice(hosts, limits.FOLDERS_SEARCHED)]:
             with suppress(OSError):
-                files.update(entry for entry in _entries(folder) if claims(entry.name) and entry.is_file())
+                files.update(
+                    entry for entry in _entries(folder) if FILE_NAME.fullmatch(entry.name) and entry.is_file()
+                )
     near = [output for output in outputs.collect(files) if grouping.home_of(output) == home]
     groups = grouping.group(home, near)
     return next((run for path, run in zip(_addresses(groups), groups, strict=True) if path == own.lead), None)

@@ -1,10 +1,8 @@
 """rocpd databases, read from their base tables. The views repeat every string on every row."""
 
-import shutil
 import sqlite3
-import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +10,13 @@ import msgspec
 import polars as pl
 
 from wavescope.arch.errors import InputError
-from wavescope.metrics.readers import watch
-from wavescope.metrics.readers.rocprofv3 import agents, records
+from wavescope.metrics.model.table import DIMENSIONS, Wanted, timings_only
+from wavescope.metrics.readers.parsing.database import Database, columns_of, connect, select
+from wavescope.metrics.readers.rocprofv3 import records
 from wavescope.metrics.readers.rocprofv3.records import Extent, Recording
-from wavescope.metrics.table import DIMENSIONS
+from wavescope.metrics.readers.sdk import agents
+from wavescope.metrics.support import progress
+from wavescope.metrics.support.threads import in_threads
 
 _DISPATCHES = "rocpd_kernel_dispatch"
 _LAUNCH_COLUMNS = {
@@ -30,43 +31,15 @@ _LAUNCH_COLUMNS = {
     **{name: name.replace("_", "_size_") for name in DIMENSIONS},
 }
 _REGISTER_COLUMNS = {"vgprs": "arch_vgpr_count", "agprs": "accum_vgpr_count", "sgprs": "sgpr_count"}
-_BATCH_ROWS = 1_000_000
+_BATCH_ROWS = 250_000
 # A batch comes as three strings for polars to split: making a Python tuple of each row takes far longer.
 # quote() keeps all of a fraction's digits.
 _BATCH = """
-    SELECT max(id), group_concat(ifnull(event_id, -1)), group_concat(ifnull(pmc_id, -1)), group_concat(
+    SELECT group_concat(ifnull(event_id, -1)), group_concat(ifnull(pmc_id, -1)), group_concat(
         CASE WHEN value = CAST(value AS INTEGER) THEN CAST(value AS INTEGER) ELSE quote(value + 0) END)
-    FROM (SELECT id, event_id, pmc_id, value FROM {table} WHERE id > ? ORDER BY id LIMIT ?)
+    FROM {table} WHERE id BETWEEN ? AND ?
 """
-
-
-def journals(path: Path) -> list[Path]:
-    """The files in which a writer that was stopped, or still runs, has left part of the database."""
-    beside = [path.with_name(path.name + ending) for ending in ("-wal", "-journal")]
-    return [file for file in beside if file.is_file() and file.stat().st_size]
-
-
-@contextmanager
-def _connected(path: Path) -> Iterator[sqlite3.Connection]:
-    """Nothing is locked or created beside the file. Applying a journal writes, so it takes a copy."""
-    try:
-        with ExitStack() as stack:
-            address = f"{path.absolute().as_uri()}?mode=ro&immutable=1"
-            if unfinished := journals(path):
-                folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-                for file in (path, *unfinished):
-                    shutil.copyfile(file, folder / file.name)
-                address = (folder / path.name).as_uri()
-            database = stack.enter_context(closing(sqlite3.connect(address, uri=True)))
-            database.text_factory = lambda text: text.decode(errors="replace")
-            yield database
-    except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
-        fault = InputError(
-            f"{path} is not a readable rocpd database ({error}). Copy it again, or record it again."
-        )
-        # SQLite reports some failed reads as a damaged database, so none of these is taken to last.
-        watch.note_fault(fault)
-        raise fault from None
+_NEXT_BATCH = "SELECT id FROM {table} WHERE id >= ? ORDER BY id LIMIT 1 OFFSET ?"
 
 
 def _suffixes(database: sqlite3.Connection) -> list[str]:
@@ -75,20 +48,20 @@ def _suffixes(database: sqlite3.Connection) -> list[str]:
     return [name.removeprefix(_DISPATCHES) for (name,) in tables if str(name).startswith(_DISPATCHES)]
 
 
-def _quoted(name: str) -> str:
+def _quote(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
 
 
 def recognises(path: Path) -> bool:
-    with _connected(path) as database:
+    with connect(path) as database:
         return bool(_suffixes(database))
 
 
 def extent(path: Path) -> Extent:
-    with _connected(path) as database:
+    with connect(path) as database:
         query = "SELECT min(start), max(`end`), min(agent_id), count(*) FROM {}"
         rows = [
-            database.execute(query.format(_quoted(_DISPATCHES + s))).fetchone() for s in _suffixes(database)
+            database.execute(query.format(_quote(_DISPATCHES + s))).fetchone() for s in _suffixes(database)
         ]
     busy = [row[:3] for row in rows if row[3]]
     if not busy:
@@ -96,12 +69,24 @@ def extent(path: Path) -> Extent:
     return Extent(*busy[0]) if all(isinstance(value, int) for value in busy[0]) else Extent()
 
 
-def read(path: Path) -> list[Recording]:
-    """One recording for each process that launched kernels."""
-    with _connected(path) as database:
+def processes(path: Path) -> list[str]:
+    """The ranks that were merged into this database. Processes that measure different things are passes."""
+    with connect(path) as database:
+        own = {suffix: _Process(database, suffix) for suffix in _suffixes(database)}
+        measured = {s: each.counter_names() for s, each in own.items() if len(own) > 1 and each.is_busy()}
+    return list(measured) if len(measured) > 1 and len(set(measured.values())) == 1 else []
+
+
+def read(path: Path, wanted: Wanted, process: str | None = None) -> list[Recording]:
+    """One recording for each process that launched kernels, or for the one that is named."""
+    with connect(path) as database:
         if not (suffixes := _suffixes(database)):
             raise InputError(f"{path} holds no rocpd tables. The profiler may have been stopped early.")
-        found = [_Process(database, suffix).recording(path) for suffix in suffixes]
+        found = [
+            _Process(database, suffix).recording(path, wanted)
+            for suffix in suffixes
+            if process in (None, suffix)
+        ]
     if not any(found):
         raise records.nothing_launched(path)
     return [recording for recording in found if recording]
@@ -110,18 +95,20 @@ def read(path: Path) -> list[Recording]:
 class _Process:
     """One process's tables."""
 
-    def __init__(self, database: sqlite3.Connection, suffix: str) -> None:
+    def __init__(self, database: Database, suffix: str) -> None:
         self._database, self._suffix = database, suffix
 
     def _table(self, name: str) -> str:
-        return _quoted(f"rocpd_{name}{self._suffix}")
+        return _quote(f"rocpd_{name}{self._suffix}")
 
-    def _frame(self, table: str, integers: Mapping[str, str], texts: Mapping[str, str] = {}) -> pl.DataFrame:
-        chosen = [f"CAST(`{column}` AS INTEGER)" for column in integers.values()]
-        chosen += [f"CAST({expression} AS TEXT)" for expression in texts.values()]
-        rows = self._database.execute(f"SELECT {', '.join(chosen)} FROM {self._table(table)}").fetchall()
-        schema = dict.fromkeys(integers, pl.Int64) | dict.fromkeys(texts, pl.String)
-        return pl.DataFrame(rows, schema=schema, orient="row")
+    def _columns(self, table: str) -> set[str]:
+        return columns_of(self._database, self._table(table))
+
+    def _frame(
+        self, table: str, integers: Mapping[str, str], texts: Mapping[str, str] = {}, where: str = ""
+    ) -> pl.DataFrame:
+        quoted = {name: _quote(column) for name, column in integers.items()}
+        return select(self._database, f"{self._table(table)} {where}", quoted, texts)
 
     def _rows(self, table: str) -> list[dict[str, Any]]:
         """A small table whose columns vary with the schema's version, or which may be absent."""
@@ -131,10 +118,24 @@ class _Process:
             return []
         return [dict(zip((column[0] for column in cursor.description), row, strict=True)) for row in cursor]
 
-    def recording(self, path: Path) -> Recording | None:
-        launches = self._frame("kernel_dispatch", _LAUNCH_COLUMNS)
+    def is_busy(self) -> bool:
+        return bool(self._database.execute(f"SELECT 1 FROM {self._table('kernel_dispatch')}").fetchone())
+
+    def counter_names(self) -> frozenset[str]:
+        used = f"WHERE id IN (SELECT pmc_id FROM {self._table('pmc_event')})"
+        return frozenset(self._frame("info_pmc", {}, {"name": "name"}, used)["name"])
+
+    def recording(self, path: Path, wanted: Wanted) -> Recording | None:
+        known = self._columns("kernel_dispatch")
+        optional = {name: f"{name}_id" for name in ("queue", "stream") if f"{name}_id" in known}
+        launches = self._frame("kernel_dispatch", _LAUNCH_COLUMNS | optional)
         if launches.is_empty():
             return None
+        if "stack_id" in self._columns("event"):
+            # Its own `correlation_id` is the user's external id. Only the dispatches' events are read.
+            own = f"WHERE id IN (SELECT event_id FROM {self._table('kernel_dispatch')})"
+            events = self._frame("event", {"event": "id", "correlation": "stack_id"}, where=own)
+            launches = launches.join(events.unique("event"), on="event", how="left", maintain_order="left")
         name = {"name": "coalesce(nullif(display_name, ''), kernel_name)"}
         symbols = self._frame("info_kernel_symbol", {"kernel": "id", **_REGISTER_COLUMNS}, name)
         gpus = {row.get("id"): _agent(row) for row in self._rows("info_agent") if row.get("type") == "GPU"}
@@ -143,7 +144,8 @@ class _Process:
             gpu=pl.col("agent").replace(numbers)
         )
         names = dict(self._frame("info_pmc", {"id": "id"}, {"name": "name"}).drop_nulls().iter_rows())
-        found, notices = records.as_pass(path, launches, self._readings(), names)
+        readings = () if wanted is timings_only else in_threads(self._readings, self._batches(path))
+        found, notices = records.as_pass(path, launches, readings, names)
         about = {
             column: str(row[column])
             for table, column in (("info_node", "hostname"), ("info_process", "command"))
@@ -152,19 +154,29 @@ class _Process:
         }
         return Recording([found], list(gpus.values()), about, notices)
 
-    def _readings(self) -> Iterator[pl.DataFrame]:
-        query, last = _BATCH.format(table=self._table("pmc_event")), -1
-        while True:
-            reached, *texts = self._database.execute(query, (last, _BATCH_ROWS)).fetchone()
-            if not isinstance(reached, int) or reached <= last:
-                return
-            last = reached
-            cells = [pl.Series([text]).str.split(",")[0] for text in texts]
-            if len(set(map(len, cells))) > 1:
-                raise sqlite3.DatabaseError("text among the counters' ids")
-            yield pl.DataFrame(dict(zip(records.READINGS, cells, strict=True))).cast(
-                records.READINGS, strict=False
-            )
+    def _batches(self, path: Path) -> Iterator[tuple[int, int]]:
+        """The first and the last id of each batch of readings."""
+        table = self._table("pmc_event")
+        ends = f"SELECT (SELECT min(id) FROM {table}), (SELECT max(id) FROM {table})"
+        first, last = self._database.execute(ends).fetchone()
+        if not (isinstance(start := first, int) and isinstance(last, int)):
+            return
+        while start <= last:
+            progress.advance(f"Reading {path.name}", start - first, last - first + 1)
+            found = self._database.execute(_NEXT_BATCH.format(table=table), (start, _BATCH_ROWS)).fetchone()
+            beyond = max(found[0], start + 1) if found and isinstance(found[0], int) else last + 1
+            yield start, beyond - 1
+            start = beyond
+
+    def _readings(self, ids: tuple[int, int]) -> pl.DataFrame:
+        with closing(self._database.another()) as database:
+            texts = database.execute(_BATCH.format(table=self._table("pmc_event")), ids).fetchone()
+        cells = [pl.Series([text or "-1"]).str.split(",")[0] for text in texts]
+        if len(set(map(len, cells))) > 1:
+            raise sqlite3.DatabaseError("text among the counters' ids")
+        return pl.DataFrame(dict(zip(records.READINGS, cells, strict=True))).cast(
+            records.READINGS, strict=False
+        )
 
 
 def _agent(row: Mapping[str, Any]) -> agents.Agent:

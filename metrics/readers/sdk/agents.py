@@ -6,10 +6,11 @@ from typing import Any
 
 import polars as pl
 
+from wavescope.arch.devices.sysinfo import canonical_record
 from wavescope.arch.errors import InputError, Notice
-from wavescope.arch.sysinfo import canonical_record
-from wavescope.metrics.readers import delimited
-from wavescope.metrics.readers.delimited import Column
+from wavescope.arch.families.family import family_of
+from wavescope.metrics.readers.parsing import delimited
+from wavescope.metrics.readers.parsing.header import Column
 
 # An agent's record under the JSON's field names, which are agent_info.csv's in lower case.
 Agent = Mapping[str, Any]
@@ -28,7 +29,6 @@ _NUMBER_COLUMNS = {
     "max_engine_clk_fcompute": "max_sclk",
 }
 _IDS = ("node_id", "logical_node_id")
-_BITS_PER_CHANNEL = 64
 
 
 def _field(name: str) -> str:
@@ -58,7 +58,7 @@ def number(agent: Agent) -> int | None:
     return next((agent[name] for name in reversed(_IDS) if isinstance(agent.get(name), int)), None)
 
 
-def renumbered(ids: pl.Series, example: str, gpus: Sequence[Agent]) -> pl.Series:
+def renumber(ids: pl.Series, example: str, gpus: Sequence[Agent]) -> pl.Series:
     """The ids of a file that writes them like `example`, as `number` gives them."""
     by_node = {gpu["node_id"]: number(gpu) for gpu in gpus}
     logical = {number(gpu): number(gpu) for gpu in gpus}
@@ -69,7 +69,9 @@ def renumbered(ids: pl.Series, example: str, gpus: Sequence[Agent]) -> pl.Series
     elif style.startswith("agent"):
         readings.reverse()
     used = set(ids.drop_nulls().unique())
-    return next((ids.replace(reading) for reading in readings if reading and used <= reading.keys()), ids)
+    reading = next((each for each in readings if each and used <= each.keys()), {})
+    changes = {old: new for old, new in reading.items() if old in used and old != new}
+    return ids.replace(changes) if changes else ids
 
 
 def system(gpus: Sequence[Agent], dispatches: pl.DataFrame) -> tuple[dict[str, str], list[Notice]]:
@@ -97,8 +99,9 @@ def _kind(record: Mapping[str, str]) -> str:
 def _record(agent: Agent) -> dict[str, str]:
     record = {column: agent.get(name) for name, column in (_TEXT_COLUMNS | _NUMBER_COLUMNS).items()}
     match agent.get("mem_banks"):
-        # Only HBM has 64-bit channels that move 32 bytes a cycle.
-        case [{"mem_clk_max": clock, "width": int(width)}, *_] if str(agent.get("name")).startswith("gfx9"):
-            record |= {"max_mclk": clock, "num_memory_channels": width // _BITS_PER_CHANNEL}
+        case [{"mem_clk_max": clock, "width": int(width)}, *_] if bits := family_of(
+            str(agent.get("name")).partition(":")[0]
+        ).memory_channel_bits:
+            record |= {"max_mclk": clock, "num_memory_channels": width // bits}
     canonical = canonical_record({column: str(value) for column, value in record.items()})
     return {column: value for column, value in canonical.items() if value}

@@ -1,21 +1,32 @@
-"""Profiles that carry what the search for them found out."""
+"""Grouping what a search finds, and noting on a profile what the search found out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics.table import Candidate, Run, Source, Wanted
+from wavescope.metrics.model.table import Candidate, RankData, RankSource, Wanted
+
+T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
 
 
-def broken(path: Path, error: InputError) -> Candidate:
+def group_by(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    found: dict[K, list[T]] = {}
+    for item in items:
+        found.setdefault(key(item), []).append(item)
+    return found
+
+
+def unreadable(path: Path, error: InputError) -> Candidate:
     """A profile that is listed with the others, and says what is wrong once it is opened."""
 
-    def read(wanted: Wanted) -> Run:
+    def read(wanted: Wanted) -> RankData:
         raise error
 
-    return Candidate(path, (Source("unreadable", (), read),))
+    return Candidate(path, (RankSource("unreadable", (), read),))
 
 
 def lost_links(candidate: Candidate, links: Sequence[Path]) -> list[Notice]:

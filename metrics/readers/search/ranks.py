@@ -10,8 +10,10 @@ import msgspec
 import polars as pl
 
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics.readers import candidates, columns, delimited, streams, sysinfo
-from wavescope.metrics.table import Candidate
+from wavescope.metrics.model.table import Candidate
+from wavescope.metrics.readers.parsing import columns, delimited, streams, sysinfo
+from wavescope.metrics.readers.search import candidates
+from wavescope.metrics.readers.search.candidates import group_by
 
 _NUMBER = re.compile(r"([0-9]+)")
 _STATED = re.compile(r"(?i)(?:(?<![a-z])(?:mpi|world)?rank|procid)[-_.= ]?([0-9]+)")
@@ -22,14 +24,6 @@ _SAMPLE = 6
 # Ranks start within this of one another; runs that follow one another, each of many passes, do not.
 _TOGETHER_SECONDS = 60
 _MOST_RANKS = 1_000_000
-
-
-def natural(path: Path) -> list[list[str | int]]:
-    """A sort key that puts 2 before 10."""
-    return [
-        [int(piece) if index % 2 else piece.lower() for index, piece in enumerate(_NUMBER.split(part))]
-        for part in path.parts
-    ]
 
 
 def stated_rank(name: str) -> int | None:
@@ -52,10 +46,8 @@ def numbered_folder(root: Path, folder: Path) -> Path:
 def merge(folder: Path, found: Sequence[Candidate]) -> list[Candidate]:
     """These profiles, all in or below the folder, with each run's ranks as one."""
     depth = len(folder.parts)
-    alike: dict[str, list[Candidate]] = {}
-    for each in found:
-        if len(each.sources) == 1:
-            alike.setdefault(_NUMBER.sub("\0", _below(folder, each)), []).append(each)
+    single = (each for each in found if len(each.sources) == 1)
+    alike = group_by(single, lambda each: _NUMBER.sub("\0", _below(folder, each)))
     spanning = [group for group in alike.values() if len({each.path.parts[depth:][:1] for each in group}) > 1]
     runs = [(group, run) for group in spanning if (run := _as_ranks(folder, group))]
     merged = []
@@ -64,10 +56,7 @@ def merge(folder: Path, found: Sequence[Candidate]) -> list[Candidate]:
         group, run = runs[0]
         taken = {each.path for each in group}
         merged, found = [run], [each for each in found if each.path not in taken]
-    branches: dict[tuple[str, ...], list[Candidate]] = {}
-    for each in found:
-        branches.setdefault(each.path.parts[depth:][:1], []).append(each)
-    for name, branch in branches.items():
+    for name, branch in group_by(found, lambda each: each.path.parts[depth:][:1]).items():
         merged += merge(folder.joinpath(*name), branch) if name and branch[1:] else branch
     return merged
 
@@ -125,11 +114,12 @@ def _lost_passes(ranks: dict[int, Candidate]) -> list[Notice]:
     if not short:
         return []
     first, *others = sorted(every - held[short[0]])
+    more = f" and {len(others):,} more" if others else ""
     message = (
-        f"Rank {short[0]} lacks {first}{f' and {len(others):,} more' * bool(others)}, which other ranks "
-        "have, so those counters are unknown for it."
+        f"Rank {short[0]} lacks {first}{more}, which other ranks have, so those counters are unknown for it."
     )
-    return [Notice("damaged-file", message + f" In all, {len(short):,} ranks lack passes." * bool(short[1:]))]
+    total = f" In all, {len(short):,} ranks lack passes." if short[1:] else ""
+    return [Notice("damaged-file", message + total)]
 
 
 def _numbering(names: list[str]) -> list[int]:

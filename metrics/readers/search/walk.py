@@ -8,13 +8,42 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from wavescope.metrics.readers import limits
+from wavescope.metrics.readers.parsing import limits
 
 # What any reader may want. Other names are dropped before they cost a system call or a Path.
-_ENDINGS = (".csv", ".tsv", ".txt", ".gz", ".json", ".db", ".sqlite", ".rocpd", ".yaml", ".yml")
+_ENDINGS: tuple[str, ...] = (
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".gz",
+    ".json",
+    ".db",
+    ".sqlite",
+    ".rocpd",
+    ".rpd",
+    ".yaml",
+    ".yml",
+)
+COMPILED_ENDINGS = (".s", ".amdgcn", ".hsaco", ".co", ".hipfb")
+_ENDINGS += (*COMPILED_ENDINGS, ".att")
+# A thread trace has thousands of these, and names those that are needed.
+_WAVE_FILE = re.compile(r"se\d+_sm\d+_sl\d+_wv\d+\.json")
+# Tables and listings as people keep them, such as results.csv.1. They are at least named.
+_KEPT = re.compile(r"(?i).*(\.log$|\.[ct]sv[^a-z].*)")
 # Large trees that never hold a profile.
 _SKIPPED = {"__pycache__", "node_modules", "site-packages", "dist-packages", "conda-meta", "CMakeFiles"}
 _PASS_OR_RANK = re.compile(r"(?i)((pmc|pass|rank)[-_]?)?[0-9]+")
+
+
+def natural(path: Path) -> list[list[str | int]]:
+    """A sort key that puts 2 before 10."""
+    return [
+        [
+            int(piece) if index % 2 else piece.lower()
+            for index, piece in enumerate(re.split(r"([0-9]+)", part))
+        ]
+        for part in path.parts
+    ]
 
 
 class Folder(NamedTuple):
@@ -47,7 +76,7 @@ class Walk:
                 if self._names > limits.NAMES_LISTED:
                     self._stop(f"{limits.NAMES_LISTED:,} file names")
                     break
-                if entry.name.startswith(".") or entry.name in _SKIPPED:
+                if entry.name.startswith(".") or entry.name in _SKIPPED or _WAVE_FILE.match(entry.name):
                     continue
                 try:
                     if entry.is_symlink() and not os.access(entry, os.F_OK):
@@ -55,11 +84,20 @@ class Walk:
                             self.broken_links.append(path / entry.name)
                     elif entry.is_dir():
                         subfolders.append(entry)
-                    elif entry.name.lower().endswith(_ENDINGS) and entry.is_file():
+                    elif (
+                        entry.name.lower().endswith(_ENDINGS) or _KEPT.match(entry.name)
+                    ) and entry.is_file():
                         names.append(entry.name)
                 except OSError:
                     continue  # it has gone, or we may not look at it
         return Folder(path, [path / name for name in sorted(names)], subfolders)
+
+    def listing_or_empty(self, path: Path) -> Folder:
+        """A file can be readable in a folder that is not."""
+        try:
+            return self.listing(path)
+        except PermissionError:
+            return Folder(path, [], [])
 
     def below(self, root: Folder) -> Iterator[Folder]:
         """Each folder below the root once. Links come last, so a folder is known by its own name."""

@@ -1,60 +1,63 @@
-"""Reading a workload's files into one run. A damaged pass costs only itself."""
+"""Reading a workload's files into one run. A damaged pass is left out, and the others are kept."""
 
 from collections.abc import Callable, Container, Mapping, Sequence
-from contextvars import copy_context
 from functools import partial
 from pathlib import Path
 
-import polars as pl
-
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics import progress
-from wavescope.metrics.readers import columns, passes, sysinfo, wide
-from wavescope.metrics.readers.passes import Pass
-from wavescope.metrics.table import Run, Source, Wanted
+from wavescope.metrics.model.passes import Pass
+from wavescope.metrics.model.table import RankData, RankSource, Wanted
+from wavescope.metrics.readers.counters import passes, wide
+from wavescope.metrics.readers.parsing import columns, streams, sysinfo
+from wavescope.metrics.support import progress
+from wavescope.metrics.support.threads import in_threads
 
 _Read = tuple[list[Pass], list[Notice]]
-# Unpacking a file takes one core; each file in hand holds a block or two in memory.
-_MOST_FILES_AT_ONCE = 4
-_WAKE_SECONDS = 0.1
 
 
 def single(
-    layout: str, path: Path, sides: Sequence[Path], timestamps: Sequence[Path], system: Path | None
-) -> Source:
+    layout: str, path: Path, sides: Sequence[Path], timestamps: Path | None, system: Path | None
+) -> RankSource:
     """A file that holds all passes, with the level files and timestamps that complete it."""
 
-    def read(wanted: Wanted) -> Run:
+    def read(wanted: Wanted) -> RankData:
         main = _read_file(path, wanted, stacked=True)
         known = set(main[0][0].counters.names)
         jobs = {side.name: partial(_read_file, side, wanted, side=True, known=known) for side in sides}
-        jobs |= {file.name: partial(_read_file, file, wanted) for file in timestamps}
-        return _run({path.name: main} | {label: _attempt(job) for label, job in jobs.items()}, system)
+        outcomes = {path.name: main} | {label: _attempt(job) for label, job in jobs.items()}
+        clock = timestamps and _attempt(partial(_read_file, timestamps, wanted))
+        if main[0][0].dispatches["ns"].count():
+            # The times were copied from that file, which now serves only to check them.
+            return _assemble(outcomes, system, clock[0][0] if isinstance(clock, tuple) else None)
+        return _assemble(outcomes | ({timestamps.name: clock} if timestamps and clock else {}), system)
 
-    return Source(layout, (path, *sides, *timestamps, *filter(None, [system])), read)
-
-
-def per_pass(layout: str, files: Sequence[Path], system: Path | None) -> Source:
-    def read(wanted: Wanted) -> Run:
-        return _run(_together({path.name: partial(_read_file, path, wanted) for path in files}), system)
-
-    return Source(layout, (*files, *filter(None, [system])), read)
+    files = (path, *sides, *filter(None, [timestamps, system]))
+    return RankSource(layout, files, read, early_timings=layout != "long")
 
 
-def per_process(triples: Mapping[str, Sequence[Sequence[Path]]], system: Path | None) -> Source:
+def per_pass(layout: str, files: Sequence[Path], system: Path | None) -> RankSource:
+    def read(wanted: Wanted) -> RankData:
+        return _assemble(
+            _read_together({path.name: partial(_read_file, path, wanted) for path in files}), system
+        )
+
+    return RankSource(layout, (*files, *filter(None, [system])), read)
+
+
+def per_process(triples: Mapping[str, Sequence[Sequence[Path]]], system: Path | None) -> RankSource:
     """The native layout, given each pass's files by process."""
 
     def read_pass(label: str) -> _Read:
-        from wavescope.metrics.readers import native
+        from wavescope.metrics.readers.workload import native
 
         found, notices = native.read_pass(label, triples[label])
         return [found], notices
 
-    def read(wanted: Wanted) -> Run:
-        return _run(_together({label: partial(read_pass, label) for label in triples}), system)
+    def read(wanted: Wanted) -> RankData:
+        return _assemble(_read_together({label: partial(read_pass, label) for label in triples}), system)
 
     files = [path for processes in triples.values() for triple in processes for path in triple]
-    return Source("native", (*filter(Path.exists, files), *filter(None, [system])), read)
+    return RankSource("native", (*filter(Path.exists, files), *filter(None, [system])), read)
 
 
 def _read_file(
@@ -62,8 +65,7 @@ def _read_file(
 ) -> _Read:
     table = columns.sniff(path)
     if table is None or len(columns.fields(table)) < 2:
-        if path.stat().st_size == 0:
-            raise InputError(f"{path} is empty. The profiler may have been stopped early; profile again.")
+        streams.refuse_empty(path)
         raise InputError(
             f"{path} is not a profile: no header names a kernel column (Kernel_Name or KernelName) "
             "and a dispatch's id, size or times. Copy it again, or record it again."
@@ -71,7 +73,7 @@ def _read_file(
     if not table.first_row:
         raise wide.no_dispatches(path)
     if columns.has(table, "countername"):
-        from wavescope.metrics.readers import long
+        from wavescope.metrics.readers.counters import long
 
         return long.read_long(table, wanted, stacked=stacked)
     found, notices = wide.read_pass(table, wanted, side=side, known=known)
@@ -85,9 +87,7 @@ def _attempt(job: Callable[[], _Read]) -> _Read | InputError:
         return error
 
 
-def _together(jobs: Mapping[str, Callable[[], _Read]]) -> dict[str, _Read | InputError]:
-    from concurrent.futures import ThreadPoolExecutor, wait
-
+def _read_together(jobs: Mapping[str, Callable[[], _Read]]) -> dict[str, _Read | InputError]:
     started: list[None] = []
 
     def attempt(job: Callable[[], _Read]) -> _Read | InputError:
@@ -96,22 +96,12 @@ def _together(jobs: Mapping[str, Callable[[], _Read]]) -> dict[str, _Read | Inpu
         with progress.stage(lambda: f"Reading pass {len(started)} of {len(jobs)}"):
             return _attempt(job)
 
-    pool = ThreadPoolExecutor(min(_MOST_FILES_AT_ONCE, pl.thread_pool_size()))
-    try:
-        futures = [pool.submit(partial(copy_context().run, attempt, job)) for job in jobs.values()]
-        results = {}
-        for label, future in zip(jobs, futures, strict=True):
-            # Once polars is imported, Ctrl-C does not end a wait without a timeout.
-            while not future.done():
-                wait([future], _WAKE_SECONDS)
-            results[label] = future.result()
-        return results
-    finally:
-        # After Ctrl-C, nobody should wait for the remaining files.
-        pool.shutdown(wait=False, cancel_futures=True)
+    return dict(zip(jobs, in_threads(attempt, jobs.values()), strict=True))
 
 
-def _run(outcomes: Mapping[str, _Read | InputError], system_file: Path | None) -> Run:
+def _assemble(
+    outcomes: Mapping[str, _Read | InputError], system_file: Path | None, clock: Pass | None = None
+) -> RankData:
     parts: list[Pass] = []
     notices: list[Notice] = []
     for label, outcome in outcomes.items():
@@ -122,6 +112,6 @@ def _run(outcomes: Mapping[str, _Read | InputError], system_file: Path | None) -
             notices += outcome[1]
     if not parts:
         raise next(outcome for outcome in outcomes.values() if isinstance(outcome, InputError))
-    dispatches, counters, unmatched = passes.join(parts)
+    dispatches, counters, unmatched = passes.join(parts, clock)
     system, damage = sysinfo.read(system_file)
-    return Run(dispatches, counters, system, notices + unmatched + damage)
+    return RankData(dispatches, counters, system, notices + unmatched + damage)

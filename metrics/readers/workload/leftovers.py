@@ -7,16 +7,17 @@ from pathlib import Path
 
 import polars as pl
 
-from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics.readers import columns, delimited, streams, wide
-from wavescope.metrics.readers.delimited import Table
+from wavescope.arch.errors import InputError, Notice, first_few
+from wavescope.metrics.readers.counters import wide
+from wavescope.metrics.readers.parsing import columns, content, delimited, streams
+from wavescope.metrics.readers.parsing.header import TableFile
 
 # So many counters of each pass are compared in every row; the rest, in the first.
 _WHOLE_COLUMNS = 8
 _COMPARED_BYTES = 4 * 2**20
 
 
-def is_stale(merged: Table, passes: Sequence[Table]) -> bool:
+def is_stale(merged: TableFile, passes: Sequence[TableFile]) -> bool:
     """Whether the merged file was not made from these passes."""
     joined = wide.first_values(merged)
     firsts = [wide.first_values(each) for each in passes]
@@ -40,7 +41,7 @@ def is_stale(merged: Table, passes: Sequence[Table]) -> bool:
     )
 
 
-def _whole(table: Table, names: list[str]) -> pl.DataFrame | None:
+def _whole(table: TableFile, names: list[str]) -> pl.DataFrame | None:
     """These counters, unless the file is damaged."""
     held = columns.counters(table)
     if names and table.first_row:
@@ -62,6 +63,15 @@ def conflicts(used: Sequence[Path], tables: Sequence[Path]) -> Iterator[Notice]:
 
 
 def _start(path: Path) -> bytes | None:
-    with suppress(InputError), streams.opened(path) as stream:
+    with suppress(InputError), streams.open_bytes(path) as stream:
         return stream.read(_COMPARED_BYTES)
     return None
+
+
+def unused(used: Sequence[Path], others: Sequence[Path]) -> Iterator[Notice]:
+    """A notice if a workload's folder holds the output of another run."""
+    if names := [path.name for path in others if path not in used and content.holds_dispatches(path)]:
+        message = (
+            f"Not part of this workload: {first_few(names)}. Name a file to open it, or add it with --with."
+        )
+        yield Notice("other-profiles", message)

@@ -6,12 +6,14 @@ from pathlib import Path
 import polars as pl
 
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics.readers import columns, delimited, passes, pivot, wide
+from wavescope.metrics.model.passes import Loaded, Pass
+from wavescope.metrics.readers.counters import passes, pivot, wide
+from wavescope.metrics.readers.parsing import columns, delimited
 
 _KERNEL_FIELDS = ("kernel_id", "name", "vgprs", "agprs", "sgprs")
 
 
-def read_pass(label: str, processes: Sequence[Sequence[Path]]) -> tuple[passes.Pass, list[Notice]]:
+def read_pass(label: str, processes: Sequence[Sequence[Path]]) -> tuple[Pass, list[Notice]]:
     """One pass from each process's counters, dispatch and kernel symbols file, in that order."""
     damage: list[Notice] = []
     launches, cells, height = [], [], 0
@@ -24,25 +26,30 @@ def read_pass(label: str, processes: Sequence[Sequence[Path]]) -> tuple[passes.P
         height += own.height
     if not height:
         raise wide.no_dispatches(processes[0][1])
-    fields = pl.concat(launches, how="diagonal")
+    fields = pl.concat(launches, how="diagonal_relaxed")
     if processes[1:]:
         # Ids are per process. The profiler's own conversion numbers them through, from 1.
         fields = fields.with_columns(id=pl.int_range(1, height + 1))
     dispatches, notices = columns.dispatches(fields, processes[0][1])
     found = pl.concat(cells).drop_nulls()
-    found = found.with_columns(pl.col("counter").replace(pivot.canonical(found["counter"].unique())))
-    counters = passes.Loaded(pl.DataFrame(pivot.spread(found, height, summed=True)))
+    found = found.with_columns(
+        pl.col("counter").cast(pl.String).replace(pivot.canonical(found["counter"].unique()))
+    )
+    counters = Loaded(pl.DataFrame(pivot.spread(found, height, summed=True)))
     if damage:
         # A sum that lacks some of its hardware instances would pass for a measurement.
         raise InputError(damage[0].message)
     owners = passes.process_numbers([own.height for own in launches])
-    return passes.Pass(label, dispatches, counters, processes=owners), notices
+    return Pass(label, dispatches, counters, processes=owners), notices
 
 
 def _read(path: Path, needed: Sequence[str], optional: Sequence[str], damage: list[Notice]) -> pl.DataFrame:
-    table = delimited.sniff(path, lambda names: all(map(columns.fields_among(names).__contains__, needed)))
+    table = delimited.sniff(
+        path, lambda names: all(map(columns.fields_among(tuple(names)).__contains__, needed))
+    )
     if table is None:
         raise InputError(f"{path} lacks its header. Copy it again, or record it again.")
-    frame, notices = delimited.read(table, columns.fields(table, (*needed, *optional)))
+    details = columns.details(table) if "start" in optional else {}
+    frame, notices = delimited.read(table, columns.fields(table, (*needed, *optional)) | details)
     damage += notices
     return frame

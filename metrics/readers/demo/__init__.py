@@ -1,0 +1,1 @@
+"""The synthetic MI300X profile behind --demo, generated in memory."""

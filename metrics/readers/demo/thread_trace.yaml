@@ -1,0 +1,36 @@
+# A synthetic thread trace of one kernel in kernels.yaml. Nothing here was measured.
+# A row is [source line, instruction, runs per wave, cycles of each run, those of them that stalled].
+kernel: gather_faces
+file: solver/faces.hip
+waves: 96
+rows:
+  - [24, "s_load_dwordx4 s[4:7], s[0:1], 0x0", 1, 4, 0]
+  - [25, "v_lshl_add_u32 v0, s2, 8, v0", 1, 8, 4]
+  - [25, "v_ashrrev_i32_e32 v1, 31, v0", 1, 4, 0]
+  - [25, "s_waitcnt lgkmcnt(0)", 1, 84, 84]
+  - [27, "v_mad_u64_u32 v[2:3], s[8:9], v0, 12, s[6:7]", 1, 20, 4]
+  - [27, "global_load_dwordx3 v[12:14], v[2:3], off", 1, 96, 88]
+  - [28, "v_mov_b64_e32 v[8:9], 0", 1, 4, 0]
+  - [28, "s_mov_b32 s3, 0", 1, 4, 0]
+  - [28, "s_waitcnt vmcnt(0)", 1, 840, 840]
+  - [30, "v_cmp_eq_u32_e64 vcc, s3, 1", 3, 4, 0]
+  - [30, "v_cndmask_b32_e32 v4, v12, v13, vcc", 3, 8, 4]
+  - [30, "v_cmp_eq_u32_e64 vcc, s3, 2", 3, 4, 0]
+  - [30, "v_cndmask_b32_e32 v4, v4, v14, vcc", 3, 8, 4]
+  - [30, "v_cmp_gt_i32_e32 vcc, 0, v4", 3, 4, 0]
+  - [30, "v_sub_u32_e32 v5, 0, v4", 3, 4, 0]
+  - [30, "v_cndmask_b32_e32 v4, v4, v5, vcc", 3, 4, 0]
+  - [31, "v_ashrrev_i32_e32 v5, 31, v4", 3, 4, 0]
+  - [31, "v_lshl_add_u64 v[4:5], v[4:5], 3, s[4:5]", 3, 12, 4]
+  - [31, "global_load_dwordx2 v[6:7], v[4:5], off", 3, 340, 332]
+  - [32, "v_cndmask_b32_e64 v10, 1, -1, vcc", 3, 4, 0]
+  - [32, "v_cvt_f64_i32_e32 v[10:11], v10", 3, 8, 0]
+  - [31, "s_waitcnt vmcnt(0)", 3, 1320, 1320]
+  - [32, "v_fmac_f64_e32 v[8:9], v[6:7], v[10:11]", 3, 12, 4]
+  - [33, "v_add_f64 v[16:17], v[16:17], |v[6:7]|", 3, 8, 0]
+  - [29, "s_add_i32 s3, s3, 1", 3, 4, 0]
+  - [29, "s_cmp_lg_u32 s3, 3", 3, 4, 0]
+  - [29, "s_cbranch_scc1 65501", 3, 16, 0]
+  - [35, "v_lshl_add_u64 v[0:1], v[0:1], 3, s[10:11]", 1, 12, 4]
+  - [35, "global_store_dwordx2 v[0:1], v[8:9], off", 1, 280, 272]
+  - [36, "s_endpgm", 1, 60, 0]

@@ -1,0 +1,1 @@
+"""Reading tables and machine records, as profilers write them or as people save them."""

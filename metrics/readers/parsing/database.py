@@ -1,0 +1,72 @@
+"""Reading a SQLite database without touching its folder."""
+
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+import polars as pl
+
+from wavescope.arch.errors import InputError
+from wavescope.metrics.support import watch
+
+
+def journals(path: Path) -> list[Path]:
+    """The files in which a writer that was stopped, or still runs, has left part of the database."""
+    beside = [path.with_name(path.name + ending) for ending in ("-wal", "-journal")]
+    return [file for file in beside if file.is_file() and file.stat().st_size]
+
+
+class Database(sqlite3.Connection):
+    def __init__(self, address: str) -> None:
+        super().__init__(address, uri=True)
+        self.text_factory = lambda text: text.decode(errors="replace")
+        self._address = address
+
+    def another(self) -> "Database":
+        """A connection for another thread."""
+        return Database(self._address)
+
+
+@contextmanager
+def connect(path: Path) -> Iterator[Database]:
+    """Nothing is locked or created beside the file. Applying a journal writes, so it takes a copy."""
+    try:
+        with ExitStack() as stack:
+            address = f"{path.absolute().as_uri()}?mode=ro&immutable=1"
+            if unfinished := journals(path):
+                folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+                for file in (path, *unfinished):
+                    shutil.copyfile(file, folder / file.name)
+                address = (folder / path.name).as_uri()
+            yield stack.enter_context(closing(Database(address)))
+    except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
+        fault = InputError(f"{path} is not a readable database ({error}). Copy it again, or record it again.")
+        # SQLite reports some failed reads as a damaged database, so none of these is taken to last.
+        watch.note_fault(fault)
+        raise fault from None
+
+
+def columns_of(database: sqlite3.Connection, table: str) -> set[str]:
+    """Empty if there is no such table or view."""
+    return {row[1] for row in database.execute(f"PRAGMA table_info({table})")}
+
+
+def select(
+    database: sqlite3.Connection,
+    source: str,
+    integers: Mapping[str, str],
+    texts: Mapping[str, str] = {},
+    parameters: Sequence[str] = (),
+) -> pl.DataFrame:
+    """SQL expressions, under the names given. `source` is what follows FROM."""
+    chosen = [f"CAST({expression} AS INTEGER)" for expression in integers.values()]
+    chosen += [f"CAST({expression} AS TEXT)" for expression in texts.values()]
+    cursor = database.execute(f"SELECT {', '.join(chosen)} FROM {source}", parameters)
+    schema = dict.fromkeys(integers, pl.Int64) | dict.fromkeys(texts, pl.String)
+    batches = iter(lambda: cursor.fetchmany(100_000), [])
+    return pl.concat(
+        [pl.DataFrame(schema=schema), *(pl.DataFrame(rows, schema, orient="row") for rows in batches)]
+    )

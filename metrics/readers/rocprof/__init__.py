@@ -1,0 +1,1 @@
+"""The output of rocprof v1 and v2."""

@@ -1,0 +1,111 @@
+"""rocprof's text output: a line for each dispatch, and an indented one for each of its counters."""
+
+from collections.abc import Collection, Sequence
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+
+from wavescope.arch.devices.counters import ACCUMULATOR
+from wavescope.arch.errors import InputError, Notice
+from wavescope.metrics.model.passes import Loaded, Pass
+from wavescope.metrics.model.table import Candidate, RankData, RankSource, Wanted
+from wavescope.metrics.readers.counters import passes, pivot
+from wavescope.metrics.readers.parsing import columns, content, streams
+from wavescope.metrics.readers.search.reader import Reader
+from wavescope.metrics.readers.search.walk import Folder
+
+_DISPATCH = r"dispatch\[(\d+)\], "
+_NAME = r'kernel-name\("(.*)"\)'
+_COUNTER = r"^\s+(?<counter>[A-Za-z]\w*(?:\[\d+\])?) \((?<value>[-+\d.eE]+|-?nan|-?inf)\)\s*$"
+_TIMES = r", time\((?<dispatched>\d+),\s*(?<start>\d+),\s*(?<end>\d+),\s*(?<completed>\d+)\)"
+# Where there is no other profile, so many text files are searched beyond their first lines.
+_SEARCHED_FILES = 16
+
+
+class Listing(Reader):
+    def claim(self, folder: Folder) -> Collection[Path]:
+        self.files += [file for file in folder.files if file.suffix.lower() in (".txt", ".log")]
+        return ()
+
+    def find(self, root: Path, others: Sequence[Candidate]) -> list[Candidate]:
+        """rocprof makes its CSV from these, so they count only where there is none."""
+        homes = {file.parent for other in others for source in other.sources for file in source.files}
+        texts = [file for file in self.files if homes.isdisjoint(file.parents)]
+        own = [file for file in texts if content.kind_of(file) == "listing"]
+        if not (own or others):
+            own = list(filter(_lists_dispatches, texts[:_SEARCHED_FILES]))
+        folders = [file.parent for file in own]
+        return [_candidate(file.parent if folders.count(file.parent) == 1 else file, file) for file in own]
+
+    def open_file(self, path: Path, siblings: Sequence[Path]) -> Candidate | None:
+        listed = _lists_dispatches(path) and not columns.may_hold_dispatches(path)
+        return _candidate(path, path) if listed else None
+
+
+def _lists_dispatches(path: Path) -> bool:
+    """A program may print much before its first kernel."""
+    return b"kernel-name(" in content.head(path, 2**22)
+
+
+def _candidate(address: Path, path: Path) -> Candidate:
+    return Candidate(address, (RankSource("rocprof-v1", (path,), partial(_read, path)),))
+
+
+def _read(path: Path, wanted: Wanted) -> RankData:
+    with streams.open_bytes(path) as stream:
+        lines = pl.DataFrame({"line": list(streams.lines(path, stream))})
+    line = pl.col("line")
+    starts = line.str.contains(_DISPATCH) & line.str.contains(_NAME)
+    lines = lines.with_columns(starts=starts, row=starts.cum_sum().cast(pl.Int64) - 1)
+    heads = lines.filter("starts")
+    if heads.is_empty():
+        raise InputError(f"{path} lists no whole dispatch. Copy it again, or record it again.")
+    fields = _fields(heads)
+    dispatches, notices = columns.dispatches(fields, path)
+    cells = _cells(lines.filter(pl.col("row") >= 0))
+    if not lines["line"][-1].rstrip(" ").endswith(("\n", ")")):
+        notices.append(Notice("damaged-file", f"{path} stops within its last line, which is left out."))
+    counters = Loaded(pl.DataFrame(pivot.spread(cells, heads.height)))
+    whole = Pass(path.name, dispatches, counters, evidence=columns.evidence(fields))
+    # The output of several passes may have been appended to one file.
+    sets = cells.group_by("row").agg(pl.col("counter").unique().sort().str.join(","))
+    rows = (
+        pl.int_range(heads.height, eager=True)
+        .to_frame("row")
+        .join(sets, "row", "left", maintain_order="left")
+    )
+    parts = [whole]
+    if dispatches["id"].is_duplicated().any():
+        parts = [whole.rows(own["row"]) for own in rows.partition_by("counter")]
+    table, joined, more = passes.join(parts)
+    return RankData(table, joined, {}, notices + more)
+
+
+def _fields(heads: pl.DataFrame) -> pl.DataFrame:
+    """The fields vary with the release, and have the names of the CSV's columns."""
+    line = pl.col("line")
+    before_name = line.str.replace(r"kernel-name\(.*", "")
+    names = (
+        heads.select(before_name.str.extract_all(r"[\w-]+\(").first()).item().str.strip_suffix("(").to_list()
+    )
+    found = {
+        "owner" if field == "process" else field: before_name.str.extract(rf"\b{names[at]}\((\d+)\)").cast(
+            pl.Int64, strict=False
+        )
+        for field, at in columns.fields_among(tuple(names)).items()
+    }
+    number = line.str.extract(_DISPATCH).cast(pl.Int64, strict=False)
+    times = line.str.extract_groups(_TIMES).struct.unnest().cast(pl.Int64, strict=False)
+    return heads.select(times, **found | {"id": number, "name": line.str.extract(_NAME)})
+
+
+def _cells(lines: pl.DataFrame) -> pl.DataFrame:
+    cells = lines.select("row", pl.col("line").str.extract_groups(_COUNTER).struct.unnest()).drop_nulls()
+    counter, value = pl.col("counter"), pl.col("value").cast(pl.Float64, strict=False)
+    cells = cells.with_columns(
+        counter.replace(pivot.canonical(cells["counter"].unique())), pl.when(value.is_finite()).then(value)
+    )
+    level = counter.shift().over("row")
+    accumulated = pl.when(counter == ACCUMULATOR, level.str.contains("LEVEL")).then(level + "_ACCUM")
+    return cells.with_columns(counter=pl.coalesce(accumulated, counter))

@@ -1,0 +1,1 @@
+"""What every reader needs to find its profiles."""

@@ -1,0 +1,1 @@
+"""The folders that Omniperf and rocprof-compute write."""
