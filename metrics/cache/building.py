@@ -1,18 +1,19 @@
 """Filling the cache: on request, and after a profile has given its first answer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics import progress
+from wavescope.metrics.cache.allowance import Allowance
 from wavescope.metrics.cache.entry import OUTLINE, Entry
 from wavescope.metrics.cache.folder import Folder
-from wavescope.metrics.cache.key import key_of
-from wavescope.metrics.cache.lazy import Allowance, LazyShard
+from wavescope.metrics.cache.key import joint_key, key_of
+from wavescope.metrics.cache.rank import CachedRank
 from wavescope.metrics.cache.tasks import Share
-from wavescope.metrics.profile import Profile
-from wavescope.metrics.table import Source
+from wavescope.metrics.model.rank import Rank, Totals
+from wavescope.metrics.model.table import RankSource
+from wavescope.metrics.support import progress
 
 
 class Outcome(NamedTuple):
@@ -21,24 +22,30 @@ class Outcome(NamedTuple):
     notices: list[Notice]
 
 
-def build(run: Sequence[Source], share: Share, folder: Folder) -> Outcome:
+def build(run: Sequence[RankSource], share: Share, folder: Folder) -> Outcome:
     """Every column of the share's ranks, one rank in memory at a time. A damaged rank costs only itself."""
-    sources = share.take(run)
+    sources = [source for source in share.take(run) if not source.summary]
     entries, built, errors = [], 0, []
     for number, source in enumerate(sources, 1):
         try:
-            with progress.stage(f"Digesting rank {number} of {len(sources)}" * (len(sources) > 1)):
+            with progress.stage(f"Digesting rank {number} of {len(sources)}" if sources[1:] else ""):
                 if (key := key_of(source, patient=True)) is None:
-                    source.read(lambda name: False)  # it says what is wrong, if it can
+                    source.read(lambda name: False)  # A reader may know better what is wrong.
                     raise InputError(f"{source.files[0]} is still being written. Wait for the profiler.")
                 folder.create()
-                entry = Entry(folder, key)
-                shard = LazyShard(source, entry, Allowance(0), lambda name: True, lambda name: True)
-                if shard.faults:
-                    raise shard.faults[0]
-                if shard.entry:
-                    built += shard.complete()
+                entry = Entry(folder, key, Allowance(0))
+                rank = CachedRank(source, entry, lambda name: True, lambda name: True)
+                if rank.reading.faults:
+                    raise rank.reading.faults[0]
+                if rank.entry:
+                    built += rank.save_every_part()
                     entries.append(entry)
+                    if (
+                        source.may_be_trace
+                        and "events" in source.tables
+                        and (files := source.tables["events"].find())
+                    ):
+                        rank.table("events", files)
         except InputError as error:
             errors.append(error)
         except OSError as error:
@@ -53,7 +60,7 @@ def build(run: Sequence[Source], share: Share, folder: Folder) -> Outcome:
     notices = [Notice("damaged-file", str(error)) for error in errors]
     # Tasks whose own ranks fit would push out each other's, so the whole run is judged by this share.
     whole_run = sum(file.size for file in stored) / max(len(entries), 1) * (len(run) - len(errors))
-    if lost := sum(entry.lacking(OUTLINE) for entry in entries):
+    if lost := sum(entry.lacks(OUTLINE) for entry in entries):
         message = f"{lost} of {len(entries)} ranks do not fit the cache. Raise WAVESCOPE_CACHE_SIZE."
         notices.append(Notice("cache-full", message))
     elif whole_run > folder.cap:
@@ -62,22 +69,32 @@ def build(run: Sequence[Source], share: Share, folder: Folder) -> Outcome:
     return Outcome(built, len(entries) - built, notices)
 
 
-def unsaved(profile: Profile) -> list[LazyShard]:
-    return [shard for shard in profile.shards if isinstance(shard, LazyShard) and shard.unsaved()]
+class Saver:
+    """Stores what the ranks of an open profile have read so far. A failure costs only the next opening."""
 
+    def __init__(self, ranks: Sequence[Rank]) -> None:
+        self._ranks, self._count = [rank for rank in ranks if isinstance(rank, CachedRank)], len(ranks)
 
-def save(profile: Profile) -> None:
-    """Store what has been read so far. If that fails, it is not tried again, and nobody is troubled."""
-    entries = [s.entry for s in profile.shards if isinstance(s, LazyShard) and s.entry]
-    for shard in unsaved(profile):
-        with suppress(OSError, InputError):
-            shard.save()
-        if shard.unsaved():
-            shard.stop_saving()
-    first = profile.shards[0]
-    if isinstance(first, LazyShard) and first.entry and first.entry.pending:
-        with suppress(OSError):
-            if all(shard.is_current() for shard in profile.shards if isinstance(shard, LazyShard)):
-                first.entry.write_pending()
-    if any(entry.written for entry in entries):
-        entries[0].folder.evict({entry.key for entry in entries})
+    def has_unsaved(self) -> bool:
+        return any(rank.unsaved() for rank in self._ranks)
+
+    def totals(self, what: Sequence[object], add_up: Callable[[], Totals]) -> Totals:
+        """Adding up hundreds of ranks takes longer than all else in a report, so it is an entry too."""
+        entries = [rank.entry for rank in self._ranks if rank.entry]
+        if len(entries) < self._count:
+            return add_up()
+        entry = Entry(entries[0].folder, joint_key([each.key for each in entries], what), Allowance(0))
+        if not (totals := entry.totals()):
+            totals = add_up()
+            with suppress(OSError):
+                entry.write_totals(totals)
+                entries[0].written = True
+        return totals
+
+    def save(self) -> None:
+        for rank in self._ranks:
+            with suppress(OSError, InputError):
+                rank.save()
+        entries = [rank.entry for rank in self._ranks if rank.entry]
+        if any(entry.written for entry in entries):
+            entries[0].folder.evict({entry.key for entry in entries})

@@ -13,19 +13,22 @@ import polars as pl
 
 from wavescope.arch.errors import Notice
 from wavescope.metrics.cache import pack
+from wavescope.metrics.cache.allowance import Allowance
 from wavescope.metrics.cache.folder import Folder
-from wavescope.metrics.shard import Outline, Shard, Totals
+from wavescope.metrics.model.rank import Outline, Rank, Totals
+from wavescope.metrics.model.table import Doubt, TableData
 
 # Values are stored in chunks of whole columns, so that one metric reads little more than it needs.
 CHUNK_VALUES = 2**17
 LEAST_CHUNK_COLUMNS = 8
-OUTLINE = "outline"
-_FACTS = msgspec.msgpack.Decoder(tuple[dict[str, str], list[Notice], list[str]])
+OUTLINE, _TOTALS = "outline", "totals"
+_FACTS = msgspec.msgpack.Decoder(tuple[dict[str, str], list[Notice], list[str], list[Doubt], bool])
 
 
-def _encoded(frame: pl.DataFrame) -> bytes:
+def _encode(frame: pl.DataFrame) -> bytes:
+    """As a stream, which is read in half the time of the file format."""
     buffer = io.BytesIO()
-    frame.rechunk().write_ipc(buffer, compression="lz4")
+    frame.rechunk().write_ipc_stream(buffer, compression="lz4")
     return buffer.getvalue()
 
 
@@ -40,13 +43,13 @@ def _text(text: object) -> str:
     return str(text).encode(errors="replace").decode()
 
 
-def _respelt(notices: list[Notice], then: Sequence[str], now: Sequence[Path]) -> list[Notice]:
+def _with_todays_paths(message: str, then: Sequence[str], now: Sequence[Path]) -> str:
     """Warnings name files as the user does, who may since have moved to another folder."""
     spelling = {old: _text(new) for old, new in zip(then, now, strict=True) if old != _text(new)}
-    if not (notices and spelling):
-        return notices
+    if not spelling:
+        return message
     paths = re.compile(rf"(?<![\w./-])({'|'.join(map(re.escape, spelling))})(?!\.?\w)")
-    return [Notice(code, paths.sub(lambda path: spelling[path[0]], message)) for code, message in notices]
+    return paths.sub(lambda path: spelling[path[0]], message)
 
 
 def chunks(columns: Sequence[str], rows: int) -> list[Sequence[str]]:
@@ -55,64 +58,92 @@ def chunks(columns: Sequence[str], rows: int) -> list[Sequence[str]]:
 
 
 class Entry:
-    """A read gives None for what is missing or damaged, and `lacking` then lists that file."""
+    """A read gives None for what is missing or damaged. From then on, the entry `lacks` that part."""
 
-    def __init__(self, folder: Folder, key: str) -> None:
-        self.folder, self.key = folder, key
+    def __init__(self, folder: Folder, key: str, allowance: Allowance) -> None:
+        self.folder, self.key, self._allowance = folder, key, allowance
         self.written = False
-        self.pending: dict[str, dict[str, bytes]] = {}  # further parts, to be written after the answer
+        self._kept: dict[tuple[str, str], pl.DataFrame] = {}
         self._damaged: set[str] = set()
 
     def _path(self, part: str) -> Path:
         return self.folder.path / f"{self.key}.{part}.wsc"
 
-    def read(self, part: str, sections: Sequence[str]) -> list[bytes] | None:
+    def _read(self, part: str, sections: Sequence[str]) -> list[bytes] | None:
         found = pack.read(self._path(part), sections) if self.folder.is_private() else None
         if found is None:
             self._damaged.add(part)
         return found
 
-    def frames(self, part: str, sections: Sequence[str]) -> list[pl.DataFrame] | None:
-        found = self.read(part, sections)
-        return None if found is None else [pl.read_ipc(data) for data in found]
+    def frames(self, part: str, sections: Sequence[str], keep: bool) -> list[pl.DataFrame] | None:
+        """With `keep`, they stay in memory as far as the allowance goes."""
+        found = {name: self._kept[part, name] for name in sections if (part, name) in self._kept}
+        if unread := [name for name in sections if name not in found]:
+            if (encoded := self._read(part, unread)) is None:
+                return None
+            for name, frame in zip(unread, map(pl.read_ipc_stream, encoded), strict=True):
+                found[name] = frame
+                if keep and self._allowance.grants(8 * frame.height * frame.width):
+                    self._kept[part, name] = frame
+        return [found[name] for name in sections]
 
-    def lacking(self, part: str) -> bool:
+    def lacks(self, part: str) -> bool:
         return part in self._damaged or not os.path.exists(self._path(part))  # noqa: PTH110
 
-    def verify(self, part: str) -> None:
+    def verify(self, part: str) -> bool:
+        """Whether all of the part is there, and passes its checksums."""
         if not pack.is_whole(self._path(part)):
             self._damaged.add(part)
+        return not self.lacks(part)
 
     def outline(self, files: Sequence[Path]) -> Outline | None:
-        if (found := self.read(OUTLINE, ["columns", "facts", "groups", "shapes"])) is None:
+        if (found := self._read(OUTLINE, ["columns", "facts", "groups", "shapes"])) is None:
             return None
-        with suppress(OSError):  # it marks the entry as used
+        with suppress(OSError):  # Eviction goes by this date.
             os.utime(self._path(OUTLINE))
-        system, notices, paths = _FACTS.decode(found[1])
-        return Outline(
-            _names(found[0]), system, _respelt(notices, paths, files), *map(pl.read_ipc, found[2:])
+        system, notices, paths, doubts, timeline = _FACTS.decode(found[1])
+        notices = [Notice(code, _with_todays_paths(message, paths, files)) for code, message in notices]
+        groups, shapes = map(pl.read_ipc_stream, found[2:])
+        return Outline(_names(found[0]), system, notices, groups, shapes, doubts, timeline)
+
+    def table(self, part: str, files: Sequence[Path]) -> TableData | None:
+        if (found := self._read(part, ["rows", "remarks"])) is None:
+            return None
+        remarks, paths = msgspec.msgpack.decode(found[1], type=tuple[list[str], list[str]])
+        return TableData(
+            pl.read_ipc_stream(found[0]), [_with_todays_paths(each, paths, files) for each in remarks]
         )
 
-    def write_outline(self, shard: Shard, files: Sequence[Path]) -> None:
-        outline = shard.outline
-        notices = [(code, _text(message)) for code, message in outline.notices]
-        facts = {"columns": outline.columns, "facts": (outline.system, notices, list(map(_text, files)))}
-        frames = {"groups": outline.groups, "shapes": outline.shapes, "dispatches": shard.dispatches()}
-        sections = [(name, msgspec.msgpack.encode(fact)) for name, fact in facts.items()]
-        self._write(OUTLINE, iter([*sections, *((name, _encoded(f)) for name, f in frames.items())]))
+    def totals(self) -> Totals | None:
+        """Of an entry that stands for a whole run."""
+        with suppress(OSError):
+            os.utime(self._path(_TOTALS))
+        stored = self.frames(_TOTALS, Totals._fields, keep=False)
+        return Totals(*stored) if stored else None
 
-    def write_part(self, part: str, shard: Shard, counters: Sequence[str], totals: Totals) -> None:
+    def write_totals(self, totals: Totals) -> None:
+        self._write(_TOTALS, zip(Totals._fields, map(_encode, totals), strict=True))
+
+    def write_table(self, part: str, table: TableData, files: Sequence[Path]) -> None:
+        remarks = msgspec.msgpack.encode([list(map(_text, texts)) for texts in (table.remarks, files)])
+        self._write(part, iter([("rows", _encode(table.frame)), ("remarks", remarks)]))
+
+    def write_outline(self, rank: Rank, files: Sequence[Path]) -> None:
+        outline = rank.outline
+        notices = [(code, _text(message)) for code, message in outline.notices]
+        known = outline.system, notices, list(map(_text, files)), outline.doubts, outline.timeline
+        facts = {"columns": outline.columns, "facts": known}
+        frames = {"groups": outline.groups, "shapes": outline.shapes, "dispatches": rank.dispatches()}
+        sections = [(name, msgspec.msgpack.encode(fact)) for name, fact in facts.items()]
+        self._write(OUTLINE, iter([*sections, *((name, _encode(f)) for name, f in frames.items())]))
+
+    def write_part(self, part: str, rank: Rank, counters: Sequence[str], totals: Totals) -> None:
         def sections() -> Iterator[tuple[str, bytes]]:
-            yield from (("sums", _encoded(totals.sums)), ("counts", _encoded(totals.counts)))
-            for number, names in enumerate(chunks(counters, shard.dispatches().height)):
-                yield str(number), _encoded(shard.fetch(names))
+            yield from zip(Totals._fields, map(_encode, totals), strict=True)
+            for number, names in enumerate(chunks(counters, rank.dispatches().height)):
+                yield str(number), _encode(rank.fetch(names))
 
         self._write(part, sections())
-
-    def write_pending(self) -> None:
-        while self.pending:
-            part, sections = self.pending.popitem()
-            self._write(part, iter(sections.items()))
 
     def _write(self, part: str, sections: Iterator[tuple[str, bytes]]) -> None:
         self.folder.create()

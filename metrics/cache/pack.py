@@ -8,6 +8,8 @@ from pathlib import Path
 
 import msgspec
 
+from wavescope.metrics.support.files import drafts
+
 # The last bytes of a file: the length and the checksum of the index, which comes just before them.
 _TAIL = struct.Struct("<II")
 # The file's own name, and each section's offset, length and checksum.
@@ -17,6 +19,7 @@ _INDEX = msgspec.msgpack.Decoder(tuple[str, dict[str, tuple[int, int, int]]])
 def write(path: Path, sections: Iterable[tuple[str, bytes]]) -> None:
     """Readers see the old file or the new one, never a part."""
     draft = path.with_name(f"{path.name}.{os.urandom(4).hex()}")
+    drafts.add(draft)
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:  # noqa: PTH123
             places = {}
@@ -28,6 +31,7 @@ def write(path: Path, sections: Iterable[tuple[str, bytes]]) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+        drafts.discard(draft)
 
 
 def is_whole(path: Path) -> bool:

@@ -1,0 +1,50 @@
+"""A rank as read from its own files, which may be let go and read again."""
+
+from collections.abc import Collection
+
+from wavescope.arch.errors import InputError
+from wavescope.metrics.cache.parts import parts_of
+from wavescope.metrics.checks import check_rank
+from wavescope.metrics.model.rank import LoadedRank, Outline
+from wavescope.metrics.model.table import RankSource, Wanted
+from wavescope.metrics.support import watch
+
+
+class Reading:
+    def __init__(self, source: RankSource) -> None:
+        self._source = source
+        self._stamps = list(map(watch.stamp, source.files))
+        self.rank: LoadedRank | None = None
+        self.parts: set[str] = set()  # those that are in memory
+        # Faults such as an I/O error cost this reading a file, and the next reading may not meet them.
+        self.faults: list[InputError] = []
+        # Whether the source's files alone decided the result. Only then may it be stored.
+        self.repeatable = True
+
+    def first(self, wanted: Wanted) -> Outline:
+        with watch.watching() as seen:
+            self.rank = LoadedRank(check_rank(self._source.read(wanted)), self._source.rank)
+        self.faults = seen.faults
+        self.repeatable = not seen.faults and seen.files <= set(self._source.files)
+        self.parts = set(parts_of(tuple(self.rank.outline.columns)).wanted(wanted))
+        return self.rank.outline
+
+    def again(self, counters: Collection[str], before: Outline) -> LoadedRank:
+        """Raises InputError unless the files still hold the rank that `before` describes."""
+        # The checks read all but the per-channel counters.
+        source, asked = self._source, set(counters)
+        with watch.watching() as seen:
+            rank = LoadedRank(
+                check_rank(source.read(lambda name: "[" not in name or name in asked)), source.rank
+            )
+        for path, stamp in zip(source.files, self._stamps, strict=True):
+            watch.check(path, stamp)
+        same = rank.outline.groups.equals(before.groups) and set(rank.outline.columns) >= set(before.columns)
+        if seen.faults and not (same and self.faults):
+            raise seen.faults[0]
+        if not same:
+            raise watch.changed(source.files[0])
+        return rank
+
+    def let_go(self) -> None:
+        self.rank, self.parts = None, set()
