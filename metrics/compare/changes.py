@@ -5,12 +5,14 @@ from typing import Any
 
 import msgspec
 
-from wavescope.arch.catalogue import Direction, Metric
-from wavescope.metrics.profile import finite
+from wavescope.arch.catalogue.metrics import Direction, Metric
+from wavescope.metrics.model.profile import finite
 
 # Smaller changes are not called better or worse, nor listed as having moved.
 SAME_PCT = 0.5
 MOVED_PCT = 5
+# With one dispatch on each side the spread is unknown, and may well be this large.
+UNPROVED_PCT = 5
 # A change of under a hundredth of the peak explains nothing, however large in proportion.
 MOVED_SHARE_OF_PEAK = 0.01
 
@@ -53,7 +55,8 @@ class Change(msgspec.Struct, frozen=True):
             return "noise"
         if self.pct is not None and abs(self.pct) < SAME_PCT:
             return "same"
-        if self.better == "neither":
+        unproved = self.spread is None and self.pct is not None and abs(self.pct) < UNPROVED_PCT
+        if self.better == "neither" or unproved:
             return "changed"
         return "better" if (self.difference > 0) == (self.better == "higher") else "worse"
 
@@ -66,6 +69,7 @@ class MetricChange(msgspec.Struct, frozen=True):
     unit: str
     peak: float | None
     change: Change
+    doubted: bool = False  # on one of the sides, its formula misleads or its counters are silent
 
     def record(self) -> dict[str, Any]:
         named = {"key": self.metric.key, "name": self.metric.name, "unit": self.unit}
@@ -77,13 +81,12 @@ class MetricChange(msgspec.Struct, frozen=True):
         if base is None or new is None or self.change.noise or (pct is not None and abs(pct) < MOVED_PCT):
             return 0
         relative = abs(new - base) / max(abs(new), abs(base))
-        aimed = 0.5 if self.metric.better == "neither" else 1
         if self.peak:
             share = abs(new - base) / self.peak
-            return (share * relative) ** 0.5 * aimed if share >= MOVED_SHARE_OF_PEAK else 0
+            return (share * relative) ** 0.5 if share >= MOVED_SHARE_OF_PEAK else 0
         # A count that goes from 3 to 9 has tripled, and means nothing.
         few = max(abs(new), abs(base)) < 1000 and " per " in self.unit and "kernel" in self.unit
-        return relative * aimed * (0.02 if few else 0.2)
+        return relative * (0.02 if few else 0.2)
 
 
 def moved(changes: Iterable[MetricChange]) -> list[MetricChange]:

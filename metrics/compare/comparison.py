@@ -6,16 +6,20 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from wavescope.arch.catalogue import Metric
+from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.formula import RAW_PREFIX
+from wavescope.metrics.analysis.findings import Finding
+from wavescope.metrics.analysis.triage.account import account_values
+from wavescope.metrics.analysis.triage.judge import triage
+from wavescope.metrics.analysis.triage.verdict import Verdict
 from wavescope.metrics.compare import noise
 from wavescope.metrics.compare.changes import Change, MetricChange, wider
-from wavescope.metrics.compare.matching import match
-from wavescope.metrics.evaluation import Evaluator, Result
-from wavescope.metrics.profile import Kernel, Profile
-from wavescope.metrics.selection import Selection
-from wavescope.metrics.triage.judge import triage
-from wavescope.metrics.triage.verdict import Finding, Verdict
+from wavescope.metrics.compare.factors import Amounts, Why, amounts_by_kernel, explain
+from wavescope.metrics.compare.matching import hottest_pair, match
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.evaluate.result import SILENT, Result
+from wavescope.metrics.model.profile import Kernel, Profile
+from wavescope.metrics.model.selection import Selection
 
 
 class Side(NamedTuple):
@@ -27,7 +31,7 @@ class Side(NamedTuple):
         return self.evaluator.profile
 
     def verdict(self, kernel: Kernel) -> Verdict:
-        return triage(self.evaluator, self.scope)[kernel.rank]
+        return triage(self.evaluator, self.scope)[kernel.number]
 
 
 class Pair(msgspec.Struct, frozen=True):
@@ -61,6 +65,7 @@ class Comparison:
     ) -> None:
         self.base, self.new = (side._replace(scope=side.scope.of_kernels()) for side in (base, new))
         self._chosen, self._against = chosen, against
+        self._guessed: dict[int, int] = {}
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -68,40 +73,83 @@ class Comparison:
         before, after = (side.profile.kernels_in(side.scope) for side in (self.base, self.new))
         if self._against is None:
             partners = match(before, after, self._chosen)
+            self._guessed = hottest_pair(before, after, partners)
+            partners |= self._guessed
         else:
-            partners = {kernel.rank: self._against for kernel in after} | dict(self._chosen)
-        by_rank = {kernel.rank: kernel for kernel in before}
+            partners = {kernel.number: self._against for kernel in after} | dict(self._chosen)
+        by_number = {kernel.number: kernel for kernel in before}
         base_jitter, new_jitter = (noise.jitter(side.profile, side.scope) for side in (self.base, self.new))
 
         def pair(base: Kernel | None, new: Kernel | None) -> Pair:
             if not (base and new):
                 return Pair(base, new, Change(base.mean_ns if base else None, new.mean_ns if new else None))
-            spread = wider(base_jitter[base.rank], new_jitter[new.rank])
+            spread = wider(base_jitter[base.number], new_jitter[new.number])
             return Pair(base, new, Change(base.mean_ns, new.mean_ns, spread, "lower"))
 
         taken = set(partners.values())
-        removed = [kernel for kernel in before if kernel.rank not in taken and self._against is None]
-        kept = [pair(by_rank.get(partners.get(kernel.rank, -1)), kernel) for kernel in after]
+        removed = [kernel for kernel in before if kernel.number not in taken and self._against is None]
+        kept = [pair(by_number.get(partners.get(kernel.number, -1)), kernel) for kernel in after]
         return [*self._without_outliers(kept), *(pair(kernel, None) for kernel in removed)]
+
+    @property
+    def guessed(self) -> Pair | None:
+        """The two hottest kernels, if nothing but that paired them."""
+        return next((pair for pair in self.pairs if pair.new and pair.new.number in self._guessed), None)
 
     def _without_outliers(self, pairs: list[Pair]) -> list[Pair]:
         doubtful = {
-            place: (pair.base.rank, pair.new.rank)
+            place: (pair.base.number, pair.new.number)
             for place, pair in enumerate(pairs)
             if pair.base and pair.new and pair.time.noise
             if min(pair.base.dispatches, pair.new.dispatches) >= noise.LEAST_LAUNCHES
         }
         if doubtful:
             sides = zip((self.base, self.new), zip(*doubtful.values(), strict=True), strict=True)
-            before, after = (noise.typical(side.profile, side.scope, ranks) for side, ranks in sides)
+            before, after = (noise.typical(side.profile, side.scope, numbers) for side, numbers in sides)
             for place, (base, new) in doubtful.items():
                 time = noise.without_outliers(pairs[place].time, before[base], after[new])
                 pairs[place] = msgspec.structs.replace(pairs[place], time=time)
-        return pairs
+        return list(map(self._as_its_usual_calls, pairs))
+
+    def _as_its_usual_calls(self, pair: Pair) -> Pair:
+        """Outlier calls must not make noise of a change that `why` finds without them."""
+        if not (pair.base and pair.new and pair.time.noise):
+            return pair
+        if pair.base.number not in self._with_outliers[0] and pair.new.number not in self._with_outliers[1]:
+            return pair
+        usual = self.why(pair).time
+        time = msgspec.structs.replace(pair.time, spread=usual.spread)
+        agree = usual.verdict in ("better", "worse") and time.verdict == usual.verdict
+        return msgspec.structs.replace(pair, time=time) if agree else pair
 
     @cached_property
-    def by_new_rank(self) -> dict[int, Pair]:
-        return {pair.new.rank: pair for pair in self.pairs if pair.new}
+    def _with_outliers(self) -> list[set[int]]:
+        return [set(side.profile.outliers(side.scope)["kernel"]) for side in (self.base, self.new)]
+
+    @cached_property
+    def by_new_kernel(self) -> dict[int, Pair]:
+        return {pair.new.number: pair for pair in self.pairs if pair.new}
+
+    @cached_property
+    def _amounts(self) -> list[dict[int, Amounts]]:
+        return [amounts_by_kernel(*side) for side in (self.base, self.new)]
+
+    def why(self, pair: Pair) -> Why:
+        if not (pair.base and pair.new):
+            return Why(pair.time)
+        before, after = self._amounts
+        return explain(before[pair.base.number], after[pair.new.number], self.new.profile.device.arch)
+
+    def account_changes(self, pair: Pair) -> dict[str, float]:
+        """Each node's change in nanoseconds. Those of the first level add up to the change in time."""
+        time = self.why(pair).time
+        if not (pair.base and pair.new and time.base and time.new):
+            return {}
+        sides = (self.base, pair.base), (self.new, pair.new)
+        before, after = (account_values(side.evaluator, side.scope.of_kernels(k.number)) for side, k in sides)
+        return {
+            key: (after[key] * time.new - before[key] * time.base) / 100 for key in after if key in before
+        }
 
     def total(self) -> Change:
         """Of the time in all kernels."""
@@ -118,8 +166,14 @@ class Comparison:
         for metric in metrics:
             absent = Result(metric, "", None, None, None)
             base, new = before.get(metric.key, absent), after.get(metric.key, absent)
-            change = Change(base.value, new.value, wider(base.std, new.std), metric.better)
-            changes.append(MetricChange(metric, self.new.evaluator.unit(metric), new.peak, change))
+            # An amount for each wave or cycle is a rate, and says nothing of better or worse.
+            is_rate = "per norm" in metric.unit and self.new.evaluator.normalization != "per_kernel"
+            change = Change(
+                base.value, new.value, wider(base.std, new.std), "neither" if is_rate else metric.better
+            )
+            doubts = (SILENT, *(note for _, note in metric.doubts))
+            doubted = any(note.endswith(doubts) for note in (*base.notes, *new.notes))
+            changes.append(MetricChange(metric, self.new.evaluator.unit(metric), new.peak, change, doubted))
         return changes
 
     def findings(self, pair: Pair) -> FindingChanges:
@@ -141,6 +195,11 @@ class Comparison:
             "verdict": pair.status,
             "base_bound": pair.base and self.base.verdict(pair.base).bound.unit,
             "new_bound": pair.new and self.new.verdict(pair.new).bound.unit,
+            "causes": {
+                "base": pair.base and self.base.verdict(pair.base).cause.id,
+                "new": pair.new and self.new.verdict(pair.new).cause.id,
+            },
+            **self.why(pair).record(),
             "findings_came": [finding.rule for finding in came],
             "findings_went": [finding.rule for finding in went],
         }
@@ -164,11 +223,11 @@ def own_metric(profile: Profile, metric: Metric) -> Metric | None:
 
 
 def _results(side: Side, metrics: list[Metric], kernels: list[Kernel | None]) -> dict[str, Result]:
-    ranks = sorted({kernel.rank for kernel in kernels if kernel})
-    if kernels and not ranks:
+    numbers = sorted({kernel.number for kernel in kernels if kernel})
+    if kernels and not numbers:
         return {}
     own = filter(None, (own_metric(side.profile, metric) for metric in metrics))
     # Different kernels differ by design, which is no measure of noise.
-    single = len(ranks or side.profile.kernels) == 1
+    single = len(numbers or side.profile.kernels) == 1
     evaluate = side.evaluator.statistics if single else side.evaluator.values
-    return {result.metric.key: result for result in evaluate(own, side.scope.of_kernels(*ranks))}
+    return {result.metric.key: result for result in evaluate(own, side.scope.of_kernels(*numbers))}

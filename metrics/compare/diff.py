@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from wavescope.arch.catalogue import Metric
+from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.compare.changes import MetricChange
 from wavescope.metrics.compare.comparison import Comparison, Pair
-from wavescope.metrics.profile import Profile
-from wavescope.metrics.report import SCHEMA_VERSION, device_record, profile_record
+from wavescope.metrics.export.report import SCHEMA_VERSION, device_record, profile_record
+from wavescope.metrics.model.profile import Profile
+
+if TYPE_CHECKING:
+    from wavescope.metrics.compare.code import CompiledChange, TraceChange
+    from wavescope.metrics.compare.runs import RunChange
 
 # A kernel with less of the run than this trips --fail-over only if it is named.
 LEAST_SHARE_PCT = 1
@@ -24,7 +28,32 @@ class Diff:
     def metrics(self) -> list[MetricChange]:
         return self.comparison.metrics(self._metrics, self.pairs if self.named else ())
 
-    def judged(self) -> list[Pair]:
+    @cached_property
+    def run(self) -> "RunChange | None":
+        if self.named or not (self.comparison.base.profile.is_trace and self.comparison.new.profile.is_trace):
+            return None
+        from wavescope.metrics.compare.runs import run_change
+
+        return run_change(self.comparison)
+
+    @cached_property
+    def code(self) -> "tuple[list[TraceChange], list[CompiledChange]]":
+        profiles = self.comparison.base.profile, self.comparison.new.profile
+        if not any(all(each.has_table(name) for each in profiles) for name in ("instructions", "compiled")):
+            return [], []
+        from wavescope.metrics.compare.code import compiled_changes, trace_changes
+
+        chosen = {pair.new.number for pair in self.pairs if pair.new}
+        return (
+            [each for each in trace_changes(self.comparison) if not self.named or each.new.kernel in chosen],
+            [
+                each
+                for each in compiled_changes(self.comparison)
+                if not self.named or each.new.kernel in chosen
+            ],
+        )
+
+    def checked_pairs(self) -> list[Pair]:
         """The kernels that --fail-over looks at."""
         return [
             pair
@@ -35,13 +64,14 @@ class Diff:
 
     def regressions(self, over_pct: float) -> list[Pair]:
         # Rounding must not trip a limit that is met exactly.
-        return [p for p in self.judged() if round(p.time.pct or 0, 9) > over_pct and not p.time.noise]
+        return [p for p in self.checked_pairs() if round(p.time.pct or 0, 9) > over_pct and not p.time.noise]
 
     def notices(self) -> list[Notice]:
         sides = {"Baseline": self.comparison.base.profile, "New": self.comparison.new.profile}
         base, new = (profile.notices for profile in sides.values())
         return [
-            *self._unmatched(),
+            *self._guess_notices(),
+            *self._unmatched_notices(),
             *(notice for notice in new if notice in base),
             *(
                 Notice(notice.code, f"{side}: {notice.message}")
@@ -51,7 +81,17 @@ class Diff:
             ),
         ]
 
-    def _unmatched(self) -> list[Notice]:
+    def _guess_notices(self) -> list[Notice]:
+        pair = self.comparison.guessed
+        if not (pair and pair.base and pair in self.pairs):
+            return []
+        message = (
+            f"{pair.base.label} and {pair.kernel.label} are each their run's hottest kernel and have no "
+            "namesake, so they are compared. --pair BASE NEW pairs others."
+        )
+        return [Notice("paired-kernels", message)]
+
+    def _unmatched_notices(self) -> list[Notice]:
         """Kernels that came and went together may be one that was renamed, and has not been compared."""
         added, removed = (
             sum(p.kernel.pct or 0 for p in self.pairs if p.status == s) for s in ("added", "removed")
@@ -68,13 +108,16 @@ class Diff:
             "schema": SCHEMA_VERSION,
             "profiles": {side: profile_record(p) | {"device": device_record(p)} for side, p in sides.items()},
             "kernels": [self.comparison.pair_record(pair) for pair in self.pairs],
+            "run": self.run.record() if self.run else None,
+            "instructions": [change.record() for change in self.code[0]],
+            "compiled": [change.record() for change in self.code[1]],
             "metrics": [change.record() for change in self.metrics],
             "warnings": [notice._asdict() for notice in self.notices()],
         }
 
 
 def _named_pairs(comparison: Comparison, words: Sequence[str]) -> list[Pair]:
-    """A number is a rank in the new run. A name may be that of either side."""
+    """A number is a kernel's in the new run. A name may be that of either side."""
     new: set[int] = set()
     base: set[int] = set()
     for word in words:
@@ -83,7 +126,9 @@ def _named_pairs(comparison: Comparison, words: Sequence[str]) -> list[Pair]:
         new.update(
             _found(comparison.new.profile, word) if before else comparison.new.profile.find_kernels(word)
         )
-    pairs = [p for p in comparison.pairs if (p.new and p.new.rank in new) or (p.base and p.base.rank in base)]
+    pairs = [
+        p for p in comparison.pairs if (p.new and p.new.number in new) or (p.base and p.base.number in base)
+    ]
     if not pairs:
         raise InputError("No dispatch matches all of the kernel, dispatch, GPU and rank filters: drop one.")
     return pairs
@@ -97,14 +142,16 @@ def _found(profile: Profile, word: str) -> list[int]:
 
 
 def chosen_pairs(base: Profile, new: Profile, words: Sequence[Sequence[str]]) -> dict[int, int]:
-    """From each `--pair BASE NEW` to the ranks that it names, new first."""
+    """From each `--pair BASE NEW` to the kernel numbers that it names, new first."""
     return {_only(new, after, "new run"): _only(base, before, "baseline") for before, after in words}
 
 
 def _only(profile: Profile, word: str, side: str) -> int:
     found = profile.find_kernels(word)
-    exact = [rank for rank in found if word in (profile.kernels[rank].label, profile.kernels[rank].name)]
+    exact = [
+        number for number in found if word in (profile.kernels[number].label, profile.kernels[number].name)
+    ]
     if len(exact or found) > 1:
-        listed = ", ".join(f"{rank} {profile.kernels[rank].label}" for rank in found[:4])
+        listed = ", ".join(f"{number} {profile.kernels[number].label}" for number in found[:4])
         raise InputError(f"{word!r} names {len(found)} kernels of the {side} ({listed}). Give a rank.")
     return (exact or found)[0]

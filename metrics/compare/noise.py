@@ -6,8 +6,8 @@ from typing import NamedTuple
 import polars as pl
 
 from wavescope.metrics.compare.changes import Change
-from wavescope.metrics.profile import Profile
-from wavescope.metrics.selection import Selection
+from wavescope.metrics.model.profile import Profile
+from wavescope.metrics.model.selection import Selection
 
 # With fewer launches, nothing tells an outlier from the rest.
 LEAST_LAUNCHES = 5

@@ -1,0 +1,100 @@
+"""Opens many runs, two at a time, and asks each the same question."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from wavescope.arch.catalogue.metrics import Metric
+from wavescope.arch.errors import InputError, Notice
+from wavescope.metrics.analysis.selecting import select
+from wavescope.metrics.compare.sweep import Run, run_of
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.model.profile import Profile
+from wavescope.metrics.model.table import Candidate
+from wavescope.metrics.readers.discover import discover
+from wavescope.metrics.readers.search.candidates import unreadable
+from wavescope.metrics.support import progress
+from wavescope.metrics.support.threads import in_threads
+
+# While one waits for polars, another runs Python. More would only take memory.
+RUNS_AT_ONCE = 2
+
+
+class Question(NamedTuple):
+    open: Callable[[Candidate], Profile]
+    words: Mapping[str, Any]  # for `select`
+    # By the word that asked for them. A run may know some words and not others.
+    columns: Mapping[str, Callable[[Evaluator], Sequence[Metric]]]
+    normalization: str = "per_kernel"
+
+
+def find_runs(paths: Sequence[Path]) -> list[Candidate]:
+    """A folder of runs stands for all of them. A path without a profile is a run that will not open."""
+    found: list[Candidate] = []
+    for path in paths:
+        try:
+            found += with_failed_siblings(path, discover(path))
+        except InputError as error:
+            found.append(unreadable(path, error))
+    return found
+
+
+def with_failed_siblings(folder: Path, runs: Sequence[Candidate]) -> list[Candidate]:
+    """A run that was stopped early leaves a folder with no profile, named like those of the others."""
+    from wavescope.metrics.readers.search.walk import natural
+
+    def pattern(name: str) -> str:
+        return re.sub(r"\d+", "#", name)
+
+    taken = {run.path.relative_to(folder).parts[0] for run in runs if run.path != folder}
+    alike, found = set(map(pattern, taken)), list(runs)
+    for entry in sorted(folder.iterdir()) if len(runs) > 1 else ():
+        if entry.name not in taken and pattern(entry.name) in alike and entry.is_dir():
+            try:
+                discover(entry)
+            except InputError as error:
+                found.append(unreadable(entry, error))
+    return sorted(found, key=lambda run: natural(run.path))
+
+
+def measure(candidates: Sequence[Candidate], question: Question) -> Iterator[Run]:
+    """A run that cannot answer is a row with the reason."""
+    done = 0
+
+    def one(candidate: Candidate) -> Run:
+        try:
+            with progress.stage(lambda: f"Reading run {done + 1} of {len(candidates)}"):
+                return _answer(question.open(candidate), question)
+        except InputError as error:
+            return Run(candidate.path, error=str(error))
+
+    for run in in_threads(one, candidates, RUNS_AT_ONCE):
+        done += 1
+        yield run
+
+
+def measure_all(candidates: Sequence[Candidate], question: Question) -> list[Run]:
+    """As `measure`, but a metric that no run knows is a mistake, and the error of each."""
+    runs = list(measure(candidates, question))
+    opened = [run for run in runs if not run.error]
+    for word in question.columns:
+        if all(word in run.unknown for run in opened):
+            return [Run(run.path, error=run.error or run.unknown[word]) for run in runs]
+    return runs
+
+
+def _answer(profile: Profile, question: Question) -> Run:
+    evaluator = Evaluator(profile, question.normalization)
+    metrics: list[Metric] = []
+    unknown: dict[str, str] = {}
+    for word, find in question.columns.items():
+        try:
+            metrics += find(evaluator)
+        except InputError as error:
+            unknown[word] = str(error)
+    run = run_of(evaluator, select(profile, **question.words), metrics)
+    notices = [*run.notices, *(Notice("unknown-metric", reason) for reason in unknown.values())]
+    return replace(run, notices=notices, unknown=unknown)
