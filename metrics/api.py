@@ -3,25 +3,32 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
+from functools import partial
+from numbers import Real
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-import msgspec
 import polars as pl
 
-from wavescope.arch import catalogue
+from wavescope.arch.catalogue import metrics as catalogue
+from wavescope.arch.catalogue.contents import pick_tables
 from wavescope.arch.errors import InputError, suggest
 from wavescope.arch.formula import NORMALIZATIONS
-from wavescope.metrics import adhoc, frames, opening
-from wavescope.metrics.cache.building import save
+from wavescope.metrics import opening, sweeps
+from wavescope.metrics.analysis.selecting import select
+from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.compare import comparison
 from wavescope.metrics.compare import frames as change_frames
 from wavescope.metrics.compare.diff import Diff, chosen_pairs
-from wavescope.metrics.contents import pick_tables
-from wavescope.metrics.evaluation import Evaluator
-from wavescope.metrics.report import Report, device_record, metric_record
-from wavescope.metrics.table import Candidate
-from wavescope.metrics.triage.judge import triage
+from wavescope.metrics.compare.sweep import sweep_frame
+from wavescope.metrics.evaluate import adhoc
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.export import flat, frames
+from wavescope.metrics.export.report import Report, device_record, metric_record
+from wavescope.metrics.export.run import RUN_TABLES, run_frame
+from wavescope.metrics.joining import open_together
+from wavescope.metrics.model.table import Candidate
+from wavescope.metrics.support.files import expanded
 
 _Path = str | os.PathLike[str]
 _Word = int | str
@@ -61,6 +68,24 @@ class Finding:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Cause:
+    id: str
+    likely: bool
+    says: str
+    advice: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Account:
+    """Percent of a kernel's time, without outlier calls."""
+
+    empty: float
+    issuing: float
+    stalled: float
+    waiting: float
+
+
+@dataclass(frozen=True, kw_only=True)
 class Kernel:
     rank: int  # by total time, from 0
     name: str
@@ -73,6 +98,9 @@ class Kernel:
     bound_pct: float | None
     bound_reason: str | None  # why the bound is unknown, or what it leaves out
     findings: tuple[Finding, ...]
+    # The defaults serve programs that build a Kernel of their own.
+    cause: Cause | None = None
+    account: Account | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,9 +135,9 @@ class KernelChange:
 class Profile:
     """An open profile, or a part of one. Get it from `open`, `demo` or `select`."""
 
-    def __init__(self, evaluator: Evaluator, words: Mapping[str, list[str]]) -> None:
+    def __init__(self, evaluator: Evaluator, words: Mapping[str, Any]) -> None:
         self._evaluator, self._words, self._profile = evaluator, words, evaluator.profile
-        self._selection = self._profile.select(**words)
+        self._selection = select(self._profile, **words)
 
     def __repr__(self) -> str:
         return f"<wavescope.Profile {str(self.path)!r}: {self._profile.count(self._selection)} dispatches>"
@@ -134,10 +162,24 @@ class Profile:
         gpu_id: _Words | None = None,
         rank: _Words | None = None,
         normal_unit: Literal["per_kernel", "per_wave", "per_cycle", "per_second"] | None = None,
+        skip_first: int | None = None,
+        range: _Words | None = None,
+        step: _Words | None = None,
     ) -> "Profile":
         """A part, chosen as with the flags of these names. A keyword that is left out keeps its value."""
-        given = {"kernels": kernel, "dispatches": dispatch, "gpus": gpu_id, "ranks": rank}
-        words = {what: _words(value, what) for what, value in given.items() if value is not None}
+        given = {
+            "kernels": kernel,
+            "dispatches": dispatch,
+            "gpus": gpu_id,
+            "ranks": rank,
+            "ranges": range,
+            "steps": step,
+        }
+        words: dict[str, Any] = {
+            what: _words(value, what) for what, value in given.items() if value is not None
+        }
+        if skip_first is not None:
+            words["skip_first"] = _calls(skip_first)
         return Profile(self._evaluator_for(normal_unit), {**self._words, **words})
 
     def kernels(self, *metrics: str) -> pl.DataFrame:
@@ -153,25 +195,32 @@ class Profile:
         return frames.metric_frame(Report.build(self._evaluator, self._selection, self._tables(blocks, set)))
 
     def findings(self) -> pl.DataFrame:
-        """A row per finding, the one that could save the most time first."""
+        """A row per finding, warnings first, by the time at stake."""
         return frames.finding_frame(self._evaluator, self._selection)
+
+    def trace(self, table: str = "run") -> pl.DataFrame:
+        """One of a trace's tables: run, gaps, operators, shapes, ranges, steps, gemms or attention."""
+        if table not in RUN_TABLES:
+            raise InputError(f"`table` must be one of {', '.join(RUN_TABLES)}.")
+        return run_frame(self._profile, self._selection, table)
 
     def kernel(self, kernel: _Word) -> Kernel:
         """One kernel, by its rank or a part of its name that no other has."""
         ranks = self._profile.find_kernels(_words(kernel, "kernels")[0])
         selected = set(self._selection.kernels or ranks).intersection(ranks)
-        matches = [k for k in self._profile.kernels_in(self._selection.of_kernels()) if k.rank in selected]
+        matches = [k for k in self._profile.kernels_in(self._selection.of_kernels()) if k.number in selected]
         matches = [k for k in matches if kernel in (k.name, k.label)] or matches
         if len(matches) != 1:
             raise InputError(f"{kernel!r} names {len(matches)} of the selected kernels: see `kernels()`.")
         (found,) = matches
-        verdict = triage(self._evaluator, self._selection)[found.rank]
+        verdict = triage(self._evaluator, self._selection)[found.number]
         findings = tuple(
             _record(Finding, each.record(), evidence=tuple((e.metric.key, e.value) for e in each.evidence))
             for each in verdict.findings
         )
         bound = {"bound": verdict.bound.unit, "bound_pct": verdict.bound.pct}
-        known = msgspec.structs.asdict(found) | bound
+        known = found.record() | bound | {"cause": _record(Cause, verdict.cause.record())}
+        known["account"] = verdict.account and Account(**verdict.account)
         return _record(Kernel, known, bound_reason=verdict.bound.reason, findings=findings)
 
     def metric(self, metric: str) -> Metric:
@@ -182,11 +231,15 @@ class Profile:
 
     def compare(self, baseline: "Profile", *, pairs: Iterable[tuple[_Word, _Word]] = ()) -> "Comparison":
         """What changed since the baseline. `pairs` holds (base, new) kernels that do not match by name."""
+        _expect("baseline", baseline, Profile, "a Profile")
+        pairs = list(_expect("pairs", pairs, Iterable, "a list of (base, new) kernels"))
+        if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
+            raise InputError("`pairs` must be a list of (base, new) kernels.")
         named = [[*_words(base, "kernels"), *_words(new, "kernels")] for base, new in pairs]
         chosen = chosen_pairs(baseline._profile, self._profile, named)
         before, after = (side._profile.kernels_in(side._selection) for side in (baseline, self))
         if {"kernels", "dispatches"} & baseline._words.keys() and len(before) == len(after) == 1:
-            chosen[after[0].rank] = before[0].rank
+            chosen[after[0].number] = before[0].number
         elif baseline._selection.kernels and baseline._words["kernels"] != self._words.get("kernels"):
             raise InputError("Select kernels on the new profile alone, or one kernel on each side.")
         base = comparison.Side(baseline._evaluator_for(self._evaluator.normalization), baseline._selection)
@@ -201,7 +254,9 @@ class Profile:
         return Evaluator(self._profile, unit)
 
     def _find(self, word: str) -> catalogue.Metric:
-        if word.startswith(adhoc.FORMULA_PREFIX):
+        if _expect("metric", word, str, "a key, an id, a counter or a formula, as text").startswith(
+            adhoc.FORMULA_PREFIX
+        ):
             return adhoc.formula_metric(self._evaluator, word)
         if found := adhoc.find_metric(self._profile, word):
             return found
@@ -210,7 +265,7 @@ class Profile:
 
     def _tables(self, blocks: tuple[_Word, ...], named_set: str | None) -> list[catalogue.Table]:
         profile, words = self._profile, _words(blocks, "blocks") if blocks else []
-        sets = [] if named_set is None else [named_set]
+        sets = [] if named_set is None else [_expect("set", named_set, str, "a set's name")]
         return pick_tables(profile.catalogue, profile.counters, self._evaluator.channels, words, sets)
 
 
@@ -236,7 +291,8 @@ class Comparison:
 
     def regressions(self, over_pct: float) -> tuple[KernelChange, ...]:
         """The kernels that would trip `--fail-over`."""
-        if not self._diff.judged():
+        _expect("over_pct", over_pct, Real, "a number")
+        if not self._diff.checked_pairs():
             raise InputError("No selected kernel has durations on both sides. `pairs` pairs renamed kernels.")
         records = map(self._diff.comparison.pair_record, self._diff.regressions(over_pct))
         return tuple(_record(KernelChange, record) for record in records)
@@ -252,16 +308,45 @@ def open(
     cache: bool = True,
 ) -> Profile:
     """Open a profile's folder or file. `more_passes` is `--with`; the other keywords are named as flags."""
+    _expect("device", device, str | None, "a name such as mi300x")
+    _expect("specs_correction", specs_correction, str | None, "text such as cu_per_gpu:110")
+    _expect("config_dir", config_dir, str | os.PathLike | None, "a path")
+    _expect("more_passes", more_passes, os.PathLike | Iterable, "a path or a list of paths")
     candidate = _locate(path)
-    if more := [more_passes] if isinstance(more_passes, str | os.PathLike) else list(more_passes):
-        from wavescope.metrics.more_passes import with_passes
-
-        candidate = with_passes(candidate, list(map(_locate, more)))
-    folders = () if config_dir is None else (Path(config_dir).expanduser(),)
-    options = opening.Options(device, specs_correction, cache, folders)
-    profile = opening.open_profile(candidate, options)
-    save(profile)
+    more = [more_passes] if isinstance(more_passes, str | os.PathLike) else list(more_passes)
+    folders = () if config_dir is None else (expanded(Path(config_dir)),)
+    open_one = partial(
+        opening.open_profile, options=opening.Options(device, specs_correction, cache, folders)
+    )
+    others = [_locate(each, "more_passes") for each in more]
+    profile = open_together([candidate, *others], open_one) if others else open_one(candidate)
+    profile.store.save()
     return Profile(Evaluator(profile), {})
+
+
+def sweep(
+    runs: _Path | Iterable[_Path],
+    *metrics: str,
+    kernel: _Words | None = None,
+    skip_first: int = 0,
+    device: str | None = None,
+    cache: bool = True,
+) -> pl.DataFrame:
+    """A row per run, as `wavescope sweep` gives, with a further column for each metric."""
+    _expect("runs", runs, os.PathLike | Iterable, "a path or a list of paths")
+    paths = [runs] if isinstance(runs, str | os.PathLike) else list(runs)
+    found = sweeps.find_runs(
+        [expanded(Path(_expect("runs", path, str | os.PathLike, "paths"))) for path in paths]
+    )
+    words = {"kernels": [] if kernel is None else _words(kernel, "kernels"), "skip_first": _calls(skip_first)}
+    options = opening.Options(_expect("device", device, str | None, "a name such as mi300x"), cache=cache)
+
+    def column(word: str, evaluator: Evaluator) -> list[catalogue.Metric]:
+        return [Profile(evaluator, {})._find(word)]
+
+    columns = {repr(word): partial(column, word) for word in metrics}
+    question = sweeps.Question(partial(opening.open_profile, options=options), words, columns)
+    return sweep_frame(sweeps.measure_all(found, question))
 
 
 def demo() -> Profile:
@@ -269,8 +354,25 @@ def demo() -> Profile:
     return Profile(Evaluator(opening.open_profile(opening.locate(None))), {})
 
 
-def _locate(path: _Path) -> Candidate:
-    return opening.locate(Path(path).expanduser())
+def to_csv(frame: pl.DataFrame) -> str:
+    """Any frame of this API as the command line writes it. Lists are joined with semicolons."""
+    return flat.csv(_expect("frame", frame, pl.DataFrame, "a polars DataFrame"))
+
+
+def _expect(argument: str, value: _Record, kind: Any, what: str) -> _Record:
+    if not isinstance(value, kind):
+        raise InputError(f"`{argument}` must be {what}, not {type(value).__name__}.")
+    return value
+
+
+def _calls(skip_first: int) -> int:
+    if _expect("skip_first", skip_first, int, "a number of calls") < 0:
+        raise InputError("`skip_first` must be 0 or more.")
+    return skip_first
+
+
+def _locate(path: _Path, argument: str = "path") -> Candidate:
+    return opening.locate(expanded(Path(_expect(argument, path, str | os.PathLike, "a path"))))
 
 
 def _words(value: _Words, what: str) -> list[str]:

@@ -3,22 +3,25 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-import msgspec
 import polars as pl
 
-from wavescope.arch.catalogue import Metric, Table
+from wavescope.arch.catalogue.causes import ACCOUNT
+from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import Notice
-from wavescope.metrics import roofline
-from wavescope.metrics.evaluation import Evaluator, doubts
-from wavescope.metrics.profile import Kernel
-from wavescope.metrics.report import SCHEMA_VERSION, Report, device_record, profile_record
-from wavescope.metrics.selection import Selection
-from wavescope.metrics.statistics import columns_of
-from wavescope.metrics.table import DIMENSIONS, LAUNCH
-from wavescope.metrics.triage.judge import triage
+from wavescope.metrics.analysis import roofline
+from wavescope.metrics.analysis.ranking import kernel_findings
+from wavescope.metrics.analysis.triage.judge import triage
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.evaluate.statistics import columns_of, evaluate_all
+from wavescope.metrics.export.flat import BATCH_CELLS
+from wavescope.metrics.export.report import SCHEMA_VERSION, Report, device_record, profile_record
+from wavescope.metrics.model.profile import Kernel
+from wavescope.metrics.model.selection import Selection
+from wavescope.metrics.model.table import DIMENSIONS, LAUNCH
+from wavescope.metrics.support import progress
 
-# The cells in one batch of the dispatch table.
-BATCH_CELLS = 2_000_000
+# The columns that a comparison adds to a table.
+CHANGE = {"change_pct": float, "spread_pct": float, "verdict": str}
 
 
 def typed(records: Iterable[dict[str, Any]], **columns: Any) -> pl.DataFrame:
@@ -29,23 +32,26 @@ def typed(records: Iterable[dict[str, Any]], **columns: Any) -> pl.DataFrame:
 def selected_kernels(evaluator: Evaluator, selection: Selection) -> list[Kernel]:
     """With their shares of the time of all kernels."""
     kernels = evaluator.profile.kernels_in(selection.of_kernels())
-    return [kernel for kernel in kernels if not selection.kernels or kernel.rank in selection.kernels]
+    return [kernel for kernel in kernels if not selection.kernels or kernel.number in selection.kernels]
 
 
 def kernel_frame(evaluator: Evaluator, selection: Selection, metrics: Sequence[Metric] = ()) -> pl.DataFrame:
     """A row per kernel, with a further column for each metric's key."""
     verdicts = triage(evaluator, selection)
     records = (
-        msgspec.structs.asdict(kernel)
+        kernel.record()
         | {"bound": verdict.bound.unit, "bound_pct": verdict.bound.pct}
+        | {"cause": verdict.cause.id, "likely": verdict.cause.likely}
+        | {f"{part}_pct": pct for part, pct in (verdict.account or {}).items()}
         | {"occupancy_pct": verdict.occupancy and verdict.occupancy.pct}
         | {"findings": [finding.rule for finding in verdict.findings]}
         for kernel in selected_kernels(evaluator, selection)
-        for verdict in [verdicts[kernel.rank]]
+        for verdict in [verdicts[kernel.number]]
     )
     times = dict.fromkeys(("total_ns", "pct", "mean_ns", "std_ns", "min_ns", "max_ns"), float)
-    judged = {"bound": str, "bound_pct": float, "occupancy_pct": float, "findings": pl.List(str)}
-    frame = typed(records, rank=int, name=str, label=str, dispatches=int, **times, **judged)
+    verdict_columns = {"bound": str, "bound_pct": float, "occupancy_pct": float, "findings": pl.List(str)}
+    verdict_columns |= {"cause": str, "likely": bool, **{f"{part}_pct": float for part in ACCOUNT}}
+    frame = typed(records, rank=int, name=str, label=str, dispatches=int, **times, **verdict_columns)
     if not metrics:
         return frame
     values = evaluator.by_group(metrics, selection, ["kernel"]).rename({"kernel": "rank"})
@@ -60,16 +66,21 @@ def metric_frame(report: Report) -> pl.DataFrame:
 
 
 def finding_frame(evaluator: Evaluator, selection: Selection) -> pl.DataFrame:
-    """A row per finding, by the time that each could save."""
+    """A row per finding, warnings first, by the time at stake."""
     records = (
         finding.record()
-        | {"kernel": kernel.rank, "label": kernel.label, "max_saving_ns": finding.saving(kernel.total_ns)}
+        | {
+            "kernel": finding.subject.number,
+            "label": finding.subject.label,
+            "max_saving_ns": finding.max_speedup and finding.stake_ns,
+            "stake_ns": finding.stake_ns,
+        }
         | {"evidence": [f"{each.metric.key}={each.value:.6g}" for each in finding.evidence]}
-        for kernel, finding in triage(evaluator, selection).ranked(selected_kernels(evaluator, selection))
+        for finding in kernel_findings(evaluator, selection, selected_kernels(evaluator, selection))
     )
     names = dict.fromkeys(("label", "rule", "title", "severity"), str)
     gains = dict.fromkeys(("max_speedup", "max_saving_ns"), float)
-    return typed(records, kernel=int, **names, **gains, evidence=pl.List(str), advice=str)
+    return typed(records, kernel=int, **names, **gains, evidence=pl.List(str), advice=str, stake_ns=float)
 
 
 def dispatch_frame(
@@ -88,21 +99,23 @@ def dispatch_batches(
     known = {key: term for key, term in terms.items() if not term.gaps}
     labels = pl.Series("label", [kernel.label for kernel in profile.kernels])
     fixed = ["rank", "gpu", "id", "kernel", "label", "ns", *LAUNCH, *DIMENSIONS]
-    step = max(BATCH_CELLS // (len(fixed) + len(terms)), 1)
+    fixed.remove("wave_lanes")
+    step = max(BATCH_CELLS // (len(fixed) + len(known)), 1)
 
     def piece(table: pl.DataFrame, found: dict[str, pl.Series]) -> pl.DataFrame:
         unknown = pl.Series(dtype=pl.Float64).clear(table.height)
-        values = {key: found.get(key, unknown).cast(pl.Float64) for key in terms}
+        values = {key: found[key].cast(pl.Float64) if key in found else unknown for key in terms}
         own = table.with_columns(labels.gather(table["kernel"])).select(fixed)
         return pl.DataFrame(own.to_dict() | values)
 
-    empty = True
+    done, total = 0, profile.count(selection)
     for table, inputs in profile.batches(selection, columns_of(known.values())):
         for start in range(0, table.height, step):
-            empty, rows = False, inputs.slice(start, step)
-            found = rows.with_columns(**{key: term.expr for key, term in known.items()}).to_dict()
+            progress.advance("Listing dispatches", done, total)
+            done += (rows := inputs.slice(start, step)).height
+            found = evaluate_all(rows, known).to_dict()
             yield piece(table.slice(start, step), found)
-    if empty:
+    if not done:
         yield piece(profile.dispatches(selection), {})
 
 
@@ -111,35 +124,6 @@ def roofline_frame(evaluator: Evaluator, selection: Selection) -> pl.DataFrame:
     return roofline.points(evaluator, selection.of_kernels()).filter(
         pl.col("kernel").is_in(selection.kernels) | (not selection.kernels)
     )
-
-
-def table_batches(name: str, report: Report, columns: Sequence[Table] = ()) -> Iterable[pl.DataFrame]:
-    """The table that --table names. Those of kernels and dispatches get the metrics of `columns`."""
-    evaluator, selection = report.evaluator, report.selection
-    metrics = [row.metric for table in columns for row in table.rows]
-    match name:
-        case "dispatches":
-            return dispatch_batches(evaluator, selection, metrics)
-        case "kernels":
-            return [kernel_frame(evaluator, selection, metrics)]
-        case "findings":
-            return [finding_frame(evaluator, selection)]
-        case "roofline":
-            return [roofline_frame(evaluator, selection)]
-        case "ceilings":
-            return [roofline.ceilings(report.profile)]
-    return [metric_frame(report)]
-
-
-def table_notices(name: str, report: Report, columns: Sequence[Table] = ()) -> list[Notice]:
-    """The report's warnings, and the doubts about this table's own numbers."""
-    metrics = (row.metric for table in columns for row in table.rows)
-    notices = [*report.notices(), *doubts(report.evaluator.values(metrics, report.selection))]
-    if name == "ceilings":
-        ceilings, remarks = roofline.roofs(report.profile)
-        said = [*remarks, *(ceiling.doubt for ceiling in ceilings.values() if ceiling.doubt)]
-        notices += [Notice("roofline", remark) for remark in said]
-    return notices
 
 
 def table_heading(name: str, report: Report, notices: Iterable[Notice]) -> dict[str, Any]:

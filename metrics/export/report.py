@@ -5,14 +5,15 @@ from typing import Any
 
 import msgspec
 
-from wavescope.arch.catalogue import Row, Table
+from wavescope.arch.catalogue.causes import causebook
+from wavescope.arch.catalogue.metrics import Row, Table
 from wavescope.arch.errors import Notice
-from wavescope.metrics.cache.results import statistics
-from wavescope.metrics.evaluation import Evaluator, Result, doubts
-from wavescope.metrics.profile import EVERYTHING, Profile
-from wavescope.metrics.selection import Selection
-from wavescope.metrics.spread import stragglers
-from wavescope.metrics.triage.judge import triage
+from wavescope.metrics.analysis.spread import stragglers
+from wavescope.metrics.analysis.triage.judge import triage
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.evaluate.result import Result, with_doubts
+from wavescope.metrics.model.profile import EVERYTHING, Profile
+from wavescope.metrics.model.selection import Selection
 
 SCHEMA_VERSION = 1
 DEVICE_FIELDS = ("model", "arch", "cus", "xcds", "l2_channels", "ghz", "hbm_peak")
@@ -26,7 +27,7 @@ class Report(msgspec.Struct, frozen=True):
 
     @classmethod
     def build(cls, evaluator: Evaluator, selection: Selection, tables: Sequence[Table]) -> "Report":
-        results = statistics(evaluator, [row.metric for table in tables for row in table.rows], selection)
+        results = evaluator.statistics([row.metric for table in tables for row in table.rows], selection)
         return cls(evaluator, selection, tables, {result.metric.key: result for result in results})
 
     @property
@@ -34,14 +35,29 @@ class Report(msgspec.Struct, frozen=True):
         return self.evaluator.profile
 
     def notices(self) -> list[Notice]:
-        return [*self.profile.notices, *doubts(self.results.values())]
+        return with_doubts(self.profile.notices, self.results.values())
 
     def metric_records(self) -> list[dict[str, Any]]:
         return [
             metric_record(row, self.results[row.metric.key]) for table in self.tables for row in table.rows
         ]
 
-    def document(self) -> dict[str, Any]:
+    def _run(self) -> list[dict[str, Any]]:
+        if not self.profile.is_trace:
+            return []
+        from wavescope.metrics.export.run import run_records
+
+        return run_records(self.profile, self.selection)
+
+    def _code(self, every_row: bool) -> dict[str, list[dict[str, Any]]]:
+        profile = self.profile
+        if not (profile.has_table("instructions") or profile.has_table("compiled")):
+            return {"instructions": [], "compiled": []}
+        from wavescope.metrics.export.code import code_records
+
+        return code_records(profile, self.selection, every_row)
+
+    def document(self, every_row: bool = False) -> dict[str, Any]:
         profile, selection = self.profile, self.selection
         selected = profile.kernels_in(selection)
         return {
@@ -49,8 +65,10 @@ class Report(msgspec.Struct, frozen=True):
             "profile": profile_record(profile),
             "device": device_record(profile),
             "kernels": kernel_records(self.evaluator),
+            "run": self._run(),
+            **self._code(every_row),
             "selection": {
-                "kernels": [kernel.rank for kernel in selected],
+                "kernels": [kernel.number for kernel in selected],
                 "dispatches": sum(kernel.dispatches for kernel in selected),
                 "normalization": self.evaluator.normalization,
             },
@@ -76,9 +94,10 @@ def kernel_records(evaluator: Evaluator) -> list[dict[str, Any]]:
     profile = evaluator.profile
     slow, verdicts = stragglers(profile, EVERYTHING), triage(evaluator, EVERYTHING)
     return [
-        msgspec.structs.asdict(kernel)
-        | verdicts[kernel.rank].record()
-        | {"straggler": msgspec.to_builtins(slow.get(kernel.rank))}
+        kernel.record()
+        | verdicts[kernel.number].record()
+        | {"no_account": causebook(profile.device.arch).no_account or None}
+        | {"straggler": msgspec.to_builtins(slow.get(kernel.number))}
         for kernel in profile.kernels
     ]
 

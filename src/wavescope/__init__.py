@@ -6,6 +6,8 @@ The names in `__all__` are the whole API. Everything under wavescope.arch, .metr
 from typing import TYPE_CHECKING
 
 __all__ = [
+    "Account",
+    "Cause",
     "Comparison",
     "Device",
     "Finding",
@@ -17,11 +19,15 @@ __all__ = [
     "Profile",
     "demo",
     "open",
+    "sweep",
+    "to_csv",
 ]
 
 if TYPE_CHECKING:
     from wavescope.arch.errors import InputError
     from wavescope.metrics.api import (
+        Account,
+        Cause,
         Comparison,
         Device,
         Finding,
@@ -32,6 +38,8 @@ if TYPE_CHECKING:
         Profile,
         demo,
         open,
+        sweep,
+        to_csv,
     )
 else:
     # On first use, because the command line imports this package too and must start without polars.
