@@ -4,7 +4,11 @@ import codecs
 import io
 import os
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+
+from wavescope.tui.process.glyphs import to_ascii, to_escaped
 
 _STAND_INS, _ESCAPES = "wavescope.stand-ins", "wavescope.escapes"
 
@@ -30,17 +34,14 @@ def _named_locale() -> bytes:
     return given.get(b"LC_ALL") or given.get(b"LC_CTYPE") or given.get(b"LANG", b"")
 
 
-def _replace(error: UnicodeError, aligned: bool) -> tuple[str, int]:
-    from wavescope.tui.render import glyphs
-
+def _replace(convert: Callable[[str], str], error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
-    convert = glyphs.to_ascii if aligned else glyphs.to_escaped
     return convert(error.object[error.start : error.end]), error.end
 
 
 def set_streams(plain: bool) -> None:
-    codecs.register_error(_STAND_INS, lambda error: _replace(error, True))
-    codecs.register_error(_ESCAPES, lambda error: _replace(error, False))
+    codecs.register_error(_STAND_INS, partial(_replace, to_ascii))
+    codecs.register_error(_ESCAPES, partial(_replace, to_escaped))
     for stream, errors in ((sys.stdout, _STAND_INS), (sys.stderr, _ESCAPES)):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="ascii" if plain else "utf-8", errors=errors)

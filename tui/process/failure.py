@@ -4,7 +4,7 @@ import os
 import traceback
 from pathlib import Path
 
-from wavescope.tui.cli import limits
+from wavescope.tui.process import limits
 
 OLD_CPU = (
     "This CPU lacks instructions, such as AVX2, that the usual build of polars needs. "
@@ -19,9 +19,9 @@ def explain(error: BaseException) -> tuple[str, int]:
     symptom = f"{type(error).__name__}: {error}"
     if limits.OLD_CPU_WARNING in symptom:
         return OLD_CPU, 2
-    if message := limits.shortage(symptom):
+    if message := limits.explain_shortage(symptom):
         return message, 2
     frames = traceback.extract_tb(error.__traceback__)
     place = f" in {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
-    advice = limits.suspicion() or " This is a bug; WAVESCOPE_TRACEBACK=1 shows the details to report."
+    advice = limits.memory_hint() or " This is a bug; WAVESCOPE_TRACEBACK=1 shows the details to report."
     return f"Stopped by an unexpected error{place} ({symptom.splitlines()[0][:200]}).{advice}", 70

@@ -18,7 +18,7 @@ STAND_INS = {glyph: plain for glyphs, plains in _PAIRS for glyph, plain in zip(g
 
 
 def to_ascii(text: str) -> str:
-    return re.sub(r"[^\x00-\x7f]", lambda found: STAND_INS.get(found[0]) or _spelled(found[0]), text)
+    return re.sub(r"[^\x00-\x7f]", lambda found: STAND_INS.get(found[0]) or _spell(found[0]), text)
 
 
 def to_escaped(text: str) -> str:
@@ -27,7 +27,7 @@ def to_escaped(text: str) -> str:
 
 
 @cache
-def _spelled(character: str) -> str:
+def _spell(character: str) -> str:
     """A letter in a user's name: the start of its own name (delta is d), or the end of its number."""
     from rich.cells import cell_len
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from wavescope.arch.errors import InputError
-from wavescope.tui.cli import limits, process, terminal
+from wavescope.tui.process import lifetime, limits, terminal
 
 _FAULTS = (signal.SIGABRT, signal.SIGSEGV, signal.SIGBUS)
 _PR_SET_PDEATHSIG = 1
@@ -19,15 +19,15 @@ _PR_SET_PDEATHSIG = 1
 def watch(full_screen: bool) -> None:
     """Returns in the child, which does the work."""
     modes = termios.tcgetattr(0) if full_screen else None
-    noise, native_stderr = os.pipe()
+    child_stderr, native_stderr = os.pipe()
     try:
         child = os.fork()
     except OSError as error:
         raise InputError(limits.out_of_threads()) from error
     if child:
         os.close(native_stderr)
-        _wait(child, noise, modes)
-    os.close(noise)
+        _wait(child, child_stderr, modes)
+    os.close(child_stderr)
     if prctl := getattr(ctypes.CDLL(None), "prctl", None):
         prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if callable(signal.getsignal(signal.SIGINT)):
@@ -43,36 +43,38 @@ def watch(full_screen: bool) -> None:
 def _interrupt_once(*_: object) -> NoReturn:
     """Ctrl-C arrives twice, from the terminal and from the parent. The second must not cut the clean-up."""
     signal.signal(signal.SIGINT, lambda *_: None)
-    process.interrupt()
+    lifetime.interrupt()
 
 
-def _wait(child: int, noise: int, modes: terminal.Modes | None) -> NoReturn:
+def _wait(child: int, child_stderr: int, modes: terminal.Modes | None) -> NoReturn:
     def pass_on(number: int, _: object) -> None:
         with suppress(ProcessLookupError):
             os.kill(child, number)
 
     for number in terminal.ENDINGS:
         signal.signal(number, pass_on)
-    process.release_stdout()
-    said, cause = "", None
-    while piece := os.read(noise, 2**16):
-        said += piece.decode(errors="replace")
+    lifetime.release_stdout()
+    messages, cause = "", None
+    while piece := os.read(child_stderr, 2**16):
+        messages += piece.decode(errors="replace")
         # After a panic in one of its threads, polars may wait for that thread forever.
-        if "panicked" in said and (cause := limits.shortage(said)):
+        if "panicked" in messages and (cause := limits.explain_shortage(messages)):
             os.kill(child, signal.SIGKILL)
             break
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     if cause or -status in _FAULTS:
         name = signal.strsignal(-status) if status < 0 else ""
-        cause = cause or limits.shortage(said) or f"Stopped by a fault ({name}).{limits.suspicion()}"
+        fault = f"Stopped by a fault ({name}).{limits.memory_hint()}"
+        cause = cause or limits.explain_shortage(messages) or fault
     with suppress(OSError, termios.error):
         if modes and status < 0:
             terminal.restore(modes)
         # A child that ended by itself has said why.
         if cause and status < 0:
-            print("\r\x1b[K" * sys.stderr.isatty() + "wavescope:", cause, file=sys.stderr)
+            erase_line = "\r\x1b[K" if sys.stderr.isatty() else ""
+            print(f"{erase_line}wavescope:", cause, file=sys.stderr)
             status = 2
-        elif not cause and not limits.shortage(said):
-            sys.stderr.write(said)
+        elif not cause and not limits.explain_shortage(messages):
+            sys.stderr.write(messages)
         sys.stderr.flush()
     os._exit(status if status >= 0 else 128 - status)

@@ -5,6 +5,8 @@ import signal
 from collections.abc import Callable
 from typing import NoReturn
 
+from wavescope.metrics.support.files import remove_drafts
+
 # Work that the answer does not wait for, such as writing the cache.
 afterwards: list[Callable[[], None]] = []
 
@@ -21,6 +23,21 @@ def interrupt(*_: object) -> NoReturn:
 def hear_interrupts() -> None:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, interrupt)
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _terminate)
+
+
+def _terminate(number: int, _: object) -> None:
+    remove_drafts()
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
+
+
+def end(status: int) -> NoReturn:
+    """A normal exit would wait for a worker inside polars, and tear down modules for nothing."""
+    remove_drafts()
+    os._exit(status)
 
 
 def finish() -> None:

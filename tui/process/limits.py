@@ -26,17 +26,17 @@ def _memory_limits() -> dict[str, int]:
     return {flag: limit for flag in LEAST_MEMORY if (limit := _limit(flag))}
 
 
-def _needed(workers: int) -> int:
+def _threads_needed(workers: int) -> int:
     return OTHER_THREADS + THREADS_PER_WORKER * workers
 
 
-def _few_threads(workers: int) -> bool:
+def _threads_are_scarce(workers: int) -> bool:
     limit = _limit("-u")
-    return limit is not None and limit <= ROOMY_THREAD_LIMIT + _needed(workers)
+    return limit is not None and limit <= ROOMY_THREAD_LIMIT + _threads_needed(workers)
 
 
 def are_tight() -> bool:
-    return bool(_memory_limits()) or _few_threads(DEFAULT_THREADS)
+    return bool(_memory_limits()) or _threads_are_scarce(DEFAULT_THREADS)
 
 
 def out_of_memory() -> str:
@@ -47,19 +47,19 @@ def out_of_memory() -> str:
 
 def out_of_threads() -> str:
     """A thread needs room for its stack too."""
-    if _memory_limits() and not _few_threads(DEFAULT_THREADS):
+    if _memory_limits() and not _threads_are_scarce(DEFAULT_THREADS):
         return out_of_memory()
     limit = _limit("-u")
     cause = f": `ulimit -u` allows {limit}, and all your processes count" if limit else ""
-    memory = f" {out_of_memory()}" * bool(_memory_limits())
+    memory = f" {out_of_memory()}" if _memory_limits() else ""
     return (
         f"Cannot start enough threads{cause}. "
         f"Raise the limit, close other programs, or ask for fewer with --threads.{memory}"
     )
 
 
-def shortage(symptom: str) -> str | None:
-    """The message for a failure that reads like a want of threads or memory."""
+def explain_shortage(symptom: str) -> str | None:
+    """The message for a failure that looks like a lack of threads or memory."""
     symptom = symptom.lower()
     if any(sign in symptom for sign in ("temporarily unavailable", "start new thread", "spawn")):
         return out_of_threads()
@@ -68,16 +68,16 @@ def shortage(symptom: str) -> str | None:
     return None
 
 
-def suspicion() -> str:
+def memory_hint() -> str:
     """Code that runs out of memory can fail in any way."""
-    return f" The likely cause: {out_of_memory()}" * bool(_memory_limits())
+    return f" The likely cause: {out_of_memory()}" if _memory_limits() else ""
 
 
 def _usable_cpus() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _startable(wanted: int) -> int:
+def _count_startable(wanted: int) -> int:
     """Only trying tells: the limit counts the user's other processes, and does not bind everyone."""
     import threading
 
@@ -103,16 +103,16 @@ def _cap_arenas() -> None:
         mallopt(_M_ARENA_MAX, 2)
 
 
-def _asked_in_environment() -> int | None:
+def _threads_in_environment() -> int | None:
     text = os.environ.get("POLARS_MAX_THREADS", "").strip()
     if text and not (text.isdecimal() and len(text) < 6 and int(text)):
         raise InputError(f"POLARS_MAX_THREADS is {text!r}. Set it to a number of threads, or unset it.")
     return int(text) if text else None
 
 
-def settle(threads: int | None, reads_profiles: bool) -> None:
-    """The default gives way to a limit. A number that was asked for does not."""
-    asked = threads or _asked_in_environment()
+def set_threads(threads: int | None, reads_profiles: bool) -> None:
+    """Under a limit the default shrinks, but a number that the user asked for is met or refused."""
+    asked = threads or _threads_in_environment()
     workers = asked or min(DEFAULT_THREADS, _usable_cpus())
     # Polars would warn, go on, and die of an illegal instruction.
     warnings.filterwarnings("error", OLD_CPU_WARNING)
@@ -120,8 +120,10 @@ def settle(threads: int | None, reads_profiles: bool) -> None:
         if any(limit < LEAST_MEMORY[flag] for flag, limit in _memory_limits().items()):
             raise InputError(out_of_memory().replace(", try --threads 1,", " to 2 GB,"))
         _cap_arenas()
-        if _few_threads(workers):
-            workers = (_startable(_needed(workers)) - OTHER_THREADS) // THREADS_PER_WORKER
+        # Polars' allocator would keep freed pages for 1.5 s, which adds a fifth to a long trace's peak.
+        os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:200,muzzy_decay_ms:0")
+        if _threads_are_scarce(workers):
+            workers = (_count_startable(_threads_needed(workers)) - OTHER_THREADS) // THREADS_PER_WORKER
             if workers < (asked or 1):
-                raise InputError(f"{out_of_threads()} This run needs room for {_needed(asked or 1)}.")
+                raise InputError(f"{out_of_threads()} This run needs room for {_threads_needed(asked or 1)}.")
     os.environ["POLARS_MAX_THREADS"] = str(workers)

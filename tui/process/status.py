@@ -6,8 +6,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from wavescope.metrics import progress
-from wavescope.tui.cli import process
+from wavescope.metrics.names.symbols import printable
+from wavescope.metrics.support import progress
+from wavescope.tui.process import lifetime
 
 # Quick work shows nothing, and a slow link gets few updates.
 PATIENCE_SECONDS = 0.7
@@ -23,8 +24,6 @@ class _StatusLine:
 
     def show(self, step: str) -> None:
         if time.monotonic() >= self._due and not (self._shown and step == self._step):
-            from wavescope.metrics.symbols import printable
-
             self._due, self._step = time.monotonic() + INTERVAL_SECONDS, step
             self._write(f"{printable(step)} (Ctrl-C cancels)"[: shutil.get_terminal_size().columns - 1])
 
@@ -43,12 +42,12 @@ clear = _line.clear
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
-    seen = sys.stderr.isatty()
+    on_terminal = sys.stderr.isatty()
 
     def hear(step: str) -> None:
-        if process.interrupted:
+        if lifetime.interrupted:
             raise KeyboardInterrupt
-        if seen:
+        if on_terminal:
             _line.show(step)
 
     _line.start()

@@ -10,6 +10,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from wavescope.tui.process import lifetime
+
 Modes = list[Any]
 # Mouse, paste, focus and resize reports off; wrapping on; the usual keys, screen, colours and cursor.
 _RESET = "".join(f"\x1b[?{mode}l" for mode in (1000, 1003, 1015, 1006, 1016, 2004, 1004, 2048, 2026))
@@ -17,6 +19,12 @@ _RESET += "\x1b[?7h\x1b[<u\x1b[?1049l\x1b[0m\x1b[?25h"
 # A stalled link takes no more output, and must not keep the process alive.
 GRACE_SECONDS = 5
 ENDINGS = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
+
+
+def is_interactive() -> bool:
+    """Whether the explorer can run. Textual draws on stderr, so that must be a terminal too."""
+    capable = os.environ.get("TERM", "").lower() not in ("", "dumb", "unknown")
+    return capable and all(each and each.isatty() for each in (sys.stdin, sys.stdout, sys.stderr))
 
 
 def restore(modes: Modes) -> None:
@@ -36,8 +44,8 @@ def end_on_signals(leave: Callable[[int], None]) -> None:
     """`leave` gets the exit status."""
 
     def end(number: int, _: object) -> None:
-        if _in_background():  # suspended: the shell has the terminal back already
-            os._exit(128 + number)
+        if _in_background():  # The job is suspended, so the shell has the terminal back already.
+            lifetime.end(128 + number)
         signal.alarm(GRACE_SECONDS)
         leave(128 + number)
 
@@ -53,7 +61,7 @@ def end_on_hangup() -> None:
         poller = select.poll()
         poller.register(0, select.POLLHUP)
         if any(events & select.POLLHUP for _, events in poller.poll()):
-            os._exit(128 + signal.SIGHUP)
+            lifetime.end(128 + signal.SIGHUP)
 
     threading.Thread(target=wait, daemon=True).start()
 
@@ -65,6 +73,6 @@ def stop_job() -> None:
     handlers = {number: signal.signal(number, signal.SIG_DFL) for number in handled}
     os.killpg(0, signal.SIGTSTP)
     with suppress(termios.error):
-        termios.tcdrain(0)  # after `bg`, stops again until `fg`
+        termios.tcdrain(0)  # After `bg`, this stops the job again until `fg`.
     for number, handler in handlers.items():
         signal.signal(number, handler)

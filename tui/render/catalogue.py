@@ -4,11 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 
-from wavescope.arch import formula
-from wavescope.arch.catalogue import Catalogue, Metric, Row, Table
-from wavescope.arch.counters import Block
-from wavescope.arch.device import Device
-from wavescope.metrics import reference
+from wavescope.arch.catalogue import reference
+from wavescope.arch.catalogue.metrics import Catalogue, Metric, Row, Table
+from wavescope.arch.devices.counters import CounterBlock
+from wavescope.arch.devices.device import Device
 from wavescope.tui.render.layout import ACCENT, FAINT, STRONG, Cell, grid, joined, wrap
 from wavescope.tui.render.numbers import UNKNOWN
 
@@ -49,7 +48,7 @@ def explanation(catalogue: Catalogue, device: Device, metric: Metric, width: int
     unit = reference.unit_of(metric)
     facts = [
         metric.key,
-        f"id{'s' * (len(ids) > 1)} {', '.join(ids)}" if ids else "",
+        f"id{'s' if len(ids) > 1 else ''} {', '.join(ids)}" if ids else "",
         f"unit {unit}" if unit else "",
         "" if metric.better == "neither" else f"{metric.better} is better",
     ]
@@ -65,12 +64,12 @@ def explanation(catalogue: Catalogue, device: Device, metric: Metric, width: int
         indent = "  " * (min(part.depth, 3) + 1)
         lines += wrap(f"{part.name} = {part.definition}", width, "", indent, f"{indent}    ")
     if "norm" in (catalogue.leaves(metric.formula) or ()):
-        choices = ", ".join(f"{text} ({name})" for name, text in formula.NORMALIZATIONS.items())
+        choices = ", ".join(f"{text} ({name})" for name, text in catalogue.normalizations.items())
         lines += wrap(f"norm follows -n: {choices}", width, FAINT, "  ", "      ")
     return [*lines, Text(), *wrap(", ".join(catalogue.counters(metric)) or "none", width, "", "counters: ")]
 
 
-def block_list(blocks: Iterable[Block], width: int) -> list[Text]:
+def block_list(blocks: Iterable[CounterBlock], width: int) -> list[Text]:
     """A description that does not fit beside its figures goes below them."""
     blocks = list(blocks)
     rows: list[list[Cell]] = [
@@ -96,6 +95,6 @@ def _figure(number: int | None) -> str:
     return UNKNOWN if number is None else str(number)
 
 
-def _instances(block: Block) -> str:
+def _instances(block: CounterBlock) -> str:
     ends = dict.fromkeys(filter(None, (block.instances, block.max_instances)))
     return "-".join(map(str, ends)) or UNKNOWN

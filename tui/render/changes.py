@@ -4,17 +4,18 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from wavescope.arch.catalogue import Metric
 from wavescope.metrics.compare.changes import Change, MetricChange
 from wavescope.metrics.compare.comparison import Comparison, Pair
+from wavescope.metrics.compare.factors import Why
 from wavescope.tui.render import numbers, verdicts
+from wavescope.tui.render.hints import hint
 from wavescope.tui.render.kernels import KernelColumn
-from wavescope.tui.render.layout import BAD, FAINT, GOOD, Cell, grid, squeezed, wrap
-from wavescope.tui.render.pictures import Subject
-from wavescope.tui.render.tables import abbreviated
+from wavescope.tui.render.layout import BAD, FAINT, GOOD, STRONG, Cell, grid, squeeze, wrap
+from wavescope.tui.render.tables import ESTIMATE, abbreviate, short_name
 
 MARKS = {"better": ("✓", GOOD), "worse": ("✗", BAD), "noise": ("≈", FAINT), "same": ("", FAINT)}
 MANY_TIMES_PCT = 900
+UNCHANGED = 0.05  # a ratio this near to 1
 WORDS = {"better": "better", "worse": "worse", "noise": "within the spread"}
 LEGEND = "✓ better, ✗ worse, ≈ within the spread over dispatches (±, one standard deviation)"
 
@@ -55,23 +56,23 @@ def pair_cell(pair: Pair) -> Text:
 
 
 def change_column(comparison: Comparison) -> KernelColumn:
-    pairs = comparison.by_new_rank
+    pairs = comparison.by_new_kernel
     return KernelColumn(
-        "change", 8, lambda k: pair_cell(pairs[k.rank]), lambda k: pairs[k.rank].time.pct, keep=8
+        "change", 8, lambda k: pair_cell(pairs[k.number]), lambda k: pairs[k.number].time.pct, keep=8
     )
 
 
 def pair_label(pair: Pair, width: int) -> str:
     if pair.base and pair.new and pair.base.label != pair.new.label:
         both = f"{pair.base.label} → {pair.new.label}"
-        return both if len(both) <= width else f"→ {squeezed(pair.new.label, width - 2)}"
-    return squeezed(pair.kernel.label, width)
+        return both if len(both) <= width else f"→ {squeeze(pair.new.label, width - 2)}"
+    return squeeze(pair.kernel.label, width)
 
 
 def pair_table(pairs: Sequence[Pair], width: int) -> list[Text]:
     rows: list[list[Cell]] = [
         [
-            str(pair.new.rank) if pair.new else "",
+            str(pair.new.number) if pair.new else "",
             numbers.percent(pair.kernel.pct),
             *(numbers.duration(ns) for ns in (pair.time.base, pair.time.new)),
             pair_cell(pair),
@@ -85,40 +86,112 @@ def pair_table(pairs: Sequence[Pair], width: int) -> list[Text]:
 
 def metric_change_table(changes: Sequence[MetricChange], width: int) -> list[Text]:
     """A heading, then a line for each. A narrow pane loses the spread, and then the baseline's value."""
-    kept = [0, *([1] * (width >= 50)), 2, 3, *([4] * (width >= 60))]
+    kept = [0, *([1] if width >= 50 else []), 2, 3, *([4] if width >= 60 else [])]
     rows: list[list[Cell]] = []
     for each in changes:
         values = (numbers.brief(value, each.unit) for value in (each.change.base, each.change.new))
-        name = abbreviated(each.metric.name, width - 11 * (len(kept) - 1))
-        cells: list[Cell] = [name, *values, change_cell(each.change), Text(spread_text(each.change), FAINT)]
+        name = abbreviate(each.metric.name, width - 11 * (len(kept) - 1))
+        change = Text("in doubt?", FAINT) if each.doubted else change_cell(each.change)
+        cells: list[Cell] = [name, *values, change, Text(spread_text(each.change), FAINT)]
         rows.append([cells[n] for n in kept])
     titles = ["metric", ">base", ">new", ">change  ", ">spread"]
     return grid([titles[n] for n in kept], rows, width)
 
 
-def verdict_changes(comparison: Comparison, pair: Pair, width: int) -> list[Text]:
-    """The bound if it moved, and the findings that came or went."""
+def why_sentence(why: Why) -> str:
+    """Such as "27% faster: 0.69× the bytes, at 1.06× the time per byte"."""
+    if (ratio := why.ratio) is None:
+        return ""
+    times, word = (1 / ratio, "faster") if ratio < 1 else (ratio, "slower")
+    size = f"{times:.{1 if times < 99.5 else 0}f}×" if times >= 2 else numbers.percent(100 * abs(ratio - 1))
+    if why.time.verdict in ("better", "worse"):
+        lead = f"{size} {word}"
+    else:
+        doubt = {"noise": ", within the spread", "changed": ", from one call on each side"}.get(
+            why.time.verdict, ""
+        )
+        lead = f"No clear change ({change_text(why.time)}{doubt})"
+    first, *rest = [f"{numbers.factor(each.ratio)} the {each.name}" for each in why.factors] or [""]
+    return f"{lead}: {first}, at {', '.join(rest)}" if first else lead
+
+
+def why_lines(comparison: Comparison, pair: Pair, width: int) -> list[Text]:
+    """The factors, the cause on each side, each node's change, and the findings that came or went."""
     if not (pair.base and pair.new):
         return []
-    before, after = comparison.base.verdict(pair.base).bound, comparison.new.verdict(pair.new).bound
-    was, now = verdicts.bound_text(before), verdicts.bound_text(after)
-    lines = wrap(f"Bound: {was} → {now}", width) if was != now else []
+    why = comparison.why(pair)
+    sentence = why_sentence(why)
+    if why.ratio and why.time.difference != pair.time.difference:
+        # The table's row is of all calls, which outliers can turn the other way.
+        differs = why.time.verdict != pair.time.verdict
+        sentence += f" (without outlier calls{f'; {change_text(pair.time)} with them' if differs else ''})"
+    lines = wrap(
+        sentence,
+        width,
+        f"{STRONG} {MARKS.get(why.time.verdict, ('', ''))[1]}".replace(f" {FAINT}", "").strip(),
+    )
+    if why.cycles:
+        rest = (
+            "the kernel did not change"
+            if abs(why.cycles - 1) < UNCHANGED
+            else "the kernel itself changed less"
+        )
+        lines += wrap(
+            f"The clock explains most of it: {rest} ({numbers.factor(why.cycles)} the cycles).", width, STRONG
+        )
+    was, now = (
+        verdicts.cause_text(side.verdict(kernel).cause)
+        for side, kernel in ((comparison.base, pair.base), (comparison.new, pair.new))
+    )
+    lines += wrap(f"Cause: {was} → {now}" if was != now else f"Cause: {was} on both sides", width)
+    lines += _node_lines(comparison, pair, width)
+    moved = [
+        f"{each.name} {numbers.factor(each.ratio)}" for each in why.work if abs(each.ratio - 1) >= UNCHANGED
+    ]
+    lines += wrap(f"Work: {', '.join(moved)}", width, hang="  ") if moved else []
     came, went = comparison.findings(pair)
-    for label, findings, style in (("✓ Gone", went, GOOD), ("✗ New", came, BAD)):
-        lines += [row for finding in findings for row in wrap(f"{label}: {finding.title}", width, style)]
+    for label, every in (("Gone", went), ("New", came)):
+        findings = [each for each in every if each.severity == "warn"]
+        lines += (
+            wrap(f"{label}: {'; '.join(each.title for each in findings)}", width, hang="  ")
+            if findings
+            else []
+        )
     return lines
+
+
+def _node_lines(comparison: Comparison, pair: Pair, width: int) -> list[Text]:
+    """A line for each part of the account, with those of its own parts that moved much."""
+    moves, metrics = comparison.account_changes(pair), comparison.new.profile.catalogue.metrics
+    tops = [key for key in moves if not metrics[key].part_of]
+    least = sum(abs(moves[key]) for key in tops) / 20
+
+    def microseconds(key: str) -> str:
+        sign = (ESTIMATE if metrics[key].estimate else "") + ("-" if moves[key] < 0 else "+")
+        return sign + numbers.digits(round(abs(moves[key]) / 1000, 2))
+
+    def parts(top: str) -> str:
+        own = sorted(
+            (key for key in moves if metrics[key].part_of == top and abs(moves[key]) > least),
+            key=lambda key: -abs(moves[key]),
+        )
+        return ", ".join(f"{short_name(metrics[key])} {microseconds(key)}" for key in own)
+
+    rows: list[list[Cell]] = [
+        [f"  {metrics[key].name.lower()}", f"{microseconds(key)} µs", Text(parts(key), FAINT)] for key in tops
+    ]
+    return grid(["", ">", ""], rows, width, 2)[1:] if rows else []
 
 
 def kernel_change(comparison: Comparison, kernel: int, width: int) -> list[Text]:
     """One kernel's time against the baseline's."""
-    pair = comparison.by_new_rank.get(kernel)
+    pair = comparison.by_new_kernel.get(kernel)
     if not (pair and pair.base and pair.new):
-        return wrap("Not in the baseline.", width, FAINT)
-    other = wrap(f"Baseline: {pair.base.label}", width, FAINT) if pair.base.label != pair.new.label else []
+        return wrap(
+            "No kernel of the baseline has this name." + hint(" {pair} pairs it with one."), width, FAINT
+        )
+    why = ", the hottest there" if pair is comparison.guessed else ""
+    other = (
+        wrap(f"Baseline: {pair.base.label}{why}", width, FAINT) if pair.base.label != pair.new.label else []
+    )
     return [*other, *change_sentence(pair.time, "ns", width)]
-
-
-def metric_changes(subject: Subject, metrics: Sequence[Metric]) -> list[MetricChange]:
-    """Empty without a baseline for this kernel."""
-    pair = subject.comparison.by_new_rank.get(subject.kernel) if subject.comparison else None
-    return subject.comparison.metrics(metrics, [pair]) if subject.comparison and pair and pair.base else []

@@ -37,7 +37,7 @@ def digits(value: float) -> str:
     )
 
 
-def _scaled(value: float, step: float, place: int, ladder: Sequence[str]) -> tuple[str, str]:
+def _scale(value: float, step: float, place: int, ladder: Sequence[str]) -> tuple[str, str]:
     while abs(value) >= 999.5 and place < len(ladder) - 1:
         value, place = value / step, place + 1
     while 0 < abs(value) < 1 and place > 0:
@@ -52,7 +52,7 @@ def count(value: float | None) -> str:
         return digits(value)
     if abs(value) >= 1e21:
         return f"{value:.2e}"
-    return " ".join(_scaled(value, 1000, 0, ("", "k", "M", "G", "T", "P", "E")))
+    return " ".join(_scale(value, 1000, 0, ("", "k", "M", "G", "T", "P", "E")))
 
 
 def split(value: float | None, unit: str) -> tuple[str, str]:
@@ -65,7 +65,7 @@ def split(value: float | None, unit: str) -> tuple[str, str]:
         return "0", ""
     if unit == "%" and 0 < abs(value) < 0.01 and _Preferences.decimals is None:
         return "<0.01", unit
-    return _scaled(value, *_LADDERS[unit]) if unit in _LADDERS else (count(value), unit)
+    return _scale(value, *_LADDERS[unit]) if unit in _LADDERS else (count(value), unit)
 
 
 def amount(value: float | None, unit: str) -> str:
@@ -90,4 +90,6 @@ def counted(number: int, noun: str) -> str:
 
 
 def factor(ratio: float | None) -> str:
+    if ratio is not None and 0 < ratio < 0.01:
+        return f"{ratio:.1g}×"
     return UNKNOWN if ratio is None else f"{ratio:.{2 if ratio < 9.995 else 0}f}×"

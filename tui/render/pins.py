@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from wavescope.arch.catalogue import Metric
-from wavescope.metrics.evaluation import Evaluator
-from wavescope.metrics.profile import finite
-from wavescope.metrics.selection import Selection
+from wavescope.arch.catalogue.metrics import Metric
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.model.profile import finite
+from wavescope.metrics.model.selection import Selection
 from wavescope.tui.render import numbers
 from wavescope.tui.render.kernels import KernelColumn
-from wavescope.tui.render.layout import squeezed
-from wavescope.tui.render.tables import abbreviated
+from wavescope.tui.render.layout import squeeze
+from wavescope.tui.render.tables import abbreviate
 
 TITLE_WIDTH = 14
 
@@ -19,7 +19,7 @@ def pin_columns(evaluator: Evaluator, scope: Selection, pins: Sequence[Metric]) 
     columns: list[KernelColumn] = []
     for metric in pins:
         assert frame is not None
-        title = squeezed(abbreviated(metric.name, TITLE_WIDTH), TITLE_WIDTH)
+        title = squeeze(abbreviate(metric.name, TITLE_WIDTH), TITLE_WIDTH)
         # A column is known by its title.
         while any(column.title == title for column in columns):
             title += "'"
@@ -33,7 +33,7 @@ def _column(title: str, unit: str, values: dict[int, float | None]) -> KernelCol
     return KernelColumn(
         title,
         len(numbers.brief(99.9, unit)) + 2,
-        lambda kernel: numbers.brief(finite(values[kernel.rank]), unit),
-        lambda kernel: finite(values[kernel.rank]),
+        lambda kernel: numbers.brief(finite(values[kernel.number]), unit),
+        lambda kernel: finite(values[kernel.number]),
         keep=7,
     )

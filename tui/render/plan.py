@@ -1,16 +1,17 @@
 """What the command and the picture both say about a plan."""
 
+from wavescope.arch.devices.counters import gating_remedy
 from wavescope.metrics.plan.planner import Plan, named
 
 
 def passes(count: int) -> str:
-    return f"{count} pass{'es' * (count != 1)}"
+    return f"{count} pass{'' if count == 1 else 'es'}"
 
 
 def summary(plan: Plan) -> str:
     counters, metrics = len(plan.counters), len(plan.metrics)
-    what = f"{counters} counter{'s' * (counters != 1)}"
-    what += f" for {metrics} metric{'s' * (metrics != 1)}" * bool(metrics)
+    what = f"{counters} counter{'' if counters == 1 else 's'}"
+    what += f" for {metrics} metric{'' if metrics == 1 else 's'}" if metrics else ""
     return f"{passes(len(plan.passes))} (the registers alone need {plan.bound}): {what}."
 
 
@@ -22,4 +23,15 @@ def remarks(plan: Plan) -> list[str]:
         lines.append(
             f"Left out, as {plan.device.arch} has no counters for them: {named(plan.impossible, 3)}."
         )
+    if plan.unlisted:
+        lines.append(f"Left out, as a stock ROCm does not define their counters: {named(plan.unlisted, 3)}.")
+    if plan.crowded_out:
+        keys = " ".join(metric.key.partition("[")[0] for metric in plan.crowded_out[:2])
+        lines.append(
+            "Left out, as rocprofv3 cannot start with so many channels defined: "
+            f"{named(plan.crowded_out, 3)}. Plan a few at a time, such as -b {keys}, and add each run "
+            "with --with."
+        )
+    if remedy := gating_remedy(plan.device.arch):
+        lines.append(f"Most counters read 0 on this GPU by default. {remedy}")
     return lines

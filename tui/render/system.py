@@ -1,13 +1,13 @@
-"""What a profile says about itself: its title line, its warnings and its machine."""
+"""What a profile says about itself: its title line and its warnings."""
 
 from collections.abc import Sequence
 
 from rich.text import Text
 
 from wavescope.arch.errors import Notice
-from wavescope.metrics.names import printable
-from wavescope.metrics.profile import Profile
-from wavescope.metrics.selection import Selection
+from wavescope.metrics.model.profile import Profile
+from wavescope.metrics.model.selection import Selection
+from wavescope.metrics.names.symbols import printable
 from wavescope.tui.render import numbers
 from wavescope.tui.render.layout import ACCENT, ALERT, FAINT, STRONG, sides, wrap
 
@@ -33,7 +33,7 @@ def header(profile: Profile, scope: Selection, normalization: str, width: int, b
     """The explorer's top line. The counts give way first, then the device."""
     flags = [(scope.describe(), f"{STRONG} {ACCENT}"), (baseline and f"vs {baseline}", f"{STRONG} {ACCENT}")]
     flags.append((normalization.replace("_", " "), FAINT if normalization == "per_kernel" else STRONG))
-    flags.append((numbers.counted(len(profile.notices), "warning") * bool(profile.notices), ALERT))
+    flags.append((numbers.counted(len(profile.notices), "warning") if profile.notices else "", ALERT))
     right = Text.assemble(Text("  ").join(Text(text, style) for text, style in flags if text), " ")
     parts = title_parts(profile)
     while len(parts) > 1 and len(" · ".join(parts)) + 13 + right.cell_len > width:
@@ -48,35 +48,3 @@ def notice_lines(notices: Sequence[Notice], width: int) -> list[Text]:
         rows[0].stylize(ALERT, 0, len(notice.code) + 3)
         lines += rows
     return lines
-
-
-def system_lines(profile: Profile, width: int) -> list[Text]:
-    device = profile.device
-    partition = " / ".join(filter(None, [device.compute_partition, device.memory_partition]))
-    sections: dict[str, dict[str, object]] = {
-        "Profile": {
-            "path": profile.path,
-            "layout": profile.format,
-            "dispatches": profile.dispatch_count,
-            "counters": len(profile.counters),
-            "GPU ids": ", ".join(map(str, profile.gpus)),
-            "ranks": len(profile.ranks) or None,
-        },
-        "Device, as used in formulas": {
-            "model": device.model or "unknown",
-            "architecture": device.arch or "unknown",
-            "partition": partition,
-            **{name: f"{value:g}" for name, value in device.facts().items()},
-        },
-        "As recorded by the profiler": dict(profile.system),
-    }
-    lines: list[Text] = []
-    for title, facts in sections.items():
-        shown = {printable(name): str(value) for name, value in facts.items() if value not in (None, "")}
-        lines += [Text(title, STRONG)] if shown else []
-        for name, value in shown.items():
-            rows = wrap(value, width, indent=f"  {name[:22]:<23}") or [Text()]
-            rows[0].stylize(FAINT, 0, 25)
-            lines += rows
-        lines += [Text()] if shown else []
-    return lines[:-1]

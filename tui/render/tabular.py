@@ -1,8 +1,9 @@
-"""Frames as CSV, Markdown, JSON, Parquet and plain text, in which a user's text stays text."""
+"""Frames as Markdown, JSON, Parquet and plain text, in which a user's text stays text."""
 
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextvars import copy_context
 from itertools import chain
 from typing import BinaryIO
 
@@ -10,45 +11,22 @@ import polars as pl
 import polars.selectors as cs
 from rich.cells import cell_len
 
-from wavescope.metrics.names import printable
+from wavescope.metrics.export.flat import BATCH_CELLS, as_text, clean, csv_bytes
+from wavescope.metrics.names.symbols import printable
+from wavescope.metrics.support.threads import in_threads
 from wavescope.tui.render import numbers
+from wavescope.tui.render.layout import fit, squeeze
 
-# A spreadsheet runs a cell that starts so as a formula.
-_FORMULA = r"^(\s*[=+\-@])"
 _MARKUP = r"([\\`*_\[\]<>|~&$])"
-_UNPRINTABLE = r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]"
 # JSON allows these unescaped, but a terminal would obey them.
 _RAW_IN_JSON = re.compile("[\x7f-\x9f]")
 Batches = Iterable[pl.DataFrame]
 
 
-def _cleaned(frame: pl.DataFrame) -> pl.DataFrame:
-    """Control characters made visible, and what is not a finite number made unknown."""
-    columns = frame.to_dict()
-    for name, column in columns.items():
-        if column.dtype.is_float() and not column.is_finite().all():
-            columns[name] = column.set(~column.is_finite().fill_null(True), None)
-        elif column.dtype == pl.String and len(odd := column.filter(column.str.contains(_UNPRINTABLE))):
-            columns[name] = column.replace({text: printable(text) for text in odd.unique()})
-    return pl.DataFrame(columns)
-
-
-def _as_text(frame: pl.DataFrame) -> pl.DataFrame:
-    return _cleaned(frame.with_columns(cs.list().cast(pl.List(pl.String)).list.join("; ")))
-
-
 def _for_reading(frame: pl.DataFrame) -> pl.DataFrame:
     """Every cell as text, with numbers rounded."""
     rounded = cs.float().map_elements(numbers.digits, return_dtype=pl.String).fill_null(numbers.UNKNOWN)
-    return _as_text(frame).with_columns(rounded).cast(pl.String).fill_null("")
-
-
-def csv(frame: pl.DataFrame, header: bool = True) -> str:
-    """Numbers are unrounded, and an unknown one is an empty cell."""
-    cells = _as_text(frame).with_columns(cs.string().str.replace(_FORMULA, "'$1"))
-    # A pinned formula's column is named `=...`.
-    cells.columns = [re.sub(_FORMULA, r"'\1", printable(name)) for name in cells.columns]
-    return cells.write_csv(include_header=header)
+    return as_text(frame).with_columns(rounded).cast(pl.String).fill_null("")
 
 
 def markdown_text(text: str) -> str:
@@ -64,44 +42,82 @@ def markdown(frame: pl.DataFrame, header: bool = True, right: Collection[str] = 
     return "".join(f"| {row} |\n" for row in (*head * header, *rows))
 
 
-def text(frame: pl.DataFrame) -> str:
-    """Aligned columns under a heading, as wide as they need to be."""
-    columns = []
+def text(frame: pl.DataFrame, width: int | None = None) -> str:
+    """Aligned columns under a heading. Those that pass the width continue below, after the row's name."""
+    columns: dict[str, pl.Series] = {}
     for column, dtype in zip(_for_reading(frame), frame.dtypes, strict=True):
         cells = pl.concat([pl.Series([printable(column.name)]), column])
-        if dtype.is_numeric():
-            columns.append(cells.str.pad_start(cells.str.len_chars().to_frame().max().item()))
+        if dtype.is_numeric() and not (width and len(column.name) > width // 3):
+            columns[column.name] = cells.str.pad_start(cells.str.len_chars().to_frame().max().item())
         else:
-            widths = {cell: cell_len(cell) for cell in cells.unique()}
-            widest = max(widths.values())
-            columns.append(cells.replace({cell: cell + " " * (widest - w) for cell, w in widths.items()}))
-    rows = pl.select(pl.concat_str(columns, separator="  ").str.strip_chars_end() + "\n")
-    return "".join(rows.to_series())
+            widest = min(max(map(cell_len, cells.unique())), width // 3 if width else 10**6)
+            columns[column.name] = cells.replace(
+                {cell: fit(squeeze(cell, widest), widest).plain for cell in cells.unique()}
+            )
+    naming = [name for name in ("id", "label", "key") if name in columns][:1] or list(columns)[:1]
+    # Each rank counts its dispatches from the start.
+    naming = ["rank", "id"] if {"rank", "id"} <= columns.keys() and frame["rank"].count() else naming
+    panels: list[list[str]] = [[]]
+    for name in columns:
+        if (
+            width
+            and panels[-1]
+            and sum(cell_len(columns[each][0]) + 2 for each in (*panels[-1], name)) > width + 2
+        ):
+            panels.append([each for each in naming if each != name])
+        panels[-1].append(name)
+    lines = (
+        pl.concat_str([columns[name] for name in dict.fromkeys(panel)], separator="  ") for panel in panels
+    )
+    return "\n".join("".join(pl.select(row.str.strip_chars_end() + "\n").to_series()) for row in lines)
 
 
-def pieces(form: str, batches: Batches, about: Mapping[str, object] = {}) -> Iterator[str]:
+def pieces(
+    form: str, batches: Batches, about: Mapping[str, object] = {}, width: int | None = None
+) -> Iterator[str]:
     """One table as csv, markdown, text or json, a batch at a time. JSON has `about` beside its `rows`."""
-    if form == "json":
-        yield from _json(batches, about)
+    if form == "csv":
+        yield from map(bytes.decode, csv_pieces(batches))
         return
-    for n, frame in enumerate(batches):
-        yield text(frame) if form == "text" else (csv if form == "csv" else markdown)(frame, header=not n)
+    small = chain.from_iterable(map(_slices, batches))
+    if form == "json":
+        yield from _json(small, about)
+        return
+    for n, frame in enumerate(small):
+        yield text(frame, width) if form == "text" else markdown(frame, header=not n)
+
+
+def csv_pieces(batches: Batches) -> Iterator[bytes]:
+    return in_threads(lambda batch: csv_bytes(batch[1], header=not batch[0]), enumerate(batches), 2)
+
+
+def _slices(frame: pl.DataFrame) -> Batches:
+    """Outside of CSV, an empty cell takes room too."""
+    return frame.iter_slices(BATCH_CELLS // frame.width + 1) if frame.height else [frame]
 
 
 def _json(batches: Batches, about: Mapping[str, object]) -> Iterator[str]:
     yield json.dumps({**about, "rows": []}, allow_nan=False).removesuffix("]}")
     for n, frame in enumerate(batch for batch in batches if batch.height):
         rows = _RAW_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", frame.write_json()[1:-1])
-        yield "," * bool(n) + rows
+        yield ("," if n else "") + rows
     yield "]}\n"
 
 
 def parquet(batches: Batches, file: BinaryIO) -> None:
     from polars.io.plugins import register_io_source
 
-    frames = map(_cleaned, batches)
+    frames = map(clean, batches)
     first = next(frames)
-    source = register_io_source(lambda *_: chain([first], frames), schema=first.schema)
+    context = copy_context()
+
+    def every(*_: object) -> Iterator[pl.DataFrame]:
+        """Polars asks on a thread of its own, where nobody would hear of the progress."""
+        yield first
+        while (frame := context.run(next, frames, None)) is not None:
+            yield frame
+
+    source = register_io_source(every, schema=first.schema)
     try:
         source.sink_parquet(file, row_group_size=max(first.height, 1000))
     except pl.exceptions.ComputeError as error:  # how polars reports a full disk

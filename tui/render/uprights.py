@@ -45,7 +45,3 @@ def labels_at(labels: Sequence[tuple[int, str]], width: int) -> str:
 
 def beside(left: Sequence[Text], right: Sequence[Text], left_width: int) -> list[Text]:
     return [Text.assemble(fit(a, left_width), b) for a, b in zip_longest(left, right, fillvalue=Text())]
-
-
-def clipped(lines: Sequence[Text], width: int) -> list[Text]:
-    return [fit(row, width) if row.cell_len > width else row for row in lines]

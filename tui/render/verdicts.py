@@ -1,72 +1,93 @@
-"""The parts of a verdict: the bound, the busy bars and a finding."""
+"""The parts of a verdict: the cause, the account, the busy bars and a finding."""
+
+from collections.abc import Mapping, Sequence
 
 from rich.text import Text
 
-from wavescope.arch.rules import rulebook
-from wavescope.metrics.triage.judge import Triage
-from wavescope.metrics.triage.verdict import Bound, Evidence, Finding
+from wavescope.arch.catalogue.causes import UNKNOWN
+from wavescope.metrics.analysis.findings import Evidence, Finding
+from wavescope.metrics.analysis.triage.cause import Cause
+from wavescope.metrics.analysis.triage.judge import Triage
+from wavescope.metrics.analysis.triage.verdict import Bound, Verdict
+from wavescope.metrics.model.profile import Kernel
 from wavescope.tui.render import numbers
 from wavescope.tui.render.kernels import KernelColumn
-from wavescope.tui.render.layout import ACCENT, ALERT, FAINT, STRONG, bar, fit, sides
-from wavescope.tui.render.tables import abbreviated
+from wavescope.tui.render.layout import (
+    ACCENT,
+    ALERT,
+    FAINT,
+    GOOD,
+    STRONG,
+    bar,
+    fit,
+    joined,
+    sides,
+    stacked_bar,
+    wrap,
+)
+from wavescope.tui.render.tables import DOUBT, ESTIMATE, abbreviate
 
 BAR_CELL = 19  # the narrowest that holds a title, a bar and a share
+CAUSE_WIDTH = 15
+PARTS = {"empty": ("·", FAINT), "issuing": ("█", GOOD), "stalled": ("▓", "yellow"), "waiting": ("░", ACCENT)}
 
 
 def bound_text(bound: Bound) -> str:
-    unit = rulebook().units.get(bound.unit)
-    return f"{unit.title} {numbers.percent(bound.pct)}" if unit else bound.unit
+    return f"{bound.limit.title} {numbers.percent(bound.pct)}" if bound.limit else bound.unit
 
 
-def bound_column(verdicts: Triage | None) -> KernelColumn:
+def cause_text(cause: Cause) -> str:
+    return f"{cause.id}{DOUBT}" if cause.likely or cause.doubts else cause.id
+
+
+def cause_column(verdicts: Triage | None) -> KernelColumn:
     """A kernel with a warning carries a mark. Without verdicts, the column holds their place."""
-    if verdicts is None:
-        return KernelColumn("bound", 10, lambda k: Text("…", FAINT), lambda k: None, right=False, keep=6)
 
-    def cell(rank: int) -> Text:
-        verdict = verdicts[rank]
+    def cell(kernel: Kernel) -> Text:
+        if verdicts is None:
+            return Text("…", FAINT)
+        verdict = verdicts[kernel.number]
         warned = any(finding.severity == "warn" for finding in verdict.findings)
-        text = Text(bound_text(verdict.bound), FAINT if verdict.bound.unit == "unknown" else "")
-        return sides(text, Text("!" * warned, ALERT), 10)
+        text = Text(cause_text(verdict.cause), FAINT if verdict.cause.id == UNKNOWN else "")
+        return Text.assemble(text, (" !" if warned else "", ALERT))
 
-    def order(rank: int) -> str | None:
-        bound = verdicts[rank].bound
-        return None if bound.pct is None else f"{bound.unit:8}{1e4 - bound.pct:09.3f}"
+    def order(kernel: Kernel) -> str | None:
+        cause = verdicts[kernel.number].cause.id if verdicts else UNKNOWN
+        return None if cause == UNKNOWN else cause
 
-    return KernelColumn("bound", 10, lambda k: cell(k.rank), lambda k: order(k.rank), right=False, keep=6)
-
-
-def bound_sentences(bound: Bound) -> tuple[str, str]:
-    """The verdict, and what follows from it."""
-    book = rulebook()
-    if bound.pct is None:
-        return "Bound unknown", f"{(bound.reason or '')[:1].upper()}{(bound.reason or '')[1:]}."
-    if bound.unit == "latency":
-        return f"Latency bound: no unit reaches {book.thresholds.bound_pct:.0f}%", (
-            "Waves wait more than they work. More waves, or more loads in flight in each, would hide that."
-        )
-    unit = book.units[bound.unit]
-    headline = f"{unit.title} bound: {numbers.percent(bound.pct)} busy"
-    if bound.pct >= book.thresholds.high_pct:
-        return f"{headline}, near its limit", unit.advice
-    return headline, f"Saturating it would gain {numbers.factor(100 / bound.pct)}. {unit.advice}"
+    return KernelColumn("cause", CAUSE_WIDTH, cell, order, right=False, keep=9)
 
 
-def busy_bars(bound: Bound, width: int) -> list[Text]:
-    """Down the columns: the memory system, then the compute units."""
-    across = min(max((width + 1) // (BAR_CELL + 1), 1), 4 if width < 90 else 2)
-    meter = min((width + 2) // across - 12, 30)
+def account_bar(account: Mapping[str, float], width: int) -> list[Text]:
+    """The stacked bar, and its legend."""
+    stack = stacked_bar([(pct, *PARTS[part]) for part, pct in account.items()], width)
+    keys = [Text.assemble(PARTS[part], f" {part} {numbers.percent(pct)}") for part, pct in account.items()]
+    if (legend := Text("  ").join(keys)).cell_len <= width:
+        return [stack, legend]
+    return [stack, *(Text.assemble(fit(keys[n], width // 2), keys[n + 1]) for n in (0, 2))]
+
+
+def busy_bars(verdict: Verdict, width: int) -> list[Text]:
+    """Down the columns: the memory system, then the compute units. Those that prove the cause are marked."""
+    across = min(max((width + 1) // (BAR_CELL + 1), 1), 4 if width >= 76 else 2)
+    meter = min((width + 2) // across - 13, 30)
+    proof = {
+        each.metric.key
+        for each in verdict.cause.steady.evidence
+        if each.value >= verdict.bound.book.thresholds.bound_pct
+    }
     cells = []
-    for name, share in bound.busy.items():
-        limits = name == bound.unit
-        cells.append(
-            Text.assemble(
-                fit(Text(rulebook().units[name].title, STRONG if limits else ""), 5),
-                bar(share, meter, ALERT if limits else ACCENT) if share is not None else " " * meter,
-                fit(Text(numbers.percent(share), STRONG if limits else ""), 4 + (meter > 8), right=True),
-                "◀" if limits else " ",
+    for title, key in verdict.bound.book.gauges.items():
+        if key in verdict.gauges:
+            share, style = verdict.gauges[key], STRONG if key in proof else ""
+            cells.append(
+                Text.assemble(
+                    fit(Text(title, style), 6),
+                    bar(share, meter, ALERT if style else ACCENT),
+                    fit(Text(numbers.percent(share), style), 4 + (meter > 8), right=True),
+                    "◀" if style else " ",
+                )
             )
-        )
     down = -(-len(cells) // across)
     return [Text(" " * (1 + (meter > 8))).join(cells[row::down]) for row in range(down)]
 
@@ -81,19 +102,39 @@ def gain(finding: Finding) -> str:
 
 def advice(finding: Finding) -> str:
     part = f"This concerns the launch shape with {numbers.percent(100 * finding.time_share)} of its time. "
-    return part * (finding.time_share < 0.95) + finding.advice
+    doubts = "".join(f" In doubt: {doubt}." for doubt in finding.doubts)
+    return (part if finding.time_share < 0.95 else "") + finding.advice + doubts
 
 
 def finding_line(finding: Finding, width: int) -> Text:
     title = Text.assemble(mark(finding), (finding.title, STRONG))
-    return sides(title, Text(gain(finding), STRONG), width)
+    stake = f"{numbers.percent(100 * finding.stake)} at stake" if finding.stake and width >= 56 else ""
+    return sides(title, Text(gain(finding), STRONG) if finding.max_speedup else Text(stake, FAINT), width)
+
+
+def finding_lines(finding: Finding, width: int) -> list[Text]:
+    """With its evidence and advice, packed."""
+    return [
+        finding_line(finding, min(width, 80)),
+        *facts(finding.evidence, width),
+        *wrap(advice(finding), width, indent="  "),
+    ]
+
+
+def facts(evidence: Sequence[Evidence], width: int) -> list[Text]:
+    parts = (f"{each.metric.name} {evidence_value(each)}" for each in evidence)
+    return [Text.assemble("  ", row) for row in joined(parts, width - 2)]
 
 
 def evidence_value(evidence: Evidence) -> str:
     unit = evidence.metric.unit
-    return numbers.factor(evidence.value) if unit == "×" else numbers.brief(evidence.value, unit)
+    if unit == "×":
+        return numbers.factor(evidence.value)
+    if unit == "%":
+        return (ESTIMATE if evidence.metric.estimate else "") + numbers.percent(evidence.value)
+    return numbers.amount(evidence.value, unit) if unit == "GHz" else numbers.brief(evidence.value, unit)
 
 
 def evidence_line(evidence: Evidence, width: int) -> Text:
     value = Text(evidence_value(evidence), ACCENT)
-    return sides(Text(f"  {abbreviated(evidence.metric.name, width - 3 - value.cell_len)}"), value, width)
+    return sides(Text(f"  {abbreviate(evidence.metric.name, width - 3 - value.cell_len)}"), value, width)

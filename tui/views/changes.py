@@ -2,12 +2,13 @@
 
 from rich.text import Text
 
+from wavescope.arch.catalogue.contents import pick_tables
 from wavescope.metrics.compare.changes import MetricChange, moved
 from wavescope.metrics.compare.comparison import Comparison, Pair
-from wavescope.metrics.contents import pick_tables
 from wavescope.tui.render import changes, numbers
+from wavescope.tui.render.hints import hint
 from wavescope.tui.render.layout import FAINT, STRONG, Page, PageBuilder, wrap
-from wavescope.tui.render.pictures import Subject
+from wavescope.tui.views.subject import Export, Subject
 
 TITLE = "What changed"
 MOST_METRICS = 40
@@ -18,10 +19,15 @@ def moved_metrics(comparison: Comparison, pair: Pair) -> list[MetricChange]:
     """Raw counters stand in only where no metric besides the time has moved."""
     profile = comparison.new.profile
     rows = [row for table in pick_tables(profile.catalogue, profile.counters, ()) for row in table.rows]
-    collected = [row for row in rows if comparison.new.evaluator.collected(row.metric)]
+    # The account is shown in microseconds, since its shares mean little once the whole has changed.
+    collected = [
+        r
+        for r in rows
+        if comparison.new.evaluator.collected(r.metric) and not r.metric.key.startswith("account.")
+    ]
     for raw in (False, True):
         metrics = [row.metric for row in collected if (row.id is None) == raw and row.metric.formula != "ns"]
-        if found := moved(comparison.metrics(metrics, [pair])):
+        if found := moved(each for each in comparison.metrics(metrics, [pair]) if not each.doubted):
             return found
     return []
 
@@ -29,13 +35,12 @@ def moved_metrics(comparison: Comparison, pair: Pair) -> list[MetricChange]:
 def page(subject: Subject, width: int, height: int) -> Page:
     comparison = subject.comparison
     if comparison is None:
-        return Page(
-            TITLE, wrap("There is no baseline. Start with --baseline PATH, or set one with b.", width)
-        )
-    pair, page = comparison.by_new_rank.get(subject.kernel), PageBuilder()
+        other_way = hint(", or set one with {baseline}")
+        return Page(TITLE, wrap(f"There is no baseline. Start with --baseline PATH{other_way}.", width))
+    pair, page = comparison.by_new_kernel.get(subject.kernel), PageBuilder()
+    page.add(changes.why_lines(comparison, pair, width) if pair else [])
     page.add(changes.kernel_change(comparison, subject.kernel, width))
     if pair and pair.base:
-        page.add(changes.verdict_changes(comparison, pair, width))
         found = moved_metrics(comparison, pair)
         head, *rows = changes.metric_change_table(found[:MOST_METRICS], width)
         page.gap().add([head] if found else wrap("No metric moved by 5% and more than its spread.", width))
@@ -50,3 +55,16 @@ def page(subject: Subject, width: int, height: int) -> Page:
             page.add([Text(f"{numbers.duration(each.kernel.total_ns):>8}  {each.kernel.label}")], each.new)
     page.gap().add(wrap(changes.LEGEND, width, FAINT))
     return page.build(TITLE, subject.timed_kernel().label)
+
+
+def export(subject: Subject, table: str) -> Export:
+    """The kernel's time, and then every metric that moved."""
+    from wavescope.metrics.export.frames import CHANGE, typed
+
+    assert subject.comparison
+    pair = subject.comparison.by_new_kernel[subject.kernel]
+    time = {"key": "kernel.time", "name": "Mean time", "unit": "ns", "base": pair.time.base}
+    time |= {"new": pair.time.new, **pair.time.record(), "verdict": pair.status}
+    others = moved_metrics(subject.comparison, pair) if pair.base else []
+    records = [time, *(change.record() for change in others)]
+    return Export([typed(records, key=str, name=str, unit=str, base=float, new=float, **CHANGE)])

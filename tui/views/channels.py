@@ -1,20 +1,22 @@
 """A heat map of one metric over the L2 channels."""
 
-from typing import Any
-
 from rich.text import Text
 
-from wavescope.arch.catalogue import Metric
-from wavescope.metrics.channels import Load, channel_load, channel_metrics, collected_metrics
+from wavescope.arch.catalogue.metrics import Metric
+from wavescope.metrics.analysis.channels import Load, channel_load, channel_metrics, collected_metrics
 from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import ACCENT, BAD, FAINT, GOOD, STRONG, Page, fit, joined, wrap
-from wavescope.tui.render.pictures import Subject
-from wavescope.tui.render.uprights import clipped
+from wavescope.tui.render.layout import ACCENT, BAD, FAINT, GOOD, STRONG, Page, clip, fit, joined, wrap
+from wavescope.tui.views.subject import Choices, Subject
 
 TITLE = "L2 channels"
 DEFAULT_METRIC = "channel.requests"
 SHADES, ZERO = "░▒▓█", "·"
 MARGIN, WIDEST_CELL, TALLEST_CELL = 6, 12, 3
+
+
+class ChannelChoices(Choices, frozen=True):
+    metric: Metric | None = None
+    tree_metric: Metric | None = None  # under the tree's cursor when the metric was chosen
 
 
 def page(subject: Subject, width: int, height: int) -> Page:
@@ -31,7 +33,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
     summary = [f"{name} {numbers.brief(value, unit)}" for name, value in figures.items()]
     upper = [
         *wrap(_headline(load, metric), width, STRONG),
-        *joined([*summary, unit * (unit != "%")], width),
+        *joined([*summary, unit if unit != "%" else ""], width),
     ]
     styles = (ACCENT, ACCENT, *((GOOD, GOOD) if metric.better == "higher" else ("yellow", BAD)))
     lower = _legend(load, unit, styles, width)
@@ -39,19 +41,19 @@ def page(subject: Subject, width: int, height: int) -> Page:
     lower += wrap(metric.about, min(width, 120), FAINT) if height > 20 else []
     spare = height - len(upper) - len(lower)
     cells = _map(load, unit, styles, width, spare - 2)
-    gap = [Text()] * (spare - len(cells) >= 2)
-    return Page(title, clipped([*upper, *gap, *cells, *gap, *lower], width), note=label)
+    gap = [Text()] if spare - len(cells) >= 2 else []
+    return Page(title, clip([*upper, *gap, *cells, *gap, *lower], width), note=label)
 
 
-def adjusted(subject: Subject, what: str, target: object) -> dict[str, Any]:
+def adjust(subject: Subject, action: str, target: object) -> ChannelChoices:
     metrics, now = collected_metrics(subject.evaluator), _metric(subject)
     if not metrics:
-        return {}
-    following = metrics.index(now) + (1 if what == "next" else -1) if now in metrics else 0
-    return {"channels.metric": (_selected(subject), metrics[following % len(metrics)])}
+        return subject.chosen(ChannelChoices)
+    following = metrics.index(now) + (1 if action == "next" else -1) if now in metrics else 0
+    return ChannelChoices(metrics[following % len(metrics)], _tree_metric(subject))
 
 
-def _selected(subject: Subject) -> Metric | None:
+def _tree_metric(subject: Subject) -> Metric | None:
     """The per-channel metric under the tree's cursor, on whichever channel."""
     key = subject.metric and subject.metric.key.partition("[")[0]
     return next((metric for metric in channel_metrics(subject.profile.catalogue) if metric.key == key), None)
@@ -59,11 +61,9 @@ def _selected(subject: Subject) -> Metric | None:
 
 def _metric(subject: Subject) -> Metric | None:
     """A choice by key holds until the tree's cursor picks another per-channel metric."""
-    selected = _selected(subject)
-    choice: tuple[Metric | None, Metric | None] = subject.choices.get("channels.metric", (None, None))
-    then_selected, chosen = choice
-    if chosen and selected in (None, then_selected):
-        return chosen
+    selected, chosen = _tree_metric(subject), subject.chosen(ChannelChoices)
+    if chosen.metric and selected in (None, chosen.tree_metric):
+        return chosen.metric
     collected = collected_metrics(subject.evaluator)
     return selected or min(collected, key=lambda metric: metric.key != DEFAULT_METRIC, default=None)
 
@@ -96,13 +96,12 @@ def _headline(load: Load, metric: Metric) -> str:
 
 def _notes(subject: Subject, load: Load) -> list[str]:
     idle, xcds = len(load.values) - len(load.known) - load.absent, subject.profile.device.xcds
-    gaps = [f"{load.absent} not in the file" * bool(load.absent), f"{idle} without a value" * bool(idle)]
-    reason = f" ({load.reason})" * (not load.absent)
-    return [
-        f"This file sums each channel over the {xcds} XCDs." * load.summed,
-        f"{numbers.UNKNOWN} Of {len(load.values)} channels, {' and '.join(filter(None, gaps))}{reason}."
-        * any(gaps),
-    ]
+    notes = [f"This file sums each channel over the {xcds} XCDs."] if load.summed else []
+    counts = {"not in the file": load.absent, "without a value": idle}
+    if gaps := " and ".join(f"{count} {words}" for words, count in counts.items() if count):
+        reason = "" if load.absent else f" ({load.reason})"
+        notes.append(f"{numbers.UNKNOWN} Of {len(load.values)} channels, {gaps}{reason}.")
+    return notes
 
 
 def _legend(load: Load, unit: str, styles: tuple[str, ...], width: int) -> list[Text]:
@@ -134,18 +133,18 @@ def _map(load: Load, unit: str, styles: tuple[str, ...], width: int, height: int
             drawn = Text((ZERO * patch if value == 0 else numbers.UNKNOWN.center(patch)), FAINT)
         else:
             drawn = Text(SHADES[load.level(value)] * patch, styles[load.level(value)])
-        return fit(Text.assemble(drawn, f" {figures[channel]}" * (inline and value is not None)), size)
+        return fit(Text.assemble(drawn, f" {figures[channel]}" if inline and value is not None else ""), size)
 
     def row(name: str, cells: list[Text]) -> Text:
         return Text.assemble(fit(Text(name, FAINT), MARGIN), *cells)
 
-    prefix = "+" * (not load.per_xcd and len(starts) > 1)
+    prefix = "+" if not load.per_xcd and len(starts) > 1 else ""
     heads = (f"{prefix}{n}" if size > 2 + len(prefix) or n % 4 == 0 else "" for n in range(across))
     lines = [row("chan.", [fit(Text(head if len(head) <= size else "", FAINT), size) for head in heads])]
     for start in starts:
         channels = range(start, min(start + across, len(figures)))
-        name = f"XCD {start // across}" if load.per_xcd else str(start) * bool(prefix)
+        name = f"XCD {start // across}" if load.per_xcd else (str(start) if prefix else "")
         shades = [shade(channel) for channel in channels]
-        lines += [row(name * (n == 0), shades) for n in range(tall - below)]
-        lines += [row("", [fit(figures[channel], size) for channel in channels])] * below
+        lines += [row(name if n == 0 else "", shades) for n in range(tall - below)]
+        lines += [row("", [fit(figures[channel], size) for channel in channels])] if below else []
     return lines

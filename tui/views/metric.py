@@ -2,22 +2,79 @@
 
 from collections.abc import Sequence
 
+import polars as pl
 from rich.text import Text
 
-from wavescope.metrics.evaluation import Result
-from wavescope.metrics.explain import Explanation
+from wavescope.arch.catalogue.metrics import Metric, Row, Table
+from wavescope.metrics.evaluate.explain import Explanation, explain
+from wavescope.metrics.evaluate.result import Result
 from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import ACCENT, ALERT, FAINT, STRONG, bar, joined, sides, sparkline, wrap
-from wavescope.tui.render.tables import DOUBT
+from wavescope.tui.render.changes import change_sentence
+from wavescope.tui.render.hints import hint
+from wavescope.tui.render.layout import (
+    ACCENT,
+    ALERT,
+    FAINT,
+    STRONG,
+    Page,
+    bar,
+    joined,
+    sides,
+    sparkline,
+    wrap,
+)
+from wavescope.tui.render.tables import DOUBT, ESTIMATE
+from wavescope.tui.views.subject import Export, Subject
 
+PLAN_OFFER = "{plan} plans a run that collects them"
 TREND_LABEL = "per dispatch "
 BETTER = {"higher": "higher is better", "lower": "lower is better", "neither": ""}
 
 
-def headline(result: Result, trend: Sequence[float | None], width: int) -> list[Text]:
+def metric_page(subject: Subject, metric: Metric, width: int, note: str = "") -> Page:
+    evaluator, selection = subject.evaluator, subject.selection
+    [result] = evaluator.statistics([metric], selection)
+    trend: list[float | None] = []
+    if result.value is not None:
+        values = evaluator.per_dispatch([metric], evaluator.narrow(selection, metric))[metric.key]
+        trend = _run_means(values, width - len(TREND_LABEL))
+    explained = _derivation(result, explain(evaluator, metric, selection), width)
+    lines = _headline(result, trend, width)
+    if any(gap.kind == "counter" for gap in evaluator.term(metric).gaps) and metric is subject.metric:
+        lines += wrap(hint(PLAN_OFFER), width, ACCENT)
+    for each in subject.metric_changes([metric]):
+        lines += change_sentence(each.change, each.unit, width)
+    return Page(metric.name, [*lines, Text(), *explained], note=note)
+
+
+def _run_means(values: pl.Series, most: int) -> list[float | None]:
+    """The means of equal runs of dispatches."""
+    run = pl.int_range(pl.len()) * min(max(most, 2), len(values)) // pl.len()
+    frame = values.alias("value").to_frame().group_by(run.alias("run"), maintain_order=True).mean()
+    return frame["value"].to_list()
+
+
+def export_values(subject: Subject, rows: list[Row]) -> Export:
+    from wavescope.metrics.export import frames
+    from wavescope.metrics.export.report import Report
+
+    report = Report.build(subject.evaluator, subject.selection, [Table("", "", "", tuple(rows))])
+    frame = frames.metric_frame(report)
+    if compared := subject.metric_changes([row.metric for row in rows]):
+        changes = frames.typed((each.record() for each in compared), key=str, base=float, **frames.CHANGE)
+        frame = frame.join(changes, "key", "left", maintain_order="left")
+    return Export([frame])
+
+
+def _headline(result: Result, trend: Sequence[float | None], width: int) -> list[Text]:
     if result.value is None:
         return wrap(f"unknown: {result.unavailable}", width, STRONG)
-    lines = [Text.assemble((numbers.amount(result.value, result.unit), STRONG))]
+    lines = [
+        Text.assemble(
+            (ESTIMATE if result.metric.estimate else "", STRONG),
+            (numbers.amount(result.value, result.unit), STRONG),
+        )
+    ]
     if (share := result.pct_of_peak) is not None:
         of_peak = (
             ""
@@ -42,7 +99,7 @@ def headline(result: Result, trend: Sequence[float | None], width: int) -> list[
     return lines
 
 
-def derivation(result: Result, explanation: Explanation, width: int) -> list[Text]:
+def _derivation(result: Result, explanation: Explanation, width: int) -> list[Text]:
     """What the metric means, its formula, and each input's value."""
     metric = result.metric
     lines = wrap(metric.about, min(width, 100))

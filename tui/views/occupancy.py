@@ -1,24 +1,42 @@
 """What limits a launch's occupancy, and what another amount of each resource would give."""
 
 from collections.abc import Sequence
-from typing import Any
 
+from msgspec.structs import replace
 from rich.text import Text
 
-from wavescope.arch.rules import rulebook
-from wavescope.metrics.selection import Selection
-from wavescope.metrics.triage.judge import triage
-from wavescope.metrics.triage.occupancy import Occupancy
-from wavescope.metrics.triage.what_if import RESOURCES, Chip, Launch
+from wavescope.metrics.analysis.triage.judge import triage
+from wavescope.metrics.analysis.triage.occupancy import Occupancy
+from wavescope.metrics.analysis.triage.what_if import Chip, Launch
+from wavescope.metrics.model.selection import Selection
+from wavescope.metrics.model.table import LAUNCH
 from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import ACCENT, ALERT, FAINT, STRONG, Cell, Page, bar, fit, grid, wrap
-from wavescope.tui.render.pictures import Subject
-from wavescope.tui.render.uprights import beside, clipped, labels_at, uprights, with_scale
+from wavescope.tui.render.layout import (
+    ACCENT,
+    ALERT,
+    FAINT,
+    STRONG,
+    Cell,
+    Page,
+    bar,
+    clip,
+    fit,
+    grid,
+    wrap,
+)
+from wavescope.tui.render.uprights import beside, labels_at, uprights, with_scale
+from wavescope.tui.views.subject import Choices, Subject
 
 TITLE = "Occupancy"
 TRIED = "bold yellow"
 TEXT_WIDTH, TABLE_WIDTH, LEAST_CURVE, SCALE_WIDTH = 140, 43, 24, 5
 _REQUIRED = ("vgprs", "lds_bytes", "workgroup_size")
+
+
+class OccupancyChoices(Choices, frozen=True):
+    resource: str | None = None  # the one to vary; at first the one that limits
+    kernel: int | None = None  # the amounts are tried on this kernel only
+    amounts: dict[str, int] = {}
 
 
 def page(subject: Subject, width: int, height: int) -> Page:
@@ -27,48 +45,66 @@ def page(subject: Subject, width: int, height: int) -> Page:
     actual = chip.fit(real) if chip.modelled else None
     if actual is None:
         return Page(TITLE, wrap(_why_unknown(chip, real), width), note=label)
+    doubts = subject.profile.doubts_about(real.keys() & set(LAUNCH), [subject.kernel])
+    actual = replace(actual, doubts=tuple(doubt.note for doubt in doubts))
     changes = _changes(subject, real)
     launch = {**real, **changes}
     shown = (changes and chip.fit(launch)) or actual
-    gauges = [("what if", shown.pct)] * bool(changes) + [("theoretical", actual.pct)]
+    gauges = ([("what if", shown.pct)] if changes else []) + [("theoretical", actual.pct)]
+    before = subject.baseline()
+    was = _launch(before)[0] if before else None
+    if before and (old := triage(before.evaluator, before.scope)[before.kernel].occupancy):
+        gauges.append(("baseline", old.pct))
     metrics = [subject.profile.catalogue.metrics[key] for key in ("occupancy.achieved", "kernel.overhead")]
     achieved, overhead = subject.evaluator.values(metrics, subject.selection)
-    diluted = achieved.value is not None and (overhead.value or 0) > rulebook().thresholds.overhead
+    diluted = (
+        achieved.value is not None
+        and (overhead.value or 0) > subject.profile.catalogue.rulebook.thresholds.overhead
+    )
+    stretched = f"the counters ran {numbers.factor(overhead.value)} as long as the kernel"
     notes = [
-        f"Achieved reads low: the counters ran {numbers.factor(overhead.value)} as long as the kernel."
-        * diluted,
+        f"Achieved reads low: {stretched}." if diluted else "",
         _consequence(subject, actual, achieved.value),
-        f"Achieved is unknown: {achieved.unavailable}." * (achieved.value is None),
+        f"Achieved is unknown: {achieved.unavailable}." if achieved.value is None else "",
         *(f"Achieved is in doubt: {note}." for note in achieved.notes),
-        f"The costliest of {shapes} launch shapes; achieved is over all of them." * (shapes > 1),
+        f"The costliest of {shapes} launch shapes; achieved is over all of them." if shapes > 1 else "",
     ]
-    resource = subject.choices.get("occupancy.resource") or limiting_resource(actual)
+    resource = subject.chosen(OccupancyChoices).resource or limiting_resource(chip, actual)
     tried = ", ".join(
-        f"{RESOURCES[r].title} {_amount(r, real[r])} → {_amount(r, launch[r])}" for r in changes
+        f"{chip.resources[r].title} {_amount(r, real[r])} → {_amount(r, launch[r])}" for r in changes
     )
     lines = launch_lines(
-        chip, launch, shown, (width, height), [*gauges, ("achieved", achieved.value)], resource, notes, tried
+        chip,
+        launch,
+        shown,
+        (width, height),
+        [*gauges, ("achieved", achieved.value)],
+        resource,
+        notes,
+        tried,
+        was,
     )
     return Page(f"{TITLE}: what if" if changes else TITLE, lines, note=label)
 
 
-def adjusted(subject: Subject, what: str, target: object) -> dict[str, Any]:
+def adjust(subject: Subject, action: str, target: object) -> OccupancyChoices:
+    chosen = subject.chosen(OccupancyChoices)
     chip, real = Chip(subject.profile.catalogue, subject.profile.device), _launch(subject)[0]
-    if what == "reset" or not (actual := chip.modelled and chip.fit(real)):
-        return {"occupancy.what_if": None}
-    resource = subject.choices.get("occupancy.resource") or limiting_resource(actual)
-    if what == "resource":
-        names = list(RESOURCES)
-        return {"occupancy.resource": names[(names.index(resource) + 1) % len(names)]}
+    if action == "reset" or not (actual := chip.modelled and chip.fit(real)):
+        return replace(chosen, amounts={})
+    resource = chosen.resource or limiting_resource(chip, actual)
+    if action == "resource":
+        names = list(chip.resources)
+        return replace(chosen, resource=names[(names.index(resource) + 1) % len(names)])
     changes = _changes(subject, real)
     launch = {**real, **changes}
     now, own = launch[resource] or 0, real[resource] or 0
     stops = {*chip.stops(launch, resource), own}
-    if what == "more":
+    if action == "more":
         changes[resource] = min((stop for stop in stops if stop > now), default=now)
     else:
         changes[resource] = max((stop for stop in stops if stop < now), default=now)
-    return {"occupancy.what_if": (subject.kernel, changes)}
+    return replace(chosen, kernel=subject.kernel, amounts=changes)
 
 
 def _launch(subject: Subject) -> tuple[Launch, int]:
@@ -80,8 +116,10 @@ def _launch(subject: Subject) -> tuple[Launch, int]:
 
 
 def _changes(subject: Subject, real: Launch) -> dict[str, int]:
-    kernel, changes = subject.choices.get("occupancy.what_if") or (None, {})
-    return {r: n for r, n in changes.items() if kernel == subject.kernel and n != (real[r] or 0)}
+    chosen = subject.chosen(OccupancyChoices)
+    return {
+        r: n for r, n in chosen.amounts.items() if chosen.kernel == subject.kernel and n != (real[r] or 0)
+    }
 
 
 def _why_unknown(chip: Chip, launch: Launch) -> str:
@@ -95,18 +133,20 @@ def _why_unknown(chip: Chip, launch: Launch) -> str:
     missing = [r for r in _REQUIRED if launch[r] is None or (launch[r] == 0 and r != "lds_bytes")]
     return (
         f"Occupancy is unknown: the profile does not record this kernel's "
-        f"{', '.join(RESOURCES[r].title for r in missing) or 'resources'}. Collect a counter with rocprofv3 "
-        "--pmc, or give the compiler's figures to `wavescope occupancy`."
+        f"{', '.join(chip.resources[r].title for r in missing) or 'resources'}. Collect a counter with "
+        "rocprofv3 --pmc, or give the compiler's figures to `wavescope occupancy`."
     )
 
 
 def _consequence(subject: Subject, actual: Occupancy, achieved: float | None) -> str:
     """Whether more waves would help."""
-    verdicts, book = triage(subject.evaluator, subject.scope), rulebook()
+    verdicts, book = triage(subject.evaluator, subject.scope), subject.profile.catalogue.rulebook
     if subject.kernel not in verdicts or min(actual.pct, achieved or 100) >= 75:
         return ""
     verdict = verdicts[subject.kernel]
     bound, rules = verdict.bound, {finding.rule for finding in verdict.findings}
+    if "low-occupancy" in rules:
+        return "Too few waves are this kernel's cause, so more should help."
     if bound.pct is not None and bound.unit in book.units:
         busy = f"{book.units[bound.unit].title} is {numbers.percent(bound.pct)} busy"
         if bound.pct >= book.thresholds.high_pct:
@@ -114,13 +154,13 @@ def _consequence(subject: Subject, actual: Occupancy, achieved: float | None) ->
         return f"{busy} already, so more waves could gain {numbers.factor(100 / bound.pct)} at most."
     if "small-grid" in rules:
         return "The grid is too small to fill the GPU, so freeing resources adds no waves."
-    if "low-occupancy" in rules:
-        return "The kernel is latency bound, so more waves should help."
-    return "The bound is unknown, and so is whether more waves would help." * (bound.unit == "unknown")
+    if verdict.cause.steady.id == "unknown":
+        return "The cause is unknown, and so is whether more waves would help."
+    return f"The cause is {verdict.cause.steady.id}, not the number of waves."
 
 
-def limiting_resource(occupancy: Occupancy) -> str:
-    return next((name for name, each in RESOURCES.items() if each.limiter == occupancy.limiter), "vgprs")
+def limiting_resource(chip: Chip, occupancy: Occupancy) -> str:
+    return next((name for name, each in chip.resources.items() if each.limiter == occupancy.limiter), "vgprs")
 
 
 def launch_lines(
@@ -132,24 +172,33 @@ def launch_lines(
     resource: str,
     notes: Sequence[str] = (),
     tried: str = "",
+    baseline: Launch | None = None,
 ) -> list[Text]:
     """`gauges` are titled shares of the wave slots, and `tried` says how a what-if differs."""
     width, height = min(size[0], TEXT_WIDTH), size[1]
     upper = [
-        *wrap(f"What if (not measured): {tried}" * bool(tried), width, TRIED),
+        *wrap(f"What if (not measured): {tried}" if tried else "", width, TRIED),
         *wrap(_headline(chip, launch, occupancy), width, STRONG),
         *(_gauge(chip, title, pct, width) for title, pct in gauges),
     ]
     remarks = [*chip.caveats(launch, occupancy), *notes]
     lower = [row for remark in remarks for row in wrap(remark, width, FAINT)]
-    table, spare = _table(chip, launch, occupancy, resource, width), height - len(upper) - len(lower)
-    gap = [Text()] * (spare >= 10)
+    table, spare = (
+        _table(chip, launch, occupancy, resource, width, baseline),
+        height - len(upper) - len(lower),
+    )
+    gap = [Text()] if spare >= 10 else []
     if width >= TABLE_WIDTH + LEAST_CURVE:
         tall = min(max(spare - 3 - 2 * len(gap), 3), 24)
-        middle = beside(table, _curve(chip, launch, resource, width - TABLE_WIDTH, tall), TABLE_WIDTH)
+        middle = beside(
+            table, _curve(chip, launch, occupancy, resource, (width - TABLE_WIDTH, tall)), TABLE_WIDTH
+        )
     else:
-        middle = [*table, *(_curve(chip, launch, resource, width, 4) if width >= LEAST_CURVE else [])]
-    return clipped([*upper, *gap, *middle, *gap * bool(lower), *lower], width)
+        middle = [
+            *table,
+            *(_curve(chip, launch, occupancy, resource, (width, 4)) if width >= LEAST_CURVE else []),
+        ]
+    return clip([*upper, *gap, *middle, *(gap if lower else []), *lower], width)
 
 
 def _headline(chip: Chip, launch: Launch, occupancy: Occupancy) -> str:
@@ -157,7 +206,7 @@ def _headline(chip: Chip, launch: Launch, occupancy: Occupancy) -> str:
         return f"This launch does not fit {chip.device.model or chip.device.arch}: {reason}."
     if occupancy.limiter == "workgroups" and (better := chip.better_workgroup(launch, occupancy)):
         waves = better[1].waves_per_cu / chip.figure("simds")
-        return f"{occupancy.describe()[:-1]}: {better[0]} gives {waves:g} waves per SIMD."
+        return f"Occupancy is limited by the workgroup size: {better[0]} gives {waves:g} waves per SIMD."
     return occupancy.describe()
 
 
@@ -186,26 +235,36 @@ def _amount(resource: str, amount: int | None) -> str:
     return f"{amount / 1024:g} KiB" if amount and amount % 256 == 0 else f"{amount} B"
 
 
-def _table(chip: Chip, launch: Launch, occupancy: Occupancy, chosen: str, width: int) -> list[Text]:
+def _table(
+    chip: Chip, launch: Launch, occupancy: Occupancy, chosen: str, width: int, baseline: Launch | None
+) -> list[Text]:
     rows: list[list[Cell]] = []
-    for name, resource in RESOURCES.items():
+    for name, resource in chip.resources.items():
         waves = chip.waves_allowed(launch, occupancy, resource.limiter)
         used = bool(launch[name])
         limits = used and occupancy.limiter != "none" and waves == occupancy.waves_per_cu
         rows.append(
             [
                 Text(
-                    f"{'▸' if name == chosen else ' '}{resource.title.split()[0]}", STRONG * (name == chosen)
+                    f"{'▸' if name == chosen else ' '}{resource.title.split()[0]}",
+                    STRONG if name == chosen else "",
                 ),
+                _amount(name, baseline[name]) if baseline else "",
                 _amount(name, launch[name]),
                 _share(100 * waves / chip.figure("cu_wave_slots")) if used else "",
-                Text("◀ limit" * limits, ALERT),
+                Text(("◀" if baseline else "◀ limit") if limits else "", ALERT),
             ]
         )
-    return grid([" resource", ">uses", ">allows", ""], rows, min(width, TABLE_WIDTH - 1))
+    return grid(
+        [" resource", ">base" if baseline else "", ">uses", ">allows", ""], rows, min(width, TABLE_WIDTH - 1)
+    )
 
 
-def _curve(chip: Chip, launch: Launch, resource: str, width: int, height: int) -> list[Text]:
+def _curve(
+    chip: Chip, launch: Launch, occupancy: Occupancy, resource: str, size: tuple[int, int]
+) -> list[Text]:
+    # While another resource limits it as much, the curve would be flat.
+    (launch, lowered), (width, height) = chip.without_other_limits(launch, occupancy, resource), size
     points = chip.curve(launch, resource)
     amounts, cells = list(points), width - SCALE_WIDTH
     own = launch[resource] or amounts[0]
@@ -221,5 +280,9 @@ def _curve(chip: Chip, launch: Launch, resource: str, width: int, height: int) -
     marks = [own, amounts[-1], *reversed(chip.stops(launch, resource))]
     labels = labels_at([(cell_of(n), _amount(resource, n).replace(" KiB", "K")) for n in marks], cells)
     bars = uprights([points[amount].pct / 100 for amount in shown], styles, height)
-    title = Text(f"{' ' * SCALE_WIDTH}occupancy by {RESOURCES[resource].title}", FAINT)
+    by = f"by {chip.resources[resource].title}"
+    title = Text(
+        f"{by}, with less {' and '.join(lowered)} too" if lowered else f"{' ' * SCALE_WIDTH}occupancy {by}",
+        FAINT,
+    )
     return [title, *with_scale(bars, [foot, Text(labels, FAINT)], "100%", SCALE_WIDTH)]

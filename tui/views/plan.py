@@ -1,34 +1,29 @@
 """The run that would collect what a profile lacks, with the commands for it."""
 
-import re
-import shlex
 from pathlib import Path
 
-from rich.cells import cell_len
 from rich.text import Text
 
-from wavescope.arch.catalogue import Metric
+from wavescope.arch.catalogue.causes import CAUSE_SET
+from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import InputError
-from wavescope.metrics.names import printable
+from wavescope.metrics.analysis.triage.judge import triage
+from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.plan import rocprofv3
 from wavescope.metrics.plan.planner import Plan, plan_missing, requested
-from wavescope.metrics.profile import Profile
-from wavescope.metrics.triage.judge import triage
 from wavescope.tui.render import plan as render
-from wavescope.tui.render.layout import ACCENT, FAINT, STRONG, Page, PageBuilder, fit, wrap
-from wavescope.tui.render.pictures import Subject
+from wavescope.tui.render.commands import command_lines
+from wavescope.tui.render.layout import FAINT, STRONG, Page, PageBuilder, clip, wrap
+from wavescope.tui.views.subject import Subject
 
 TITLE = "Plan the next run"
-BUSY_SHARES = "90.1"
-# A word of a shell command, with any quoted parts.
-_WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|[^ '"])+""")
 
 
 def page(subject: Subject, width: int, height: int) -> Page:
     try:
-        goal, words, plan = _chosen(subject)
+        goal, words, plan = _narrowest_plan(subject)
     except InputError as error:
-        return Page(TITLE, _cropped(wrap(str(error), width), width))
+        return Page(TITLE, clip(wrap(str(error), width), width))
     rows = PageBuilder(spaced=height >= 15)
     if metric := subject.metric:
         cannot = f"No run gives {metric.name}: {plan.device.arch} has no counter for it."
@@ -43,29 +38,25 @@ def page(subject: Subject, width: int, height: int) -> Page:
     else:
         rows.add(wrap("Nothing is missing: this profile has the counters of every metric.", width))
     rows.gap().add([line for remark in render.remarks(plan) for line in wrap(remark, width, FAINT)])
-    return Page(TITLE, _cropped(rows.build(TITLE).lines(), width), note=plan.device.arch or "")
+    return Page(TITLE, clip(rows.build(TITLE).lines(), width), note=plan.device.arch or "")
 
 
-def _cropped(lines: list[Text], width: int) -> list[Text]:
-    return [fit(line, width) if line.cell_len > width else line for line in lines]
-
-
-def _chosen(subject: Subject) -> tuple[str, list[str], Plan]:
+def _narrowest_plan(subject: Subject) -> tuple[str, list[str], Plan]:
     """The narrowest goal that lacks counters, the flags that name it, and its plan."""
     profile, metric = subject.profile, subject.metric
     catalogue, device = profile.catalogue, profile.device
     everything = requested(catalogue, device)
 
     def missing(metrics: list[Metric]) -> Plan:
-        return plan_missing(subject.evaluator.compiler, device, metrics)
+        return plan_missing(subject.evaluator, metrics)
 
     if metric and (plan := missing([metric])).passes:
         return f"To collect {metric.name}", ["-b", metric.key], plan
     verdicts = triage(subject.evaluator, subject.scope)
-    if subject.kernel in verdicts and verdicts[subject.kernel].bound.unit == "unknown":
-        plan = missing(requested(catalogue, device, [BUSY_SHARES]))
+    if subject.kernel in verdicts and verdicts[subject.kernel].cause.steady.lacks:
+        plan = missing(requested(catalogue, device, sets=[CAUSE_SET]))
         if plan.passes:
-            return "To find what limits this kernel", ["-b", BUSY_SHARES], plan
+            return "To find this kernel's cause", ["--set", CAUSE_SET], plan
     return "To collect all that this profile lacks", [], missing(everything)
 
 
@@ -84,30 +75,5 @@ def _steps(plan: Plan, words: list[str], profile: Profile, width: int) -> list[T
     return [
         line
         for number, (title, command) in enumerate(steps.items(), 1)
-        for line in (*wrap(f"{number}. {title}", width), *_command_lines(command, width))
+        for line in (*wrap(f"{number}. {title}", width), *command_lines(command, width))
     ]
-
-
-def _command_lines(command: str, width: int) -> list[Text]:
-    """Continued with backslashes, so that the lines can be pasted into a shell."""
-    room = max(width - 2, 4)
-    lines = ["  "]
-    for word in _WORD.findall(printable(command)):
-        if cell_len(f"{lines[-1]} {word}") <= room:
-            lines[-1] += f" {word}"
-        elif cell_len(word) + 5 <= room:
-            lines[-1:] = [f"{lines[-1]} \\", f"     {word}"]
-        else:
-            # Within a word, a continuation must stand outside of the quotes and have no indent.
-            pieces = _quoted_pieces(shlex.split(word)[0], room)
-            lines[-1:] = [f"{lines[-1]} \\", *(f"{piece}\\" for piece in pieces[:-1]), pieces[-1]]
-    return [Text(line, ACCENT) for line in lines]
-
-
-def _quoted_pieces(word: str, room: int) -> list[str]:
-    pieces = [""]
-    for character in word:
-        if pieces[-1] and cell_len(shlex.quote(pieces[-1] + character)) > room:
-            pieces.append("")
-        pieces[-1] += character
-    return list(map(shlex.quote, pieces))

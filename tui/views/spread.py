@@ -4,19 +4,22 @@ import msgspec
 import polars as pl
 from rich.text import Text
 
-from wavescope.metrics.profile import Profile, finite
-from wavescope.metrics.selection import Selection
-from wavescope.metrics.spread import STRAGGLER_RATIO, has_spread, spread
+from wavescope.metrics.analysis.spread import STRAGGLER_RATIO, has_spread, spread
+from wavescope.metrics.model.profile import Profile, finite
+from wavescope.metrics.model.selection import Selection
 from wavescope.tui.render import numbers
 from wavescope.tui.render.layout import ACCENT, ALERT, BAD, Column, OnDemand, Page, bar, heading, line, wrap
-from wavescope.tui.render.pictures import Subject
-from wavescope.tui.render.tables import abbreviated
+from wavescope.tui.render.tables import abbreviate
+from wavescope.tui.views.subject import Export, Subject
 
 TITLE = "Spread over ranks and GPUs"
 
 
 def place_name(profile: Profile, rank: int | None, gpu: int | None) -> str:
-    parts = [f"rank {rank}" * (rank is not None), f"GPU {gpu}" * (gpu is not None and len(profile.gpus) > 1)]
+    parts = [
+        f"rank {rank}" if rank is not None else "",
+        f"GPU {gpu}" if gpu is not None and len(profile.gpus) > 1 else "",
+    ]
     return ", ".join(filter(None, parts)) or "no GPU id"
 
 
@@ -37,7 +40,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
     columns = [
         Column("where", max(map(len, ["where", *names]))),
         *(Column(title, size, True) for title, size in (("calls", 6), ("total", 8), ("mean", 8))),
-        Column(abbreviated(metric.name, 14) if metric else "", 14 * bool(metric), True),
+        Column(abbreviate(metric.name, 14) if metric else "", 14 if metric else 0, True),
         Column("/median", 7, True),
     ]
     meter = min(width - sum(column.width + 1 for column in columns) - 12, 60)
@@ -53,7 +56,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
             [
                 *(names[index], str(row["dispatches"]), *times, value, numbers.factor(row["ratio"])),
                 bar(share, meter, BAD if row["straggler"] else ACCENT),
-                Text("◀ straggler" * row["straggler"], ALERT),
+                Text("◀ straggler" if row["straggler"] else "", ALERT),
             ],
         )
 
@@ -78,3 +81,7 @@ def _verdict(places: pl.DataFrame, slowest_first: list[str]) -> str:
         return f"Even: none of {places.height} takes {STRAGGLER_RATIO}× the median time."
     others = f"; {slow - 1} more of {places.height} lag too" if slow > 1 else ""
     return f"The slowest, {slowest_first[0]}, takes {numbers.factor(worst)} the median time{others}."
+
+
+def export(subject: Subject, table: str) -> Export:
+    return Export([subject.profile.timings(subject.selection, ["rank", "gpu"])])

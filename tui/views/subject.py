@@ -1,57 +1,94 @@
-"""Views of one kernel, drawn alike for the explorer and the report. Each module has a `page`."""
+"""What a view is given, and what it gives back as data."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import msgspec
+import polars as pl
 
-from wavescope.arch.catalogue import Metric
-from wavescope.metrics.evaluation import Evaluator
-from wavescope.metrics.profile import Kernel, Profile
-from wavescope.metrics.selection import Selection
-from wavescope.tui.render.layout import Page
+from wavescope.arch.catalogue.metrics import Metric
+from wavescope.arch.errors import InputError, Notice
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.model.profile import Kernel, Profile
+from wavescope.metrics.model.selection import Selection
 
 if TYPE_CHECKING:
+    from wavescope.metrics.compare.changes import MetricChange
     from wavescope.metrics.compare.comparison import Comparison
 
 
+class Choices(msgspec.Struct, frozen=True):
+    """What the user has set with a view's own keys or flags. A view subclasses it, with defaults."""
+
+
+Own = TypeVar("Own", bound=Choices)
+
+
 class Subject(msgspec.Struct, frozen=True):
-    """What a picture is drawn of."""
+    """A run, and perhaps one of its kernels and a baseline."""
 
     evaluator: Evaluator
     scope: Selection  # what the kernel list covers
-    kernel: int  # its rank
+    number: int | None = None  # of the kernel
     metric: Metric | None = None  # under the tree's cursor, or named with -b
-    choices: dict[str, Any] = {}  # made with a view's own keys, or with flags
+    choices: tuple[Choices, ...] = ()  # at most one of each type
     comparison: "Comparison | None" = None
+    columns: tuple[Metric, ...] = ()  # further metrics for an exported table: pinned, or named with -b
+    printed: bool = False  # a printed page can neither scroll nor take keys
 
     @property
     def profile(self) -> Profile:
         return self.evaluator.profile
 
     @property
-    def selection(self) -> Selection:
-        return self.scope.of_kernels(self.kernel)
+    def kernel(self) -> int:
+        """The kernel's number, for a view that cannot do without one."""
+        if self.number is None:
+            raise InputError("This view shows one kernel, and none is chosen.")
+        return self.number
 
-    def baseline(self) -> "Subject | None":
-        """The kernel that this one is compared with, if there is one."""
-        pair = self.comparison.by_new_rank.get(self.kernel) if self.comparison else None
-        if not (self.comparison and pair and pair.base):
-            return None
-        base = self.comparison.base
-        return Subject(base.evaluator, base.scope, pair.base.rank, self.metric, self.choices)
+    @property
+    def selection(self) -> Selection:
+        return self.scope if self.number is None else self.scope.of_kernels(self.number)
+
+    def chosen(self, kind: type[Own]) -> Own:
+        return next((each for each in self.choices if isinstance(each, kind)), kind())
+
+    def choices_with(self, new: Choices) -> tuple[Choices, ...]:
+        return (*(each for each in self.choices if type(each) is not type(new)), new)
 
     def timed_kernel(self) -> Kernel:
         """The kernel, with its times within the scope."""
         return (self.profile.kernels_in(self.selection) or [self.profile.kernels[self.kernel]])[0]
 
+    def baseline(self) -> "Subject | None":
+        """The kernel that this one is compared with."""
+        pair = self.comparison.by_new_kernel.get(self.kernel) if self.comparison else None
+        return (
+            Subject(*self.comparison.base, pair.base.number)
+            if self.comparison and pair and pair.base
+            else None
+        )
 
-def picture(name: str, subject: Subject, width: int, height: int) -> Page:
-    page: Page = import_module(f"{__name__}.{name}").page(subject, width, height)
-    return page
+    def metric_changes(self, metrics: Sequence[Metric]) -> "list[MetricChange]":
+        """Empty without a baseline for this kernel."""
+        pair = self.comparison.by_new_kernel.get(self.kernel) if self.comparison else None
+        return self.comparison.metrics(metrics, [pair]) if self.comparison and pair and pair.base else []
 
 
-def adjusted(name: str, subject: Subject, what: str, target: object) -> dict[str, Any]:
-    """The choices that one of the picture's own keys changes. `target` is the cursor row's."""
-    changes: dict[str, Any] = import_module(f"{__name__}.{name}").adjusted(subject, what, target)
-    return changes
+class Link(NamedTuple):
+    """A row's target that is worked out only when it is followed."""
+
+    scope: Callable[[], Selection] | None = None
+    row: object = None  # what the view's own keys need to know of the row
+    kernel: int | None = None
+    view: str = ""
+    choices: Callable[[], Choices] | None = None
+
+
+class Export(NamedTuple):
+    """One table of data."""
+
+    batches: Iterable[pl.DataFrame]
+    of_one_kernel: bool = True
+    notices: Sequence[Notice] = ()  # doubts about this table's own numbers

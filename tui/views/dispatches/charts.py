@@ -3,7 +3,7 @@
 import polars as pl
 from rich.text import Text
 
-from wavescope.metrics.dispatches import histogram, trend
+from wavescope.metrics.analysis.dispatches import histogram, trend
 from wavescope.tui.render import numbers
 from wavescope.tui.render.layout import ACCENT, BAD, FAINT, STRONG
 from wavescope.tui.render.uprights import beside, labels_at, uprights, with_scale

@@ -7,11 +7,11 @@ from typing import Any
 import polars as pl
 from rich.text import Text
 
-from wavescope.arch.catalogue import Metric
+from wavescope.arch.catalogue.metrics import Metric
 from wavescope.tui.render import numbers
-from wavescope.tui.render.dispatch_charts import WARM
 from wavescope.tui.render.layout import ALERT, STRONG, Cell, Column, bar, fit, heading, line
-from wavescope.tui.render.tables import abbreviated
+from wavescope.tui.render.tables import abbreviate
+from wavescope.tui.views.dispatches.charts import WARM
 
 Row = dict[str, Any]
 Place = tuple[int, int | None, int | None]  # a dispatch's id, rank and GPU
@@ -31,13 +31,13 @@ def _extent(row: Row, what: str) -> str:
 def _marks(row: Row) -> Text:
     if "calls" in row:
         parts = [
-            f"{row['warm_up']} warm-up" * bool(row["warm_up"]),
-            numbers.counted(row["outlier"], "outlier") * bool(row["outlier"]),
+            f"{row['warm_up']} warm-up" if row["warm_up"] else "",
+            numbers.counted(row["outlier"], "outlier") if row["outlier"] else "",
         ]
         return Text(", ".join(filter(None, parts)), ALERT if row["outlier"] else WARM)
     if row["outlier"]:
-        return Text(f"! outlier {numbers.factor(row['ratio']) * (row['ratio'] is not None)}", ALERT)
-    return Text("w warm-up" * row["warm_up"], WARM)
+        return Text(f"! outlier {numbers.factor(row['ratio']) if row['ratio'] is not None else ''}", ALERT)
+    return Text("w warm-up" if row["warm_up"] else "", WARM)
 
 
 def row_drawer(
@@ -75,7 +75,8 @@ def row_drawer(
     if metric:
         cells["value"] = partial(_figure, "value", unit)
         sizes["value"] = min(max(len(metric.name), 12), 14 if width < 100 else 30)
-    gap, marks = 2 if width >= 70 else 1, 16 * bool(largest["outlier"] or largest["warm_up"])
+    gap = 2 if width >= 70 else 1
+    marks = 16 if largest["outlier"] or largest["warm_up"] else 0
 
     def spare() -> int:
         return width - 1 - sum(size + gap for size in sizes.values())
@@ -83,10 +84,13 @@ def row_drawer(
     for name in (*varying, "workgroup", "grid", "GPU"):
         if spare() < min(marks, 9):
             sizes.pop(name, None)
-    titles = {"value": abbreviated(metric.name, sizes["value"])} if metric else {}
+    titles = {"value": abbreviate(metric.name, sizes["value"])} if metric else {}
     columns = [Column(titles.get(name, name), size, True) for name, size in sizes.items()]
     meter, top = min(spare() - 16 - gap, 40), largest["value"]
-    columns += [Column("", meter * (meter >= 6)), Column("", max(spare() - (meter + gap) * (meter >= 6), 0))]
+    columns += [
+        Column("", meter if meter >= 6 else 0),
+        Column("", max(spare() - (meter + gap if meter >= 6 else 0), 0)),
+    ]
 
     def draw(index: int) -> Text:
         row = rows.row(index, named=True)

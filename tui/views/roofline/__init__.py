@@ -3,14 +3,16 @@
 from typing import Any
 
 import polars as pl
+from msgspec.structs import replace
 from rich.text import Text
 
-from wavescope.metrics import roofline
-from wavescope.metrics.roofline import LEVELS, MEASURED, Ceiling, type_of
+from wavescope.arch.errors import InputError, Notice
+from wavescope.metrics.analysis import roofline
+from wavescope.metrics.analysis.roofline import MEASURED, Ceiling, type_of
 from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import FAINT, STRONG, Page, fit, grid, squeezed, wrap
-from wavescope.tui.render.pictures import Subject
-from wavescope.tui.render.roofplot import CURSOR, plot
+from wavescope.tui.render.layout import FAINT, STRONG, Page, clip, grid, squeeze, wrap
+from wavescope.tui.views.roofline.plot import CURSOR, plot
+from wavescope.tui.views.subject import Choices, Export, Subject
 
 TITLE = "Roofline"
 SMALLEST_PLOT = (36, 7)
@@ -19,25 +21,50 @@ TABLES_FROM, TABLES_WIDTH = 140, 58
 Row = dict[str, Any]
 
 
-def adjusted(subject: Subject, what: str, target: object) -> dict[str, Any]:
-    # No type means the kernel's own, which follows the cursor.
-    ring: list[str | None] = [*LEVELS] if what == "level" else [None, *roofline.data_types(subject.profile)]
-    now = subject.choices.get(what)
-    return {what: ring[((ring.index(now) if now in ring else 0) + 1) % len(ring)]}
+class RooflineChoices(Choices, frozen=True):
+    level: str | None = None  # at first the outermost
+    data_type: str | None = None  # at first the kernel's own, which follows the cursor
+
+
+def adjust(subject: Subject, action: str, target: object) -> RooflineChoices:
+    now = subject.chosen(RooflineChoices)
+    if action == "level":
+        return replace(now, level=_next([*roofline.levels(subject.profile)], now.level))
+    return replace(now, data_type=_next([None, *roofline.data_types(subject.profile)], now.data_type))
+
+
+def _next(ring: list[str | None], now: str | None) -> str | None:
+    return ring[((ring.index(now) if now in ring else 0) + 1) % len(ring)]
+
+
+def export(subject: Subject, table: str) -> Export:
+    from wavescope.metrics.export.frames import roofline_frame
+
+    if table == "roofline":
+        return Export([roofline_frame(subject.evaluator, subject.scope)], of_one_kernel=False)
+    ceilings, remarks = roofline.roofs(subject.profile)
+    doubts = [*remarks, *(ceiling.doubt for ceiling in ceilings.values() if ceiling.doubt)]
+    return Export([roofline.ceilings(subject.profile)], False, [Notice("roofline", text) for text in doubts])
 
 
 def page(subject: Subject, width: int, height: int) -> Page:
-    profile, level = subject.profile, subject.choices.get("level") or "hbm"
-    chosen = subject.choices.get("type")
+    choices = subject.chosen(RooflineChoices)
+    profile, level, chosen = (
+        subject.profile,
+        choices.level or next(iter(roofline.levels(subject.profile))),
+        choices.data_type,
+    )
+    if level not in roofline.levels(profile):
+        raise InputError(f"This GPU has no level {level}. It has {', '.join(roofline.levels(profile))}.")
     if chosen is not None:
-        roofline.checked_type(profile, chosen)
-    kernels = roofline.placed(subject.evaluator, subject.scope).with_columns(
+        roofline.check_type(profile, chosen)
+    kernels = roofline.place_kernels(subject.evaluator, subject.scope).with_columns(
         intensity=f"{level}_intensity", reason=f"{level}_reason"
     )
     own = next(kernels.filter(kernel=subject.kernel).iter_rows(named=True), None)
     if own is None or not roofline.pipes(profile):
         reason = own["reason"] if own else "this kernel did not run within the scope"
-        return Page(TITLE, _fitted(wrap(f"No roofline: {reason}.", width), width))
+        return Page(TITLE, clip(wrap(f"No roofline: {reason}.", width), width))
     ceilings, remarks = roofline.roofs(profile)
     points = kernels.filter(pl.col("reason").is_null())
     # Without work of its own, the kernel is shown the roofs of the hottest one that has some.
@@ -45,12 +72,12 @@ def page(subject: Subject, width: int, height: int) -> Page:
     pipes = sorted(roofline.pipes(profile), key=lambda pipe: (-(typical[pipe] or 0), type_of(pipe) != "fp32"))
     data_type = chosen or type_of(pipes[0])
     flats = [ceilings[pipe] for pipe in pipes if type_of(pipe) == data_type and pipe in ceilings]
-    note = f"{level.upper()} · {data_type}{'' if chosen else ' (auto)'}"
+    note = f"{roofline.title_of(profile, level)} · {data_type}{'' if chosen else ' (auto)'}"
     absent = _not_plotted(kernels, subject.kernel, width)
     if level not in ceilings or not flats:
         unknown = wrap("The device's peaks are unknown: name it with --device.", width)
-        rows = [*_caption(own, None, width), *unknown, *absent, *_wrapped(remarks, width)]
-        return Page(TITLE, _fitted(rows, width), note=note)
+        rows = [*_caption(own, None, width), *unknown, *absent, *_faint_lines(remarks, width)]
+        return Page(TITLE, clip(rows, width), note=note)
 
     slope = ceilings[level]
     head = _caption(own, (slope, flats[0]), width)
@@ -58,7 +85,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
         head += wrap(f"Most of its FLOPs are {pipes[0]}, so this is not its own roof.", width)
     flats += _over_the_fastest(points, ceilings, flats)
     doubts = [flat.doubt for flat in flats if flat.doubt]
-    foot = [*_wrapped([_sources([slope, *flats]), *remarks, *doubts], width), *absent]
+    foot = [*_faint_lines([_sources([slope, *flats]), *remarks, *doubts], width), *absent]
     plot_width = width - TABLES_WIDTH - 3 if width >= TABLES_FROM else width
     plot_height = min(max(height - len(head) - len(foot), min(height - len(head) - 1, 9)), TALLEST_PLOT)
     drawn = []
@@ -69,11 +96,12 @@ def page(subject: Subject, width: int, height: int) -> Page:
         tables += _by_kernel(points, subject.kernel, slope, ceilings, plot_height - len(tables) - 1)
         tables += [Text()] * plot_height
         drawn = [Text("   ").join(pair) for pair in zip(drawn, tables, strict=False)]
-    return Page(TITLE, _fitted([*head, *drawn, *foot], width), note=note)
+    return Page(TITLE, clip([*head, *drawn, *foot], width), note=note)
 
 
 def _main_pipe(row: Row) -> str:
-    return max((name for name in roofline.PIPES if name in row), key=lambda name: row[name] or 0)
+    """Only the columns of pipes have names of two words."""
+    return max((name for name in row if " " in name), key=lambda name: row[name] or 0)
 
 
 def _over_the_fastest(
@@ -85,11 +113,7 @@ def _over_the_fastest(
     return [ceilings[pipe] for pipe in pipes if pipe in ceilings and ceilings[pipe] not in flats]
 
 
-def _fitted(rows: list[Text], width: int) -> list[Text]:
-    return [fit(row, width) if row.cell_len > width else row for row in rows]
-
-
-def _wrapped(sentences: list[str], width: int) -> list[Text]:
+def _faint_lines(sentences: list[str], width: int) -> list[Text]:
     return [row for sentence in sentences for row in wrap(sentence, width, FAINT)]
 
 
@@ -104,17 +128,17 @@ def _caption(own: Row, roofs: tuple[Ceiling, Ceiling] | None, width: int) -> lis
     else:
         rate = numbers.amount(own["gflops"], "GFLOP/s")
         said = f": {rate} at {numbers.count(own['intensity'])} FLOP/byte"
-    label = squeezed(own["label"], max(width - len(name) - len(said), 16))
+    label = squeeze(own["label"], max(width - len(name) - len(said), 16))
     rows = wrap(label + said, width, STRONG, indent=" " * len(name), hang="")
     rows[0] = name + rows[0][len(name) :]
     if own["reason"] or roofs is None:
         return rows
     slope, flat = roofs
     roof = _roof(own["intensity"], slope, flat)
-    cause = f"{slope.name.upper()} bandwidth" if roof < flat.value else f"the {flat.name} rate"
+    cause = f"{slope.title} bandwidth" if roof < flat.value else f"the {flat.name} rate"
     share = 100 * own["gflops"] / roof
     said = f"{numbers.percent(share)} of its roof, {numbers.amount(roof, flat.unit)}, which {cause} sets."
-    if flat.name in ("fp16 vector", "fp32 vector") and roof == flat.value and share <= 55:
+    if flat.packed and roof == flat.value and share <= 55:
         said += " A packed instruction counts as one, so with those the true rate is up to twice this."
     if share > 105:
         said += " Counted bytes or FLOPs can exceed real ones, and a benchmark can fall short."
@@ -122,7 +146,7 @@ def _caption(own: Row, roofs: tuple[Ceiling, Ceiling] | None, width: int) -> lis
 
 
 def _sources(shown: list[Ceiling]) -> str:
-    peaks = [c.name.upper() if c.name in LEVELS else c.name for c in shown if c.source != MEASURED]
+    peaks = [c.title for c in shown if c.source != MEASURED]
     if len(peaks) == len(shown):
         return "Roofs: the device's theoretical peaks, not measured."
     return "Roofs: measured (roofline.csv)" + (f"; device peak for {', '.join(peaks)}." if peaks else ".")
@@ -137,11 +161,11 @@ def _not_plotted(kernels: pl.DataFrame, cursor: int, width: int) -> list[Text]:
         if group.height == kernels.height:
             return wrap(f"That holds for all {group.height:,} kernels.", width)
         names = [
-            f"{rank} {squeezed(label, 24)}" for rank, label in group.select("kernel", "label")[:20].rows()
+            f"{number} {squeeze(label, 24)}" for number, label in group.select("kernel", "label")[:20].rows()
         ]
         sentences = [
             f"Not plotted ({reason}): {', '.join(names[:shown])}"
-            + f" and {group.height - shown:,} more" * (shown < group.height)
+            + (f" and {group.height - shown:,} more" if shown < group.height else "")
             for shown in range(len(names), 0, -1)
         ]
         rows += wrap(next((text for text in sentences if len(text) <= width), sentences[-1]), width, FAINT)
@@ -150,12 +174,14 @@ def _not_plotted(kernels: pl.DataFrame, cursor: int, width: int) -> list[Text]:
 
 def _by_level(own: Row, ceilings: dict[str, Ceiling], flat: Ceiling) -> list[Text]:
     rows = []
-    for level in LEVELS:
-        if not own[f"{level}_reason"] and level in ceilings:
+    for level in ceilings:
+        if ceilings[level].kind == "memory" and not own[f"{level}_reason"]:
             intensity = own[f"{level}_intensity"]
             roof = _roof(intensity, ceilings[level], flat)
             share = numbers.percent(100 * own["gflops"] / roof)
-            rows.append([level.upper(), numbers.count(intensity), numbers.amount(roof, flat.unit), share])
+            rows.append(
+                [ceilings[level].title, numbers.count(intensity), numbers.amount(roof, flat.unit), share]
+            )
     titles = [f"kernel {own['kernel']} at", ">FLOP/byte", ">roof", ">of roof"]
     return [*grid(titles, rows, TABLES_WIDTH), Text()] if rows else []
 
@@ -169,8 +195,8 @@ def _by_kernel(
     for row in shown.iter_rows(named=True):
         pipe = _main_pipe(row)
         roof = _roof(row["intensity"], slope, ceilings[pipe]) if pipe in ceilings else None
-        rank = Text(f"◆{cursor}", CURSOR) if row["kernel"] == cursor else str(row["kernel"])
+        number = Text(f"◆{cursor}", CURSOR) if row["kernel"] == cursor else str(row["kernel"])
         rate, share = numbers.amount(row["gflops"], "GFLOP/s"), roof and 100 * row["gflops"] / roof
-        rows.append([rank, row["label"], numbers.count(row["intensity"]), rate, numbers.percent(share)])
+        rows.append([number, row["label"], numbers.count(row["intensity"]), rate, numbers.percent(share)])
     titles = [">#", "kernel", ">FLOP/byte", ">rate", ">own roof"]
     return grid(titles, rows, TABLES_WIDTH, flexible=1) if rows else []

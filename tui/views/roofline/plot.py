@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 from rich.text import Text
 
-from wavescope.metrics.roofline import Ceiling
+from wavescope.metrics.analysis.roofline import Ceiling
 from wavescope.tui.render import numbers
 from wavescope.tui.render.canvas import Canvas
 from wavescope.tui.render.layout import ACCENT, FAINT
@@ -137,7 +137,7 @@ def _name_roofs(canvas: Canvas, across: Axis, up: Axis, slope: Ceiling, flats: S
         ]
         style = ACCENT if flat is flats[0] else FAINT
         any(canvas.claim(x, row, text, style) for x, row in spots)
-    text = f"{slope.name.upper()} {numbers.amount(slope.value, slope.unit)} "
+    text = f"{slope.title} {numbers.amount(slope.value, slope.unit)} "
     ridge_row = up.cells - 1 - up.cell(flats[0].value)
     for y in sorted(range(ridge_row, up.cells), key=lambda y: abs(y - (2 * ridge_row + up.cells) / 3)):
         if canvas.claim(across.cell(up.value(up.cells - 1.5 - y) / slope.value) - len(text), y, text, ACCENT):

@@ -1,0 +1,1 @@
+"""The process around a command: limits, signals and the terminal."""

@@ -1,0 +1,81 @@
+"""Draws, adjusts and exports any view. A view's module is imported when it is first used."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Protocol, cast
+
+from msgspec.structs import replace
+
+from wavescope.metrics.model.profile import Profile
+from wavescope.tui.render.layout import Page, clip, wrap
+from wavescope.tui.views import VIEWS
+from wavescope.tui.views.subject import Choices, Export, Subject
+
+
+class ViewModule(Protocol):
+    # For a view that `needs` a table: the page of a profile without it.
+    TITLE: str
+    MISSING: str
+
+    def page(self, subject: Subject, width: int, height: int) -> Page: ...
+
+    def adjust(self, subject: Subject, action: str, target: object) -> Choices:
+        """For a view with `own_keys`: its choices after one is pressed. `target` is the cursor row's."""
+
+    def export(self, subject: Subject, table: str) -> Export:
+        """For a view with `exports`: one of them."""
+
+
+def _module(name: str) -> ViewModule:
+    return cast(ViewModule, import_module(f"{__package__}.{name}"))
+
+
+def opening_view(profile: Profile) -> str:
+    """Without counters a kernel's summary says little, so what the profile does have takes its place."""
+    if profile.counters:
+        return ""
+    if profile.has_table("instructions"):
+        return "code"
+    if profile.groups["timed"].sum():
+        return "run" if profile.is_trace else ""
+    return "compiled" if profile.has_table("compiled") else "code" if profile.has_table("samples") else ""
+
+
+def first_kernels(profile: Profile, view: str, kernels: Sequence[int]) -> Sequence[int]:
+    """Those of the kernels that the view has something to say about, if there are any."""
+    if view != "code" or not profile.has_table("instructions"):
+        return kernels
+    from wavescope.metrics.analysis.code.codes import thread_traces
+
+    traced = {code.kernel for code in thread_traces(profile)}
+    return [number for number in kernels if number in traced] or kernels
+
+
+def draw_view(name: str, subject: Subject, width: int, height: int) -> Page:
+    """With a baseline, the kernel's change heads every printable view of a kernel."""
+    view, module, head = VIEWS[name], _module(name), []
+    if subject.comparison and view.subject == "kernel" and view.printable and height > 8:
+        from wavescope.tui.render.changes import kernel_change
+
+        head = kernel_change(subject.comparison, subject.kernel, width)
+    if view.needs and not subject.profile.has_table(view.needs):
+        page = Page(module.TITLE, clip(wrap(module.MISSING, width), width))
+    else:
+        page = module.page(subject, width, height - len(head))
+    return replace(page, head=[*head, *page.head])
+
+
+def adjust_view(name: str, subject: Subject, action: str, target: object) -> tuple[Choices, ...]:
+    return subject.choices_with(_module(name).adjust(subject, action, target))
+
+
+def exported_tables(name: str, subject: Subject) -> tuple[str, ...]:
+    """Those that are on screen. A module with `shown_table` shows one at a time."""
+    shown = getattr(_module(name), "shown_table", None)
+    return (shown(subject),) if shown else VIEWS[name].exports
+
+
+def export_view(name: str, subject: Subject, table: str) -> Export:
+    if VIEWS[name].subject == "run" and subject.number is not None:
+        subject = replace(subject, number=None, scope=subject.scope.of_kernels())
+    return _module(name).export(subject, table)
