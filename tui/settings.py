@@ -9,9 +9,9 @@ from typing import Any
 from wavescope.arch import formula
 from wavescope.arch.data import Spec
 from wavescope.arch.errors import InputError, suggest
-from wavescope.arch.userfile import UserFile
-from wavescope.metrics.files import SETTINGS_NAME, settings_folder, write_file
-from wavescope.tui.explorer.keys import KEYS
+from wavescope.metrics.support.files import SETTINGS_NAME, settings_folder, write_file
+from wavescope.tui.keys import KEYS
+from wavescope.tui.views import FORMER_NAMES
 
 VERSION = 1
 THEMES = {"terminal": "ansi-dark", "dark": "textual-dark", "light": "textual-light"}
@@ -32,13 +32,14 @@ class Settings(Spec, frozen=True):
 
     def own_keys(self) -> dict[str, list[str]]:
         listed = {
-            name: keys if isinstance(keys, list) else str(keys).split() for name, keys in self.keys.items()
+            FORMER_NAMES.get(name, name): keys if isinstance(keys, list) else str(keys).split()
+            for name, keys in self.keys.items()
         }
         return {name: [_key_name(str(key)) for key in keys] for name, keys in listed.items()}
 
 
 def _key_name(typed: str) -> str:
-    """`Ctrl-X`, as the help writes it, is Textual's `ctrl+x`."""
+    """Turn `Ctrl-X`, as the help writes it, into Textual's `ctrl+x`."""
     name = typed if len(typed) == 1 else typed.lower().replace("-", "+")
     return {"esc": "escape", "pgup": "pageup", "pgdn": "pagedown"}.get(name, name)
 
@@ -50,8 +51,10 @@ def settings_path() -> Path:
 def read_settings() -> Settings:
     try:
         settings_path().stat()
-    except OSError:  # a home folder that is missing or closed holds no settings
+    except OSError:  # A home folder that is missing or unreadable holds no settings.
         return Settings()
+    from wavescope.arch.userfile import UserFile
+
     file = UserFile(settings_path())
     version = file.content.get("version", VERSION) if isinstance(file.content, dict) else VERSION
     if version != VERSION:
@@ -62,7 +65,7 @@ def read_settings() -> Settings:
             ["theme"], f"there is no theme {settings.theme}. The themes are {', '.join(THEMES)}."
         )
     actions = [key.id for key in KEYS]
-    for name in settings.keys.keys() - set(actions):
+    for name in settings.own_keys().keys() - set(actions):
         raise file.error(["keys", name], f"no key is named {name}.{suggest(name, actions)}")
     for name, keys in settings.own_keys().items():
         for key in filter(lambda key: not _KEY.fullmatch(key), keys):
@@ -90,19 +93,35 @@ def change_settings(edit: Callable[[dict[str, Any]], object]) -> None:
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
-    read_settings()  # a broken file is never overwritten
+    read_settings()  # This raises for a broken file, which must never be overwritten.
     path, editor, text = settings_path(), YAML(), io.StringIO()
     editor.width, editor.preserve_quotes = 10**6, True
-    # The version of YAML that reads the file, in which `no` and `on` must be quoted.
-    editor.version = (1, 1)
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         source = path.read_bytes() if path.exists() else b""
-        # A file of comments alone has no content for them to stay attached to.
+        # Comments are kept only beside content, so a file with nothing else first gets a version.
         document = editor.load(source) or editor.load(source + f"\nversion: {VERSION}\n".encode())
     except (OSError, YAMLError) as error:
         raise InputError(f"Cannot update {path}: {getattr(error, 'strerror', error)}.") from None
     document.setdefault("version", VERSION)
     edit(document)
+    _quote_ambiguous(document)
     editor.dump(document, text)
-    write_file(path, text.getvalue().removeprefix("%YAML 1.1\n---\n").lstrip("\n"))
+    write_file(path, text.getvalue().lstrip("\n"))
+
+
+def _quote_ambiguous(document: dict[str, Any]) -> None:
+    """The editor writes YAML 1.2 and the reader takes 1.1, in which `no` and `12:30` are not text."""
+    from ruamel.yaml.scalarstring import SingleQuotedScalarString as Quoted
+
+    from wavescope.arch.yaml_text import reads_as_text
+
+    def is_ambiguous(text: object) -> bool:
+        return type(text) is str and not reads_as_text(text)
+
+    names = document.get("nicknames") or {}
+    for name, nickname in list(names.items()):
+        if is_ambiguous(nickname):
+            names[name] = Quoted(nickname)
+        if is_ambiguous(name):
+            names[Quoted(name)] = names.pop(name)

@@ -2,8 +2,8 @@
 
 import msgspec
 
-from wavescope.metrics.profile import Profile
-from wavescope.metrics.selection import Selection
+from wavescope.metrics.model.profile import Profile
+from wavescope.metrics.model.selection import Selection
 
 
 class Baseline(msgspec.Struct, frozen=True):
@@ -11,4 +11,4 @@ class Baseline(msgspec.Struct, frozen=True):
     label: str
     scope: Selection = Selection()
     against: int | None = None  # one kernel for all; otherwise each has its match
-    chosen: dict[int, int] = {}  # the user's own pairs, from the new rank to the baseline's
+    chosen: dict[int, int] = {}  # the user's own pairs, from a kernel's number to that in the baseline

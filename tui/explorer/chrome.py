@@ -2,36 +2,78 @@
 
 from rich.text import Text
 
-from wavescope.tui.explorer.keys import FOOTER_ORDER, GROUPS, Key
-from wavescope.tui.render.layout import ACCENT, FAINT, STRONG, Page, fit, wrap
+from wavescope.tui.keys import FOOTER_ORDER, GROUPS, Key
+from wavescope.tui.render.hints import hint
+from wavescope.tui.render.layout import ACCENT, ALERT, STRONG, Page, fit, wrap
 
 KEY_COLUMN = 13
-LEGEND = (
-    "– is unknown, and the detail says why. ? marks a value in doubt. 45/52 counts the metrics of a branch "
-    "that this profile has. A bar is the share of the peak."
+TASKS = (
+    ("down", "See why a kernel is slow: its cause and what to change are below it"),
+    ("findings", "Find what to fix first, over the whole run"),
+    ("find", "Filter kernels (cause = spills); in the tree, search (tensor core)"),
+    ("baseline", "Check a fix: compare with this kernel, or open with --baseline OLD"),
+    ("code", "Go down to the instruction and the source line"),
+    ("occupancy", "See what limits occupancy, and try fewer registers"),
+    ("run", "See a trace's idle time and communication; {timeline} is its timeline"),
+    ("dispatches", "List its calls, with warm-up and outliers"),
+    ("plan", "Plan the run that collects what is missing"),
+    ("export", "Export what is on screen"),
+)
+MARKS = (
+    ("!", "has a warning"),
+    ("◀", "is where the cause lies"),
+    ("~", "is an estimate"),
+    ("?", "is only likely, or in doubt"),
+    ("–", "is unknown; the detail says why"),
+    ("45/52", "metrics were collected"),
 )
 
 
-def footer(keys: list[Key], view: str, width: int) -> Text:
+def footer(keys: list[Key], view: str, width: int, labels: dict[str, str] | None = None) -> Text:
+    """With `labels`, it offers those keys in place of the usual ones."""
     by_id = {key.id: key for key in keys if key.keys}
     own = [key for key in by_id.values() if key.label and view and key.view == view]
-    if view and "back" in by_id:
+    if view == "run":
+        own = [by_id[name]._replace(label=name) for name in ("timeline", "groups") if name in by_id]
+    elif view and "back" in by_id:
         own.append(by_id["back"]._replace(label="back"))
     wanted = [*own, *(by_id[name] for name in FOOTER_ORDER if name in by_id)]
+    if labels:
+        wanted = [by_id[name]._replace(label=label) for name, label in labels.items() if name in by_id]
     always = [by_id[name] for name in ("help", "quit") if name in by_id]
 
-    def drawn(shown: list[Key]) -> Text:
-        parts = (
-            Text.assemble((key.shown.split()[0], f"{STRONG} {ACCENT}"), f" {key.label}") for key in shown
-        )
+    def draw(shown: list[Key]) -> Text:
+        parts = (Text.assemble((key.first, f"{STRONG} {ACCENT}"), f" {key.label}") for key in shown)
         return Text.assemble(" ", Text("  ").join(parts))
 
-    while wanted and drawn([*wanted, *always]).cell_len > width:
+    while wanted and draw([*wanted, *always]).cell_len > width:
         wanted.pop()
-    return drawn([*wanted, *always])
+    return draw([*wanted, *always])
 
 
 def help_page(keys: list[Key], width: int) -> Page:
+    first = {key.id: key.first for key in keys if key.keys}
+    rows = [Text("To do this, press", STRONG)]
+    for name, task in (each for each in TASKS if each[0] in first):
+        lines = wrap(hint(task) or task.partition(";")[0], width, indent=f" {first[name]:<4}")
+        lines[0].stylize(f"{STRONG} {ACCENT}", 0, len(first[name]) + 1)
+        rows += lines
+    marks = [
+        Text.assemble((f" {mark:<{6 if n % 2 else 4}}", ALERT), words)
+        for n, (mark, words) in enumerate(MARKS)
+    ]
+    if width >= 72:
+        marks = [
+            Text.assemble(fit(left, 38), right) for left, right in zip(marks[::2], marks[1::2], strict=True)
+        ]
+    moving = hint(
+        "{open} goes a step down, {back} back, {next-pane} to the next pane. {help} lists every key."
+    )
+    rows += [Text(), Text("Marks", STRONG), *marks, Text(), *wrap(moving, width)]
+    return Page("Help", rows, note=hint("{back} closes"))
+
+
+def keys_page(keys: list[Key], width: int) -> Page:
     by_id = {key.id: key for key in keys}
     columns = max(width // 64, 1)
     column_width = width // columns
@@ -50,4 +92,4 @@ def help_page(keys: list[Key], width: int) -> Page:
         Text().join(fit(stack[y] if y < len(stack) else "", column_width) for stack in stacks)
         for y in range(max(map(len, stacks)))
     ]
-    return Page("Help", [*rows, *wrap(LEGEND, width, FAINT)], note="Esc closes")
+    return Page("Every key", rows, note=hint("{back} closes"))

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from wavescope.arch.errors import InputError
-from wavescope.metrics.filtering import filtered
-from wavescope.metrics.profile import Kernel
-from wavescope.metrics.triage.judge import Triage, is_judged, triage
+from wavescope.metrics.analysis.filtering import filter_kernels
+from wavescope.metrics.analysis.triage.judge import Triage, has_triage, triage
+from wavescope.metrics.model.profile import Kernel
 from wavescope.tui.explorer.state import State
 from wavescope.tui.render.changes import change_column
 from wavescope.tui.render.kernels import KernelColumn, kernel_columns
 from wavescope.tui.render.pins import pin_columns
-from wavescope.tui.render.verdicts import bound_column
+from wavescope.tui.render.verdicts import cause_column
 
 
 class Listing(NamedTuple):
@@ -25,22 +25,22 @@ def listings(state: State) -> Iterator[Listing]:
     """The kernels and their times first, then again with all that needs counters."""
     profile, scope = state.profile, state.scope
     kernels = [
-        k for k in profile.kernels_in(scope.of_kernels()) if not scope.kernels or k.rank in scope.kernels
+        k for k in profile.kernels_in(scope.of_kernels()) if not scope.kernels or k.number in scope.kernels
     ]
     try:
-        kernels = filtered(state.evaluator, scope, kernels, state.filter)
+        kernels = filter_kernels(state.evaluator, scope, kernels, state.filter)
     except InputError as error:
         yield Listing([], kernel_columns(profile.kernels), problem=str(error))
         return
     compared = [change_column(state.comparison)] if state.comparison else []
-    if not is_judged(profile, scope):
-        yield _sorted(kernels, kernel_columns(profile.kernels, [*compared, bound_column(None)]), state)
+    if not has_triage(profile, scope):
+        yield _sort(kernels, kernel_columns(profile.kernels, [*compared, cause_column(None)]), state)
     verdicts = triage(state.evaluator, scope)
-    extra = [*compared, *pin_columns(state.evaluator, scope, state.pins), bound_column(verdicts)]
-    yield _sorted(kernels, kernel_columns(profile.kernels, extra), state)._replace(verdicts=verdicts)
+    extra = [*compared, *pin_columns(state.evaluator, scope, state.pins), cause_column(verdicts)]
+    yield _sort(kernels, kernel_columns(profile.kernels, extra), state)._replace(verdicts=verdicts)
 
 
-def _sorted(kernels: list[Kernel], columns: list[KernelColumn], state: State) -> Listing:
+def _sort(kernels: list[Kernel], columns: list[KernelColumn], state: State) -> Listing:
     """Unknown values go last in either direction."""
     order = next((column for column in columns if column.title == state.sort), columns[0]).order
     known = [kernel for kernel in kernels if order(kernel) is not None]

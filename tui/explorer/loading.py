@@ -1,106 +1,113 @@
 """Opens a profile behind the first frame, and hands it to the app."""
 
-import os
-from argparse import Namespace
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
 from rich.text import Text
 
 from wavescope.arch.errors import InputError
-from wavescope.metrics.names import printable
+from wavescope.metrics.names.symbols import printable
 from wavescope.tui.explorer.app import Explorer
-from wavescope.tui.explorer.prompt import Prompt, menu
+from wavescope.tui.render import hints
 from wavescope.tui.render.layout import FAINT, Page
+from wavescope.tui.request import Request
 
 if TYPE_CHECKING:
+    from wavescope.metrics.model.profile import Profile
+    from wavescope.metrics.model.table import Candidate
     from wavescope.metrics.opening import SeveralProfiles
-    from wavescope.metrics.table import Candidate
     from wavescope.tui.explorer.session import Session
+    from wavescope.tui.explorer.sweep import Sweep
 
 TWO_SCANS_FROM_BYTES = 32 * 2**20
 
 
-def start(options: Namespace, app: Explorer) -> None:
-    _open(options, app, None, app.exit)
+def start(request: Request, app: Explorer) -> None:
+    _open(request, app, None, app.exit)
 
 
 def _open(
-    options: Namespace, app: Explorer, chosen: "Candidate | None", fail: Callable[[InputError], None]
+    request: Request, app: Explorer, chosen: "Candidate | None", fail: Callable[[InputError], None]
 ) -> None:
-    def failed(error: InputError) -> None:
-        from wavescope.metrics.opening import SeveralProfiles
-
-        if isinstance(error, SeveralProfiles) and error.path == (options.path or Path()):
-            _pick(options, app, error)
-        else:
-            fail(error)
-
+    app.opening = True
+    app.kernels.show(Page())
     _show_progress(app, "Opening the profile")
     app.background(
         "load",
-        partial(_session, options, app, chosen),
+        partial(_session, request, app, chosen),
         partial(_begin, app),
-        failed,
+        fail,
         partial(_show_progress, app),
     )
 
 
-def _pick(options: Namespace, app: Explorer, found: "SeveralProfiles", problem: str = "") -> None:
-    """A profile that does not open leads back to the list."""
+def _sweep(request: Request, app: Explorer, found: "SeveralProfiles") -> "Sweep":
+    from wavescope.metrics.sweeps import with_failed_siblings
+    from wavescope.tui.explorer.sweep import Sweep
 
-    def accept(candidate: "Candidate") -> None:
-        _open(options, app, candidate, lambda error: _pick(options, app, found, str(error)))
+    def failed(error: InputError) -> None:
+        app.back_to_runs()
+        app.complain(error)
 
-    def note(candidate: "Candidate") -> str:
-        ranks = len(candidate.sources)
-        return candidate.sources[0].format + f", {ranks} ranks" * (ranks > 1)
+    def open_run(own: Request, candidate: "Candidate") -> None:
+        _open(own, app, candidate, failed)
 
-    entries = [(os.path.relpath(each.path, found.path), note(each), each) for each in found.candidates]
-    choices = menu(
-        f"{len(entries)} profiles in {printable(str(found.path))}", entries, problem or found.caveat
-    )
-    hint = "j k move, Enter opens, q quits; other letters narrow the list"
-    app.ask(Prompt("profile", accept, hint=hint, cancelled=app.exit, choices=choices, unasked=True))
+    return Sweep(app, request, with_failed_siblings(found.path, found.candidates), found.caveat, open_run)
 
 
 def _show_progress(app: Explorer, step: str) -> None:
-    app.kernels.show(Page("Kernels", [Text(f"{printable(step)}…"), Text("q cancels", FAINT)]))
+    page = Page("Kernels", [Text(f"{printable(step)}…"), Text(hints.hint("{quit} cancels"), FAINT)])
+    app.kernels.show(replace(app.kernels.page, note=printable(step)) if app.kernels.page.targets else page)
 
 
-def _session(options: Namespace, app: Explorer, chosen: "Candidate | None") -> Iterator["Session"]:
-    from wavescope.metrics.adhoc import pinned_metrics
+def _session(request: Request, app: Explorer, chosen: "Candidate | None") -> Iterator["Session | Sweep"]:
     from wavescope.metrics.compare.diff import chosen_pairs
-    from wavescope.metrics.evaluation import Evaluator
-    from wavescope.metrics.opening import locate, no_counter, summary_counters
-    from wavescope.metrics.samples import only_samples
-    from wavescope.tui.cli import inputs
+    from wavescope.metrics.evaluate.adhoc import pinned_metrics
+    from wavescope.metrics.evaluate.evaluation import Evaluator
+    from wavescope.metrics.opening import SeveralProfiles, first_look, locate
+    from wavescope.tui import loading
     from wavescope.tui.explorer.baseline import Baseline
     from wavescope.tui.explorer.session import Session
     from wavescope.tui.render.system import profile_name
+    from wavescope.tui.views.pages import first_kernels, opening_view
 
-    candidate = chosen or locate(inputs.profile_path(options))
-    profile = inputs.opened(
-        candidate, options, wanted=no_counter if _is_worth_two_scans(candidate) else summary_counters
-    )
-    evaluator = Evaluator(profile, options.normal_unit)
-    session = Session(app, evaluator, inputs.selection(profile, options))
-    if options.block or options.set:
-        table = inputs.tables(evaluator, options)[0]
+    try:
+        candidate = chosen or locate(request.inputs.path)
+    except SeveralProfiles as several:
+        yield _sweep(request, app, several)
+        return
+
+    def glimpse(part: "Profile") -> None:
+        app.slots["load"].offer(_kernels_so_far(part, candidate, app))
+
+    # Only the whole profile can tell what a filter's words name, and a list without it would mislead.
+    unfiltered = not any(request.subset.words().values())
+    if unfiltered and _is_worth_two_scans(candidate, request):
+        glimpse(first_look(candidate))
+    profile = loading.open_profile(request, candidate, glimpse if unfiltered else None)
+    evaluator = Evaluator(profile, request.display.normal_unit)
+    session = Session(app, evaluator, loading.selection(profile, request))
+    if request.subset.block or request.subset.set:
+        table = loading.tables(evaluator, request)[0]
         branches = (node for root in session.tree.roots for node in (root, *root.children))
         branch = next(node for node in branches if [own.id for own in node.tables] == [table.id])
         session.tree.unfolded = set(branch.lineage())
         leaf = session.tree.reveal(table.rows[0].metric, branch) if len(table.rows) == 1 else None
         session.update(node=leaf or branch)
-    view = options.view[0] if options.view else "samples" if only_samples(profile) else ""
-    session.update(view=view, choices=inputs.choices(options))
+    session.home_view = "" if request.subset.names_tables or request.subset.kernel else opening_view(profile)
+    view = request.display.view[0] if request.display.view else session.home_view
+    listed = [kernel.number for kernel in profile.kernels_in(loading.selection(profile, request))]
+    session.update(kernel=first_kernels(profile, view, listed)[0])
+    session.update(view=view, choices=loading.view_choices(request))
     session.update(pins=pinned_metrics(evaluator, app.settings.pins))
-    if options.baseline:
-        base = inputs.opened(locate(options.baseline), options, more_passes=False)
-        pairs = chosen_pairs(base, profile, options.pair)
-        session.other = Baseline(base, profile_name(base), inputs.scope(base, options), chosen=pairs)
+    if request.inputs.baseline:
+        base = loading.open_baseline(request)
+        pairs = chosen_pairs(base, profile, request.subset.pair)
+        session.other = Baseline(
+            base, profile_name(base), loading.baseline_scope(base, request), chosen=pairs
+        )
         session.update(baseline=session.other)
     # Working out what was collected takes a moment, which is better spent here than on the UI thread.
     for node in session.tree.shown(session.state.node):
@@ -108,13 +115,33 @@ def _session(options: Namespace, app: Explorer, chosen: "Candidate | None") -> I
     yield session
 
 
-def _is_worth_two_scans(candidate: "Candidate") -> bool:
-    """A large wide file gives its kernels and times well before its counters. Other layouts do not."""
-    source, *others = candidate.sources
-    wide = source.format in ("wide", "omniperf-1") and not others
-    return wide and source.files[0].stat().st_size > TWO_SCANS_FROM_BYTES
+def _is_worth_two_scans(candidate: "Candidate", request: Request) -> bool:
+    """Some layouts give their kernels and times well before their counters."""
+    from wavescope.metrics.opening import is_cached
+
+    source = candidate.sources[0]
+    large = source.early_timings and source.files[0].stat().st_size > TWO_SCANS_FROM_BYTES
+    return large and (request.inputs.no_cache or not is_cached(source))
 
 
-def _begin(app: Explorer, session: "Session") -> None:
-    app.session = session
-    app.redraw()
+def _kernels_so_far(part: "Profile", whole: "Candidate", app: Explorer) -> Page:
+    from wavescope.tui.render.kernels import kernel_columns, kernel_table
+    from wavescope.tui.render.verdicts import cause_column
+
+    page = kernel_table(part.kernels, kernel_columns(part.kernels, [cause_column(None)]), app.size.width - 4)
+    ranks = f" in {len(part.by_rank)} of {len(whole.sources)} ranks" if whole.sources[1:] else ""
+    # It has no cursor, since keys wait for the whole list, whose order may differ.
+    return replace(page, title=f"{page.title}{ranks} (keys wait)", targets=[None] * len(page.targets))
+
+
+def _begin(app: Explorer, opened: "Session | Sweep | Page") -> None:
+    from wavescope.tui.explorer.session import Session
+
+    if isinstance(opened, Page):
+        app.kernels.show(opened)
+    elif isinstance(opened, Session):
+        app.begin(opened)
+    else:
+        app.runs = opened
+        app.back_to_runs()
+        app.redraw()

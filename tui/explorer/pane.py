@@ -3,16 +3,17 @@
 from typing import Any
 
 from rich.text import Text
-from textual import events
+from textual import events, on
 from textual.geometry import Region
-from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from wavescope.tui.render.glyphs import to_ascii
-from wavescope.tui.render.layout import ACCENT, FAINT, STRONG, Page, fit
+from wavescope.tui.process.glyphs import to_ascii
+from wavescope.tui.render.layout import ACCENT, FAINT, STRONG, UNEXPORTED, Page, fit
 
-WHEEL_ROWS = 3
+
+def in_ascii(strip: Strip) -> Strip:
+    return Strip(segment._replace(text=to_ascii(segment.text)) for segment in strip)
 
 
 class Lines(Widget):
@@ -34,23 +35,13 @@ class Lines(Widget):
 
     def render_line(self, y: int) -> Strip:
         text = Text.assemble(self.lines[y]) if y < len(self.lines) else Text()
-        segments = text.render(self.app.console)
-        if self.ascii_only:
-            segments = (segment._replace(text=to_ascii(segment.text)) for segment in segments)
-        strip = Strip(segments).adjust_cell_length(self.size.width)
-        return strip.apply_style(self.rich_style).simplify()
+        strip = Strip(text.render(self.app.console))
+        strip = in_ascii(strip) if self.ascii_only else strip
+        return strip.adjust_cell_length(self.size.width).apply_style(self.rich_style).simplify()
 
 
-class Pane(Lines):
-    class Clicked(Message):
-        def __init__(self, pane: "Pane", row: int | None) -> None:
-            super().__init__()
-            self.pane, self.row = pane, row
-
-    class Wheeled(Message):
-        def __init__(self, pane: "Pane", rows: int) -> None:
-            super().__init__()
-            self.pane, self.rows = pane, rows
+class Pane(Lines, can_focus=True):
+    FOCUS_ON_CLICK = False  # The app decides, because an open prompt keeps the focus.
 
     def __init__(self, id: str, number: str = "", keeps_cursor: bool = False) -> None:
         super().__init__(id)
@@ -58,9 +49,13 @@ class Pane(Lines):
         self.page, self.cursor, self.top = Page(), 0, 0
         self.active, self.closed = False, True
         self.extent = (0, 0)
+        self._placed: tuple[int, int, bool, bool] | None = None
 
     def place(self, width: int, height: int, active: bool, closed: bool = True) -> None:
         """A pane that is not `closed` borrows the upper edge of the one below."""
+        if self._placed == (width, height, active, closed):
+            return
+        self._placed = width, height, active, closed
         self.display = width > 0 and height > 0
         self.active, self.closed = active, closed
         if self.display and self.extent != (width, height):
@@ -82,15 +77,17 @@ class Pane(Lines):
         return self.page.targets[self.cursor] if self.cursor < len(self.page.targets) else None
 
     def show(self, page: Page, cursor: int | None = None, keep_place: bool = True) -> None:
+        jumps = page.jump is not None and (page.jump != self.page.jump or not keep_place)
         self.page = page
         if not keep_place:
             self.cursor = self.top = 0
+        cursor = page.jump[1] if page.jump and jumps else cursor
         self.cursor = max(min(self.cursor if cursor is None else cursor, len(page.rows) - 1), 0)
         if self.target is None:
-            self.cursor = self._stop(self.cursor, 1, self._stop(self.cursor, -1, 0))
-        self._reveal()
+            self.cursor = self._nearest_stop(self.cursor, 1, self._nearest_stop(self.cursor, -1, 0))
+        self._reveal(follow=jumps or None)
 
-    def _stop(self, start: int, direction: int, otherwise: int) -> int:
+    def _nearest_stop(self, start: int, direction: int, otherwise: int) -> int:
         """The nearest row that the cursor may rest on."""
         rows = range(start, len(self.page.targets)) if direction > 0 else range(start, -1, -1)
         targets = self.page.targets
@@ -100,7 +97,7 @@ class Pane(Lines):
         """Rows that the cursor skips still scroll by, so that all of a page can be read."""
         direction, shown = (1 if rows > 0 else -1), self.visible_rows
         wanted = max(min(self.cursor + rows, len(self.page.rows) - 1), 0)
-        stop = self._stop(wanted, direction, self._stop(wanted, -direction, self.cursor))
+        stop = self._nearest_stop(wanted, direction, self._nearest_stop(wanted, -direction, self.cursor))
         near = abs(rows) > 1 or self.top - 1 <= stop <= self.top + shown
         if stop != self.cursor and near:
             self.cursor = stop
@@ -117,9 +114,9 @@ class Pane(Lines):
             self.top = self.cursor - shown // 2
         self.top = max(min(self.top, len(self.page.rows) - shown), 0)
         if self.display:
-            self.paint(self._framed())
+            self.paint(self._draw_frame())
 
-    def _framed(self) -> list[Text]:
+    def _draw_frame(self) -> list[Text]:
         page, (width, height) = self.page, self.room
         edge = ACCENT if self.active else FAINT
         head = list(page.head)[: height - 1]
@@ -131,7 +128,8 @@ class Pane(Lines):
             row = fit(body[y] if y < len(body) else "", width)
             here = y == marked and y >= len(head) and (self.active or self.keeps_cursor)
             if here and self.active:
-                row = Text(row.plain.replace("█", "━").translate(_NO_PARTS), "reverse")
+                kept = [span for span in row.spans if span.style == UNEXPORTED]
+                row = Text(row.plain.replace("█", "━").translate(_THIN_BARS), "reverse", spans=kept)
             elif here:
                 row.stylize(STRONG)
             lines.append(
@@ -139,7 +137,7 @@ class Pane(Lines):
             )
         if self.closed:
             below = len(page.rows) - self.top - self.visible_rows
-            more = [f"▲ {self.top}" * (self.top > 0), f"▼ {below} more" * (below > 0)]
+            more = [f"▲ {self.top}" if self.top else "", f"▼ {below} more" if below > 0 else ""]
             lines.append(self._edge("╰╯", Text(), " ".join(filter(None, more)), edge))
         return lines
 
@@ -151,17 +149,17 @@ class Pane(Lines):
         rule = "─" * (width - left.cell_len - right.cell_len)
         return Text.assemble((f"{corners[0]}─", style), left, (rule, style), right, (f"─{corners[1]}", style))
 
-    def on_click(self, event: events.Click) -> None:
-        row = event.y - 1 - len(self.page.head)
+    @on(events.Focus)
+    @on(events.Blur)
+    def keep_the_lines(self, event: events.Event) -> None:
+        """Textual would send the whole pane again, and would take the focus from it once it is hidden."""
+        event.prevent_default()
+
+    def row_at(self, screen_y: int) -> int | None:
+        row = screen_y - self.region.y - 1 - len(self.page.head)
         inside = 0 <= row < self.visible_rows and self.top + row < len(self.page.targets)
-        self.post_message(self.Clicked(self, self.top + row if inside else None))
-
-    def on_mouse_scroll_down(self) -> None:
-        self.post_message(self.Wheeled(self, WHEEL_ROWS))
-
-    def on_mouse_scroll_up(self) -> None:
-        self.post_message(self.Wheeled(self, -WHEEL_ROWS))
+        return self.top + row if inside else None
 
 
-# In reverse video a block bar would read as its own complement.
-_NO_PARTS = str.maketrans("▏▎▍▌▋▊▉", "╸╸╸╸╸╸━")
+# In reverse video a bar of blocks would look empty where it is full.
+_THIN_BARS = str.maketrans("▏▎▍▌▋▊▉", "╸╸╸╸╸╸━")

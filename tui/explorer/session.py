@@ -3,35 +3,34 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from rich.text import Text
 
-from wavescope.arch.catalogue import Metric
+from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import InputError
-from wavescope.metrics.cache.building import save, unsaved
+from wavescope.metrics.analysis.filtering import names_no_kernel
+from wavescope.metrics.analysis.triage.account import way_to
+from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.compare.comparison import Comparison, Side
-from wavescope.metrics.evaluation import Evaluator
-from wavescope.metrics.profile import Profile
-from wavescope.metrics.selection import Selection
-from wavescope.metrics.symbols import printable
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.model.profile import Profile
+from wavescope.metrics.model.selection import Selection
+from wavescope.metrics.names.symbols import printable
 from wavescope.tui.explorer.background import Job
 from wavescope.tui.explorer.baseline import Baseline
-from wavescope.tui.explorer.detail import node_page
+from wavescope.tui.explorer.detail import banner, detail_page
 from wavescope.tui.explorer.listing import Listing, listings
 from wavescope.tui.explorer.pane import Pane
 from wavescope.tui.explorer.state import State
 from wavescope.tui.explorer.tree import Node, Tree, Values
-from wavescope.tui.explorer.views import VIEWS
-from wavescope.tui.render.changes import metric_changes
+from wavescope.tui.explorer.window import Window
+from wavescope.tui.render.hints import hint
 from wavescope.tui.render.kernels import kernel_table
 from wavescope.tui.render.layout import ALERT, FAINT, OnDemand, Page, wrap
 from wavescope.tui.render.numbers import counted
 from wavescope.tui.render.system import header
-
-if TYPE_CHECKING:
-    from wavescope.tui.explorer.app import Explorer
 
 # Clearing a pane for a result that comes sooner than this would only flicker.
 PATIENCE_SECONDS = 0.12
@@ -40,17 +39,19 @@ IDLE_SECONDS = 0.4
 
 
 class Session:
-    def __init__(self, app: "Explorer", evaluator: Evaluator, selection: Selection) -> None:
+    def __init__(self, app: Window, evaluator: Evaluator, selection: Selection) -> None:
         self.app, self.profile = app, evaluator.profile
         self._evaluators = {(self.profile, evaluator.normalization): evaluator}
         self.other: Baseline | None = None  # the profile named with --baseline
+        self.kernel_count, self.has_banner = len(self.profile.kernels), self.profile.is_trace
         self.tree = Tree(evaluator)
-        first = self.profile.kernels_in(selection)[0].rank
+        first = self.profile.kernels_in(selection)[0].number
         scope = selection if len(selection.kernels) > 1 else selection.of_kernels()
         self.state = State(evaluator, self.tree.summary, scope, first)
-        self._in_scope = self._ranks_in(scope)
+        self.first_scope, self._in_scope = scope, self._kernels_in(scope)
         self.listing = Listing()
         self.trail: list[tuple[Node, str, Pane]] = []  # where links were followed from
+        self.home_view = ""  # the highest question that the profile can answer, to which Esc leads back
         self.pane_before_view = app.kernels
         self._results = Values()
         self._asked: dict[str, object] = {}
@@ -59,6 +60,10 @@ class Session:
         self._progress: dict[str, str] = {}
         self._saving: asyncio.TimerHandle | None = None
         self._subject: object = None
+
+    @property
+    def view(self) -> str:
+        return self.state.view
 
     def evaluator(self, normalization: str, profile: Profile | None = None) -> Evaluator:
         key = profile or self.profile, normalization
@@ -69,7 +74,7 @@ class Session:
     def update(self, **changes: Any) -> None:
         state = msgspec.structs.replace(self.state, **changes)
         if "scope" in changes:
-            self._in_scope = self._ranks_in(state.scope)
+            self._in_scope = self._kernels_in(state.scope)
         # The list on screen may still be an earlier scope's, and no page can show a kernel that did not run.
         if self._in_scope and state.kernel not in self._in_scope:
             state = msgspec.structs.replace(state, kernel=self._in_scope[0])
@@ -77,7 +82,7 @@ class Session:
             state = msgspec.structs.replace(state, comparison=self._comparison(state))
         self.state = state
 
-    def _ranks_in(self, scope: Selection) -> list[int]:
+    def _kernels_in(self, scope: Selection) -> list[int]:
         return self.profile.timings(scope.of_kernels(), ["kernel"])["kernel"].to_list()
 
     def _comparison(self, state: State) -> Comparison | None:
@@ -94,7 +99,7 @@ class Session:
     def follow(self, pane: Pane) -> None:
         """Take up the row that a pane's cursor has moved to."""
         if pane is self.app.kernels and pane.target:
-            self.update(kernel=pane.target.rank)
+            self.update(kernel=pane.target.number)
         elif pane is self.app.tree_pane and pane.target:
             self.update(node=pane.target)
             self.trail.clear()
@@ -118,20 +123,24 @@ class Session:
         per = state.evaluator.normalization
         versus = state.baseline.label if state.baseline else ""
         app.header.paint([header(self.profile, state.scope, per, app.size.width, versus)])
+        if self.profile.is_trace:
+            size = app.size.width
+            self._ask(
+                "banner", (state.scope, size), lambda: [banner(state, size)], app.banner.paint, lambda: None
+            )
         order = state.filter, state.sort, state.descending
         question: object = (state.evaluator, state.scope, order, state.pins, state.comparison)
-        self._ask("kernels", question, partial(listings, state), self._listed, lambda: None)
+        self._ask("kernels", question, partial(listings, state), self._show_listing, lambda: None)
         self._draw_kernels()
         if not self.listing.kernels:
             self._show_nothing()
             return
         if app.detail.display:
-            page = VIEWS[state.view].page if state.view else node_page
             room = app.detail.room
             subject = state.view or state.node
             show = partial(self._show_detail, subject)
             question = msgspec.structs.replace(state, filter="", sort="", descending=True), room
-            self._ask("detail", question, lambda: [page(state, *room)], show, self._detail_is_late)
+            self._ask("detail", question, lambda: [detail_page(state, *room)], show, self._detail_is_late)
         if app.tree_pane.display:
             self._draw_tree()
 
@@ -166,7 +175,7 @@ class Session:
                 self.app.complain(error)
 
         def overdue() -> None:
-            if self._waiting.get(slot) is question and self.app.is_running:
+            if self._waiting.get(slot) is question and self.app.is_running and self.app.session is self:
                 self._overdue.add(slot)
                 late()
 
@@ -178,21 +187,21 @@ class Session:
     def _save_when_idle(self) -> None:
         def job() -> Iterator[None]:
             for profile in {profile for profile, _ in list(self._evaluators)}:
-                save(profile)
+                profile.store.save()
             yield None
 
         def start() -> None:
-            if self.app.is_running and any(unsaved(profile) for profile, _ in self._evaluators):
+            if self.app.is_running and any(profile.store.has_unsaved() for profile, _ in self._evaluators):
                 self.app.background("cache", job, lambda _: None)
 
         if self._saving:
             self._saving.cancel()
         self._saving = asyncio.get_running_loop().call_later(IDLE_SECONDS, start)
 
-    def _listed(self, listing: Listing) -> None:
+    def _show_listing(self, listing: Listing) -> None:
         self.listing = listing
-        if listing.kernels and all(kernel.rank != self.state.kernel for kernel in listing.kernels):
-            self.update(kernel=listing.kernels[0].rank)
+        if listing.kernels and all(kernel.number != self.state.kernel for kernel in listing.kernels):
+            self.update(kernel=listing.kernels[0].number)
         self.refresh()
 
     def _draw_kernels(self) -> None:
@@ -204,13 +213,18 @@ class Session:
         sort = (titles.index(state.sort) if state.sort in titles else 0, state.descending)
         page = kernel_table(kernels, columns, pane.room[0], sort)
         at = pane.cursor
-        if at >= len(kernels) or kernels[at].rank != state.kernel:
-            at = next((n for n, kernel in enumerate(kernels) if kernel.rank == state.kernel), 0)
-        page.note = f"{f'/{state.filter[:20]} · ' * bool(state.filter)}{at + bool(kernels)}/{len(kernels)}"
+        if at >= len(kernels) or kernels[at].number != state.kernel:
+            at = next((n for n, kernel in enumerate(kernels) if kernel.number == state.kernel), 0)
+        page.note = f"{at + 1 if kernels else 0}/{len(kernels)}"
+        if state.filter:
+            page.note = f"/{state.filter[:20]} · {page.note}"
         if step := self._progress.get("kernels"):
             page.note = f"{printable(step)[-40:]} · {page.note}"
         if not kernels:
-            page.rows = wrap(listing.problem or "No kernel matches. Esc clears the filter.", pane.room[0])
+            offer = self.app.prompt and names_no_kernel(self.profile, state.filter)
+            way = " Enter searches the metrics for it." if offer else hint(" {back} clears the filter.")
+            reason = listing.problem or f"No kernel matches.{way}"
+            page.rows = wrap(reason, pane.room[0])
         pane.show(page, at)
 
     def _show_nothing(self) -> None:
@@ -231,13 +245,14 @@ class Session:
 
     def _draw_tree(self) -> None:
         state, pane = self.state, self.app.tree_pane
-        nodes = self.tree.shown(state.node)
-        metrics = [node.row.metric for node in nodes if node.row]
+        nodes, metrics = self.tree.shown(state.node, self._results), self.tree.wanted(state.node)
 
         def values() -> Iterator[Values]:
             results = state.evaluator.values(metrics, state.selection)
-            changes = {each.metric.key: each.change for each in metric_changes(state.subject, metrics)}
-            yield Values({result.metric.key: result for result in results}, changes)
+            changes = {each.metric.key: each.change for each in state.subject.metric_changes(metrics)}
+            cause = triage(state.evaluator, state.scope)[state.kernel].cause
+            way = way_to(cause, state.evaluator, state.selection)
+            yield Values({result.metric.key: result for result in results}, changes, way)
 
         question = (state.evaluator, state.selection, metrics, state.comparison)
         self._ask("tree", question, values, self._show_values, partial(self._show_values, Values()))
@@ -249,7 +264,7 @@ class Session:
         verdicts, kernel = self.listing.verdicts, self.state.kernel
         findings = verdicts[kernel].findings if verdicts and kernel in verdicts else ()
         warned = any(finding.severity == "warn" for finding in findings)
-        return Text(counted(len(findings), "finding") * bool(findings), ALERT if warned else FAINT)
+        return Text(counted(len(findings), "finding") if findings else "", ALERT if warned else FAINT)
 
     def _show_values(self, results: Values) -> None:
         self._results = results

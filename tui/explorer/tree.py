@@ -1,20 +1,25 @@
-"""The metric tree: a summary, the sets, the blocks and the raw counters."""
+"""The metric tree: a summary, the account, the blocks, the sets and the raw counters."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from rich.text import Text
 
-from wavescope.arch.catalogue import Block, Metric, Row, Table
+from wavescope.arch.catalogue.contents import raw_block
+from wavescope.arch.catalogue.metrics import Block, Metric, Row, Table
+from wavescope.metrics.analysis.triage.account import account_table
 from wavescope.metrics.compare.changes import Change
-from wavescope.metrics.contents import raw_block
-from wavescope.metrics.evaluation import Evaluator, Result
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.evaluate.result import Result
+from wavescope.tui.render import numbers
 from wavescope.tui.render.changes import change_cell
-from wavescope.tui.render.layout import FAINT, bar, fit, sides
-from wavescope.tui.render.tables import abbreviated, value_cell
+from wavescope.tui.render.layout import ALERT, FAINT, STRONG, bar, fit, sides
+from wavescope.tui.render.tables import abbreviate, short_name, value_cell
 
-SETS_ABOUT = "Small groups of metrics, each of which the profiler can collect in one pass."
+SETS_ABOUT = "Small groups of metrics, each of which the profiler can collect in a pass or two."
+TYPE_RATES = ("GFLOP/s", "GIOP/s")
 
 
 class Values(NamedTuple):
@@ -22,10 +27,11 @@ class Values(NamedTuple):
 
     results: Mapping[str, Result] = {}
     changes: Mapping[str, Change] = {}
+    way: tuple[str, ...] = ()  # the keys from the top of the account to the cause
 
 
 class Node:
-    """A branch has tables, a leaf has a row, and the summary has neither."""
+    """A branch has tables, a metric has a row and perhaps parts, and the summary has neither."""
 
     def __init__(
         self,
@@ -36,19 +42,44 @@ class Node:
         tables: Sequence[Table] = (),
         row: Row | None = None,
         id: str = "",
+        busy: str = "",
     ) -> None:
         self.evaluator, self.title, self.parent, self.about = evaluator, title, parent, about
         self.tables, self.row = tables, row
+        self.busy = Metric(f"={busy}", title, busy, "%", by_shape=True, steady=True) if busy else None
         self.id = id if id[:1].isdigit() else ""
         self.depth: int = parent.depth + 1 if parent else 0
 
     @cached_property
     def children(self) -> list["Node"]:
         evaluator = self.evaluator
-        if len(self.tables) == 1:
-            rows = self.tables[0].expanded(evaluator.channels)
-            return [Node(evaluator, row.metric.name, self, row=row, id=row.id or "") for row in rows]
-        return [Node(evaluator, t.title, self, t.about, [t], id=t.id) for t in self.tables]
+        if self.tables[1:]:
+            return [Node(evaluator, t.title, self, t.about, [t], id=t.id) for t in self.tables]
+        table = next((node.tables[0] for node in self.lineage() if node.tables), None)
+        whole = self.row.metric.key if self.row else ""
+        if table is None or (whole and not any(row.metric.part_of == whole for row in table.rows)):
+            return []
+        keys = {row.metric.key for row in table.rows}
+        return [
+            Node(
+                evaluator,
+                short_name(row.metric) if whole else row.metric.name,
+                self,
+                row=row,
+                id=row.id or "",
+            )
+            for row in table.expanded(evaluator.channels)
+            if (row.metric.part_of if row.metric.part_of in keys else "") == whole
+        ]
+
+    @cached_property
+    def zeros(self) -> "Node":
+        """Stands for those of a table's rows that are 0."""
+        return Zeros(self.evaluator, "", self, self.about, self.tables)
+
+    @property
+    def is_branch(self) -> bool:
+        return bool(self.tables or self.children)
 
     @cached_property
     def count(self) -> tuple[int, int]:
@@ -69,33 +100,77 @@ class Node:
         yield from self.parent.lineage() if self.parent else ()
 
 
+class Zeros(Node):
+    """Unfolding it shows the rows in their own places."""
+
+    @cached_property
+    def children(self) -> list[Node]:
+        return []
+
+
 class Tree:
     def __init__(self, evaluator: Evaluator) -> None:
         self.evaluator = evaluator
-        catalogue = evaluator.profile.catalogue
+        catalogue, account = evaluator.profile.catalogue, account_table(evaluator.profile.catalogue)
         blocks = [
+            *([Block(account.id, account.title, account.about, (account,))] if account else []),
+            *(
+                replace(block, tables=tuple(table for table in block.tables if table is not account))
+                for block in sorted(catalogue.blocks, key=lambda block: not block.leads)
+            ),
             Block("sets", "Sets", SETS_ABOUT, tuple(catalogue.sets.values())),
-            *catalogue.blocks,
-            raw_block(evaluator.profile.counters, per_channel=True),
+            raw_block(evaluator.profile.catalogue, evaluator.profile.counters, per_channel=True),
         ]
         self.summary = Node(evaluator, "Summary")
-        branches = (Node(evaluator, b.title, None, b.about, b.tables, id=b.id) for b in blocks if b.tables)
+        branches = (
+            Node(evaluator, b.title, None, b.about, b.tables, id=b.id, busy=b.busy)
+            for b in blocks
+            if b.tables
+        )
         self.roots = [self.summary, *branches]
         self.show_all = False
+        self.account = self.roots[1] if account else None
         first = next((root for root in self.roots if root.id and root.collected), None)
-        self.unfolded: set[Node] = {first} if first else set()
+        # Without an account or a busy share, folded blocks would show no number at all.
+        has_shares = any(root.busy and evaluator.collected(root.busy) for root in self.roots)
+        self.unfolded: set[Node] = {first} if first and (first is self.account or not has_shares) else set()
 
-    def shown(self, current: Node) -> list[Node]:
-        """The rows on screen. The way to the current node is there even if it was not collected."""
+    def shown(self, current: Node, values: Values = Values()) -> list[Node]:  # noqa: B008
+        """The rows on screen. The ways to the current node and to the cause are there in any case."""
         way = set(current.lineage())
 
-        def walk(nodes: Sequence[Node]) -> Iterator[Node]:
-            for node in nodes:
-                if self.show_all or node in way or node.collected:
-                    yield node
-                    yield from walk(node.children) if node in self.unfolded else ()
+        def walk(node: Node) -> Iterator[Node]:
+            yield node
+            if node not in self.unfolded:
+                below = (
+                    [c for c in node.children if c in way or (c.row and c.row.metric.key in values.way)]
+                    if node.row
+                    else []
+                )
+            else:
+                below = [c for c in node.children if self.show_all or c in way or c.collected]
+            zeros = _zeros(node, values) if node in self.unfolded else []
+            if zeros[1:] and node.zeros not in self.unfolded:
+                below = [child for child in below if child in way or child not in zeros]
+            for child in below:
+                yield from walk(child)
+            if node in self.unfolded and (zeros[1:] or node.zeros is current):
+                yield node.zeros
 
-        return list(walk(self.roots))
+        return [
+            each
+            for root in self.roots
+            if self.show_all or root in way or root.collected
+            for each in walk(root)
+        ]
+
+    def wanted(self, current: Node) -> list[Metric]:
+        """The metrics whose values decide what is shown, and how."""
+        nodes = self.shown(current)
+        metrics = [metric for node in nodes if (metric := node.row.metric if node.row else node.busy)]
+        if self.account in self.unfolded and self.account:
+            metrics += [row.metric for row in self.account.tables[0].rows]
+        return metrics
 
     def nearest_shown(self, node: Node) -> Node:
         return next((n for n in node.lineage() if self.show_all or n.collected), self.summary)
@@ -124,24 +199,53 @@ class Tree:
             right = Text.assemble(value, " ", bar(share, meter)) if _has_peaks(node.parent) else value
             if change := values.changes.get(node.row.metric.key):
                 right = Text.assemble(value, " ", fit(change_cell(change), 8, right=True))
-            name = abbreviated(node.title, width - node.depth - 2 - right.cell_len)
-            return sides(Text(f"{indent} {name}", "" if node.collected else FAINT), right, width)
+            fold = " " if not node.children else "▾" if node in self.unfolded else "▸"
+            on_way, is_cause = node.row.metric.key in values.way, values.way[-1:] == (node.row.metric.key,)
+            name = abbreviate(node.title, width - node.depth - 2 - right.cell_len)
+            label = Text(f"{indent}{fold}{name}", STRONG if on_way else "" if node.collected else FAINT)
+            return sides(label.append(" ◀" if is_cause else "", ALERT), right, width)
         if not node.tables:
             return sides(Text(f"◆ {node.title}"), summary_note, width)
         have, total = node.count
         mark = "▾" if node in self.unfolded else "▸"
-        count = Text(f"{have}/{total}" if have < total else str(total), FAINT)
-        return sides(Text(f"{indent}{mark} {node.title}", "" if have else FAINT), count, width)
+        if isinstance(node, Zeros) and node.parent:
+            zeros = _zeros(node.parent, values)
+            types = sum(bool(each.row and each.row.metric.unit in TYPE_RATES) for each in zeros)
+            parts = [
+                numbers.counted(types, "unused type") if types else "",
+                f"{len(zeros) - types} at 0" if zeros[types:] else "",
+            ]
+            return Text(f"{indent}{mark}{', '.join(filter(None, parts)) or 'none at 0'}", FAINT)
+        note = Text(f"{have}/{total}" if have < total else "", FAINT)
+        if node.busy and (busy := values.results.get(node.busy.key)) and busy.value is not None:
+            note = Text.assemble(numbers.percent(busy.value), " ", bar(busy.value, 10 if width > 56 else 4))
+        return sides(Text(f"{indent}{mark} {node.title}", "" if have else FAINT), note, width)
+
+
+def _zeros(branch: Node, values: Values) -> list[Node]:
+    """A row that was not 0 in the baseline is news."""
+
+    def is_zero(key: str) -> bool:
+        result, change = values.results.get(key), values.changes.get(key)
+        return bool(result and result.value == 0 and not result.notes and not (change and change.base))
+
+    folds = len(branch.tables) == 1 and not branch.tables[0].per_channel
+    return (
+        [c for c in branch.children if c.row and not c.children and is_zero(c.row.metric.key)]
+        if folds
+        else []
+    )
 
 
 def _has_peaks(branch: Node | None) -> bool:
-    return branch is not None and any(row.metric.peak for row in branch.tables[0].rows)
+    table = next((node.tables[0] for node in branch.lineage() if node.tables), None) if branch else None
+    return table is not None and any(row.metric.peak for row in table.rows)
 
 
 def _leaf(node: Node, metric: Metric) -> Node | None:
-    if node.row:
-        return node if node.row.metric.key == metric.key else None
+    if node.row and node.row.metric.key == metric.key:
+        return node
     keys = (metric.key, metric.key.partition("[")[0])
-    if not any(row.metric.key in keys for table in node.tables for row in table.rows):
+    if not node.row and not any(row.metric.key in keys for table in node.tables for row in table.rows):
         return None
     return next(filter(None, (_leaf(child, metric) for child in node.children)), None)

@@ -1,1 +1,1 @@
-"""What the keys do. `keys.KEYS` names each function, which takes the app or the session."""
+"""What the keys do. `shell` and `table` give the action for each id of `keys.KEYS`."""

@@ -2,25 +2,23 @@
 
 import msgspec
 
-from wavescope.arch.catalogue import Metric
-from wavescope.metrics.profile import Kernel
-from wavescope.metrics.selection import Selection
+from wavescope.arch.catalogue.metrics import Metric
+from wavescope.arch.errors import InputError
+from wavescope.metrics.model.profile import Kernel
+from wavescope.metrics.model.selection import Selection
+from wavescope.tui.explorer.pane import Pane
 from wavescope.tui.explorer.session import Session
-from wavescope.tui.explorer.views import VIEWS
+from wavescope.tui.views import VIEWS
+from wavescope.tui.views.subject import Link
 
 
-def focus(session: Session, name: str) -> None:
-    app = session.app
-    app.pane = {"kernels": app.kernels, "tree": app.tree_pane, "detail": app.detail}[name]
-    if name == "tree":
+def go_to(session: Session, pane: Pane) -> None:
+    session.app.pane = pane
+    if pane is session.app.tree_pane:
         session.update(view="")
 
 
-def step_kernel(session: Session, rows: str) -> None:
-    session.app.move(int(rows), session.app.kernels)
-
-
-def view(session: Session, name: str) -> None:
+def toggle_view(session: Session, name: str) -> None:
     """The same key closes the view again."""
     app = session.app
     if session.state.view == name:
@@ -38,18 +36,23 @@ def _close_view(session: Session) -> None:
     session.app.pane = session.pane_before_view
 
 
-def back(session: Session) -> None:
+def go_back(session: Session) -> None:
     app, state = session.app, session.state
     if app.zoomed:
         app.zoomed = False
-    elif state.view:
-        _close_view(session)
-    elif session.trail:
+    elif session.trail and (session.trail[-1][1] or not state.view):
         session.go_back()
+    elif state.view and state.view != session.home_view:
+        _close_view(session)
     elif state.filter:
         session.update(filter="")
-    elif state.scope != Selection():
+    elif state.scope != Selection() and not (app.runs and state.scope == session.first_scope):
         session.update(scope=Selection())
+    elif state.view != session.home_view:
+        session.update(view=session.home_view)
+        app.pane = app.kernels
+    elif app.runs and app.pane is app.kernels:
+        app.back_to_runs()
     else:
         app.pane = app.kernels
 
@@ -70,7 +73,7 @@ def unfold(session: Session) -> None:
     if app.pane is app.kernels:
         app.pane = app.tree_pane
     elif app.pane is app.tree_pane:
-        if not node.tables:
+        if not node.is_branch:
             app.pane = app.detail
         elif node in session.tree.unfolded:
             app.move(1)
@@ -82,8 +85,10 @@ def open_row(session: Session) -> None:
     app = session.app
     if app.pane is app.detail:
         _follow_link(session, app.detail.target)
-    elif app.pane is app.tree_pane and session.state.node.tables:
+    elif app.pane is app.tree_pane and session.state.node.is_branch:
         session.tree.unfolded ^= {session.state.node}
+    elif app.pane is app.kernels and session.state.view == "run":
+        session.update(view="")
     elif app.pane is app.kernels and not session.state.node.tables and not session.state.node.row:
         app.pane = app.detail
     else:
@@ -95,10 +100,34 @@ def _follow_link(session: Session, target: object) -> None:
         case Metric():
             session.jump_to(target)
         case Kernel():
-            session.update(kernel=target.rank, node=session.tree.summary, view="", filter="")
+            _show_kernel(session, target.number)
         case Selection():
             kernel = target.kernels[0] if target.kernels else session.state.kernel
             session.update(kernel=kernel, scope=target)
             session.app.say(f"Every pane now shows {msgspec.structs.replace(target, kernels=()).describe()}.")
+        case Link():
+            _open_link(session, target)
         case str():
-            view(session, target)
+            toggle_view(session, target)
+
+
+def _show_kernel(session: Session, number: int) -> None:
+    """Esc leads back to the view that it was chosen in."""
+    state = session.state
+    session.trail.append((state.node, state.view, session.app.pane))
+    session.update(kernel=number, node=session.tree.summary, view="", filter="")
+
+
+def _open_link(session: Session, link: Link) -> None:
+    if link.kernel is not None:
+        _show_kernel(session, link.kernel)
+    elif link.scope:
+        if not session.profile.count(scope := link.scope()):
+            raise InputError("It launched only copies or fills, so there are no kernels to show.")
+        _follow_link(session, scope)
+    if link.choices:
+        session.update(choices=session.state.subject.choices_with(link.choices()))
+    if link.view and link.view != session.state.view:
+        if link.kernel is None:
+            session.trail.append((session.state.node, session.state.view, session.app.pane))
+        toggle_view(session, link.view)

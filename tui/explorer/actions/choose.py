@@ -4,15 +4,20 @@ import re
 
 from rich.text import Text
 
+from wavescope.arch.catalogue.metrics import Metric
+from wavescope.arch.catalogue.search import search
 from wavescope.arch.errors import InputError
 from wavescope.arch.formula import NORMALIZATIONS
-from wavescope.metrics.search import search
+from wavescope.metrics.analysis.filtering import names_no_kernel
+from wavescope.metrics.analysis.selecting import select
 from wavescope.tui.explorer.prompt import Prompt
 from wavescope.tui.explorer.session import Session
 from wavescope.tui.render.layout import FAINT, Cell, Page, grid
-from wavescope.tui.render.pictures import adjusted
+from wavescope.tui.render.tables import value_cell
+from wavescope.tui.views import VIEWS
+from wavescope.tui.views.pages import adjust_view
 
-MOST_MATCHES = 100
+MOST_MATCHES, MOST_VALUES = 100, 40
 
 
 def find(session: Session) -> None:
@@ -20,38 +25,49 @@ def find(session: Session) -> None:
 
 
 def _filter_kernels(session: Session) -> None:
-    before = session.state.filter
+    before, kernel = session.state.filter, session.state.kernel
+
+    def accept(text: str) -> None:
+        if names_no_kernel(session.profile, text):
+            session.update(filter=before, kernel=kernel)
+            _search_metrics(session, text)
+
     session.app.ask(
         Prompt(
             "filter",
-            accept=lambda text: None,
+            accept,
             text=before,
-            hint="part of a name, l2.hit_rate < 50, mean > 1ms, bound = hbm",
+            hint="part of a name, cause = spills, share > 5, l2.hit_rate < 50",
             changed=lambda text: session.update(filter=text),
             cancelled=lambda: session.update(filter=before),
         )
     )
 
 
-def _search_metrics(session: Session) -> None:
+def _search_metrics(session: Session, text: str = "") -> None:
     evaluator = session.state.evaluator
     rows = session.tree.searchable()
 
     def matches(query: str, width: int) -> Page:
         found = search(query, rows, session.profile.catalogue)[:MOST_MATCHES]
+        # Per-channel counters would have to be read first, while the user types.
+        live = [row.metric for row in found[:MOST_VALUES] if "[" not in row.metric.key]
+        results = {each.metric.key: each for each in evaluator.values(live, session.state.selection)}
+
+        def value(metric: Metric) -> Text:
+            if not evaluator.collected(metric):
+                return Text("not collected", FAINT)
+            return value_cell(results[metric.key], with_unit=True) if metric.key in results else Text()
+
         cells: list[list[Cell]] = [
-            [
-                Text(row.id or "", FAINT),
-                row.metric.name,
-                Text(row.metric.key if evaluator.collected(row.metric) else "not collected", FAINT),
-            ]
+            [Text(row.id or "", FAINT), row.metric.name, value(row.metric), Text(row.metric.key, FAINT)]
             for row in found
         ]
-        head, *lines = grid(["id", "metric", "key"], cells, width, 2)
+        head, *lines = grid(["id", "metric", ">value", "key"], cells, width, 3)
         return Page("Metrics", lines or [Text("Nothing matches.")], [head], targets=[r.metric for r in found])
 
-    hint = "a name, an id, a counter or words of a description"
-    session.app.ask(Prompt("search", session.jump_to, hint=hint, choices=matches))
+    hint = "a name, an id, a counter, or CUDA's word: warp stall, shared memory"
+    session.app.ask(Prompt("search", session.jump_to, text, hint, choices=matches))
 
 
 def sort(session: Session) -> None:
@@ -73,27 +89,45 @@ def normalize(session: Session) -> None:
     session.update(evaluator=session.evaluator(following))
 
 
-def uncollected(session: Session) -> None:
+def toggle_uncollected(session: Session) -> None:
     session.tree.show_all = not session.tree.show_all
     session.update(node=session.tree.nearest_shown(session.state.node))
     session.app.say(f"Metrics that were not collected are {'shown' if session.tree.show_all else 'hidden'}.")
 
 
-def scope(session: Session) -> None:
+def ask_for_scope(session: Session) -> None:
     def accept(text: str) -> None:
-        start, *parts = re.split(r"(?i)(dispatch(?:es)?|gpus?|ranks?)", text)
-        words: dict[str, list[str]] = {"d": [start] if start.strip() else [], "g": [], "r": []}
+        start, *parts = re.split(r"(?i)(dispatch(?:es)?|gpus?|ranks?|skip(?:[ -]first)?)", text)
+        words: dict[str, list[str]] = {"d": [start] if start.strip() else [], "g": [], "r": [], "s": ["0"]}
         for name, numbers in zip(parts[::2], parts[1::2], strict=True):
             if not numbers.strip(" ,"):
                 raise InputError(f"Give a number after {name}.")
             words[name[0].lower()].append(numbers)
-        session.update(scope=session.profile.select((), words["d"], words["g"], words["r"]))
+        if not re.fullmatch(r"\d{1,9}", skip := words["s"][-1].strip(" ,")):
+            raise InputError("skip takes a number of calls, as in skip 2.")
+        session.update(
+            scope=select(
+                session.profile,
+                dispatches=words["d"],
+                gpus=words["g"],
+                ranks=words["r"],
+                skip_first=int(skip),
+            )
+        )
 
-    session.app.ask(Prompt("scope", accept, hint="dispatch 3-9, gpu 2, rank 0-3; empty for everything"))
+    session.app.ask(
+        Prompt("scope", accept, hint="skip 2, dispatch 3-9, gpu 2, rank 0-3; empty for everything")
+    )
 
 
 def adjust(session: Session, what: str) -> None:
     """A view's own key."""
     state = session.state
-    changes = adjusted(state.view, state.subject, what, session.app.detail.target)
-    session.update(choices=state.choices | changes)
+
+    def act(action: str) -> None:
+        session.update(choices=adjust_view(state.view, state.subject, action, session.app.detail.target))
+
+    if label := next(key.asks for key in VIEWS[state.view].own_keys if key.action == what):
+        session.app.ask(Prompt(label, lambda text: act(f"{what} {text}")))
+    else:
+        act(what)

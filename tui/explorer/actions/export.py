@@ -2,38 +2,52 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from wavescope.arch.errors import InputError
-from wavescope.metrics.files import Content, check_target, expanded, places_of, write_file
+from wavescope.metrics.model.profile import places_of
+from wavescope.metrics.support.files import Content, check_target, expanded, write_file
 from wavescope.tui.explorer import clipboard
 from wavescope.tui.explorer.contents import Focus
 from wavescope.tui.explorer.prompt import Prompt
 from wavescope.tui.explorer.session import Session
-from wavescope.tui.render.layout import ALERT, Page, squeezed, wrap
+from wavescope.tui.explorer.window import Window
+from wavescope.tui.render import hints
+from wavescope.tui.render.layout import ALERT, Page, squeeze, wrap
 from wavescope.tui.render.numbers import counted
 
 DATA_FORMATS = {".csv": "csv", ".md": "markdown", ".json": "json"}
 
 
+class Exportable(NamedTuple):
+    name: str
+    lines: Callable[[], Iterable[str]]
+    data: Callable[[str], Iterable[str]] | None  # given one of the data formats
+
+
 def export(session: Session) -> None:
-    _Export(session).ask()
+    focus, others = Focus.of(session), [session.other.profile] if session.other else []
+    what = Exportable(focus.name, lambda: focus.text()[1], focus.data if focus.has_data else None)
+    ask_for_export(session.app, what, places_of(session.profile, *others))
+
+
+def ask_for_export(app: Window, what: Exportable, places: Sequence[Path]) -> None:
+    _Export(app, what, places).ask()
 
 
 class _Export:
-    def __init__(self, session: Session) -> None:
-        self.app, self.focus = session.app, Focus.of(session)
-        others = [session.other.profile] if session.other else []
-        self.places = places_of(session.profile, *others)
-        self.endings = [*(DATA_FORMATS if self.focus.has_data else ()), ".txt", ".svg"]
+    def __init__(self, app: Window, what: Exportable, places: Sequence[Path]) -> None:
+        self.app, self.what, self.places = app, what, places
+        self.endings = [*(DATA_FORMATS if what.data else ()), ".txt", ".svg"]
 
     def ask(self, typed: str = "", problem: str = "") -> None:
-        default = self._shown(self._unused(self.endings[0]), 45)
+        default = self._shorten(self._unused_path(self.endings[0]), 45)
         hint = f"{default}  (or {' '.join(self.endings[1:])})"
-        self.app.ask(Prompt("export to", self._named, typed, hint, cancelled=self._uncover))
+        self.app.ask(Prompt("export to", self._accept_name, typed, hint, cancelled=self._uncover))
         if problem:
             # Beside a long path, the footer would have no room for it.
             self.app.sheet = lambda width: Page("Not exported", wrap(problem, width, ALERT))
@@ -41,23 +55,23 @@ class _Export:
     def _uncover(self) -> None:
         self.app.sheet = None
 
-    def _unused(self, ending: str) -> Path:
+    def _unused_path(self, ending: str) -> Path:
         """A new name in the first folder that may be written to."""
-        stem = f"wavescope-{self.focus.name}"
+        stem = f"wavescope-{self.what.name}"
         for folder in (Path(), expanded("~"), Path(tempfile.gettempdir())):
-            paths = (folder / f"{stem}{f'-{n}' * (n > 1)}{ending}" for n in count(1))
+            paths = (folder / (f"{stem}-{n}{ending}" if n > 1 else stem + ending) for n in count(1))
             path = next(path for path in paths if not os.path.lexists(path))
             with suppress(InputError):
                 check_target(path, self.places)
                 break
         return path
 
-    def _shown(self, path: Path, width: int) -> str:
+    def _shorten(self, path: Path, width: int) -> str:
         home = expanded("~")
         text = f"~/{path.relative_to(home)}" if path.is_relative_to(home) else str(path)
-        return squeezed(text, width)
+        return squeeze(text, width)
 
-    def _named(self, typed: str) -> None:
+    def _accept_name(self, typed: str) -> None:
         self._uncover()
         try:
             path = self._target(typed.strip() or self.endings[0])
@@ -72,14 +86,14 @@ class _Export:
                 self.ask(typed)
 
         if path.exists():
-            self.app.ask(Prompt(f"replace {self._shown(path, 40)}?", answered, hint="y or n, then Enter"))
+            self.app.ask(Prompt(f"replace {self._shorten(path, 40)}?", answered, hint="y or n, then Enter"))
         else:
             self._write(path)
 
     def _target(self, name: str) -> Path:
         """An ending alone stands for the default name in that format."""
         bare = name.lower() in (*DATA_FORMATS, *self.endings)
-        path = self._unused(name.lower()) if bare else expanded(name)
+        path = self._unused_path(name.lower()) if bare else expanded(name)
         check_target(path, self.places)
         if path.suffix.lower() not in self.endings:
             listed = f"{', '.join(self.endings[:-1])} or {self.endings[-1]}"
@@ -93,8 +107,10 @@ class _Export:
             app.redraw()  # without the prompt
             content = app.svg()
         else:
-            content = self._text() if ending == ".txt" else self.focus.data(DATA_FORMATS[ending])
-        shown = self._shown(path, max(app.size.width - 14, 10))
+            content = (
+                self.what.data(DATA_FORMATS[ending]) if self.what.data and ending != ".txt" else self._text()
+            )
+        shown = self._shorten(path, max(app.size.width - 14, 10))
 
         def job() -> Iterator[str]:
             write_file(path, content, self.places)
@@ -105,7 +121,7 @@ class _Export:
         app.background(f"export {path}", job, app.say)
 
     def _text(self) -> Iterator[str]:
-        yield from (f"{line}\n" for line in self.focus.text()[1])
+        yield from (f"{line}\n" for line in self.what.lines())
 
 
 def copy(session: Session) -> None:
@@ -115,8 +131,10 @@ def copy(session: Session) -> None:
         title, lines = focus.text()
         text, whole = clipboard.within_limit(lines)
         size = counted(text.count("\n") + 1, "line") if "\n" in text else counted(len(text), "character")
-        what = f"{size} of “{squeezed(title, 30) or focus.name}”"
-        message = f"Copied {what}." if whole else f"Copied only the first {what}. e exports all."
+        what = f"{size} of “{squeeze(title, 30) or focus.name}”"
+        message = f"Copied {what}." if whole else f"Copied only the first {what}."
+        if not whole:
+            message += hints.hint(" {export} exports all.")
         if clipboard.refused_by_tmux(text):
             message += " tmux did not take it: that needs tmux 3.2, or `set -g set-clipboard on`."
         yield text, message

@@ -3,19 +3,21 @@
 from collections.abc import Callable
 from typing import Any
 
-from wavescope.arch.catalogue import Metric
+from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import InputError
-from wavescope.metrics.adhoc import formula_metric, pinned_metrics
+from wavescope.metrics.evaluate.adhoc import formula_metric, pinned_metrics
 from wavescope.tui.explorer.prompt import Prompt, menu
 from wavescope.tui.explorer.session import Session
+from wavescope.tui.render.hints import hint
 from wavescope.tui.settings import THEMES, change_settings
+from wavescope.tui.views.formula import Formula, typed_metric
 
 MOST_PINS = 8
 LONGEST_NICKNAME = 60
 
 
 def _remember(session: Session, edit: Callable[[dict[str, Any]], object]) -> None:
-    """The change holds for this sitting even if it cannot be saved."""
+    """The change holds until the explorer ends, even if it cannot be saved."""
     try:
         change_settings(edit)
     except InputError as error:
@@ -27,14 +29,14 @@ def pin(session: Session) -> None:
     target = app.detail.target if app.pane is app.detail else None
     metric = target if isinstance(target, Metric) else state.metric
     if state.view == "formula":
-        metric = formula_metric(state.evaluator, state.choices.get("formula", ""))
+        metric = typed_metric(state.subject)
     if metric:
         _toggle_pin(session, metric)
     elif state.pins:
         choices = menu("Unpin", [(each.name, each.key, each) for each in state.pins])
         app.ask(Prompt("unpin", lambda chosen: _toggle_pin(session, chosen), choices=choices))
     else:
-        raise InputError("Move to a metric first: p pins it as a column of the kernels.")
+        raise InputError("Move to a metric first" + hint(": {pin} pins it as a column of the kernels") + ".")
 
 
 def _toggle_pin(session: Session, metric: Metric) -> None:
@@ -42,20 +44,21 @@ def _toggle_pin(session: Session, metric: Metric) -> None:
     others = tuple(each for each in pins if each.key != metric.key)
     adding = len(others) == len(pins)
     if adding and len(pins) >= MOST_PINS:
-        raise InputError(f"{MOST_PINS} metrics are pinned already. p on the summary unpins one.")
+        raise InputError(
+            f"{MOST_PINS} metrics are pinned already." + hint(" {pin} on the summary unpins one.")
+        )
     session.update(pins=(*others, metric) if adding else others)
-    session.app.say(f"{'Pinned' if adding else 'Unpinned'} {metric.name[:40]}." + " s sorts by it." * adding)
+    name = metric.name[:40]
+    session.app.say(f"Pinned {name}." + hint(" {sort} sorts by it.") if adding else f"Unpinned {name}.")
 
     def is_spelling(key: str) -> bool:
-        return [each.key for each in pinned_metrics(session.state.evaluator, [key])] == [
-            metric.key
-        ] or key == metric.key
+        found = pinned_metrics(session.state.evaluator, [key])
+        return key == metric.key or [each.key for each in found] == [metric.key]
 
     def edit(settings: dict[str, Any]) -> None:
         # Pins that this profile's chip lacks are kept for those that have them.
-        settings["pins"] = [key for key in settings.get("pins") or [] if not is_spelling(key)] + [
-            metric.key
-        ] * adding
+        kept = [key for key in settings.get("pins") or [] if not is_spelling(key)]
+        settings["pins"] = [*kept, metric.key] if adding else kept
 
     _remember(session, edit)
 
@@ -64,21 +67,21 @@ def try_formula(session: Session) -> None:
     app, before = session.app, session.state
 
     def changed(text: str) -> None:
-        session.update(view="formula", choices=session.state.choices | {"formula": text})
+        session.update(view="formula", choices=session.state.subject.choices_with(Formula(text)))
 
     def accept(text: str) -> None:
         formula_metric(before.evaluator, text)
-        app.say("p pins it as a column, = edits it, Esc closes it.")
+        app.say(hint("{pin} pins it as a column, {formula} edits it, {back} closes it."))
 
     if not before.view:
         session.pane_before_view = app.pane
-    text = before.choices.get("formula", "")
+    text = before.subject.chosen(Formula).text
     changed(text)
-    hint = "counters, metric keys, numbers and + - * /"
-    app.ask(Prompt("=", accept, text, hint, changed, lambda: session.update(view=before.view)))
+    example = "counters, metric keys, numbers and + - * /"
+    app.ask(Prompt("=", accept, text, example, changed, lambda: session.update(view=before.view)))
 
 
-def nickname(session: Session) -> None:
+def ask_for_nickname(session: Session) -> None:
     profile = session.profile
     kernel = profile.kernels[session.state.kernel]
 
@@ -86,7 +89,7 @@ def nickname(session: Session) -> None:
         name = text.strip()
         if len(name) > LONGEST_NICKNAME:
             raise InputError(f"A nickname has at most {LONGEST_NICKNAME} characters.")
-        if any(other.label == name and other.rank != kernel.rank for other in profile.kernels):
+        if any(other.label == name and other.number != kernel.number for other in profile.kernels):
             raise InputError("Another kernel has that label.")
         profile.rename(profile.nicknames | {kernel.name: name})
         session.forget()
@@ -102,10 +105,10 @@ def nickname(session: Session) -> None:
     session.app.ask(Prompt("nickname", accept, current, "empty for the usual label"))
 
 
-def theme(session: Session) -> None:
+def ask_for_theme(session: Session) -> None:
     def accept(name: str) -> None:
         session.app.theme = THEMES[name]
         _remember(session, lambda settings: settings.update(theme=name))
 
-    entries = [(name, "the terminal's own colours" * (name == "terminal"), name) for name in THEMES]
+    entries = [(name, "the terminal's own colours" if name == "terminal" else "", name) for name in THEMES]
     session.app.ask(Prompt("theme", accept, choices=menu("Themes", entries)))

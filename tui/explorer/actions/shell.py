@@ -1,60 +1,70 @@
 """Actions that need no profile, and so work while one loads."""
 
+from collections.abc import Callable
 from functools import partial
 
-from wavescope.tui.cli import terminal
 from wavescope.tui.explorer import chrome
-from wavescope.tui.explorer.app import Explorer
-from wavescope.tui.explorer.prompt import Prompt, menu
+from wavescope.tui.explorer.window import Window
+from wavescope.tui.process import terminal
 
 FAR = 10**9
 
 
-def move(app: Explorer, rows: str) -> None:
-    app.move(int(rows))
-
-
-def turn(app: Explorer, pages: str) -> None:
+def turn_page(app: Window, direction: int) -> None:
     pane = app.overlay if app.covered else app.pane
-    app.move(int(pages) * max(pane.visible_rows - 1, 2))
+    app.move(direction * max(pane.visible_rows - 1, 2))
 
 
-def jump(app: Explorer, direction: str) -> None:
-    app.move(int(direction) * FAR)
+def jump_to_end(app: Window, direction: int) -> None:
+    app.move(direction * FAR)
     # The first move stops at the last row with a target; the second scrolls past it.
-    app.move(int(direction) * FAR)
+    app.move(direction * FAR)
 
 
-def cycle(app: Explorer, step: str) -> None:
+def cycle_panes(app: Window, direction: int) -> None:
+    """Textual's own order would skip the panes that a zoom or a narrow terminal hides."""
     if app.session:
         panes = [app.kernels, app.detail] if app.view else [app.kernels, app.tree_pane, app.detail]
-        app.pane = panes[(panes.index(app.pane) + int(step)) % len(panes)]
+        app.pane = panes[(panes.index(app.pane) + direction) % len(panes)]
 
 
-def zoom(app: Explorer) -> None:
+def zoom(app: Window) -> None:
     app.zoomed = not app.zoomed
     if app.zoomed and app.view:
         app.pane = app.detail
 
 
-def show_help(app: Explorer) -> None:
-    app.sheet = None if app.sheet else partial(chrome.help_page, app.keys)
+def toggle_help(app: Window) -> None:
+    """The first press gives the common tasks, the second every key, and the third closes."""
+    if getattr(app.sheet, "func", None) is chrome.help_page:
+        app.sheet = partial(chrome.keys_page, app.keys)
+    else:
+        app.sheet = None if app.sheet else partial(chrome.help_page, app.keys)
     app.overlay.show(app.overlay.page, keep_place=False)
 
 
-def palette(app: Explorer) -> None:
-    usable = [key for key in app.keys if key.view in ("", app.view) and key.id != "palette"]
-    moves_last = sorted(
-        usable, key=lambda key: key.action.startswith(("shell.", "browse.")) and "view:" not in key.action
-    )
-    app.ask(Prompt(":", app.perform, choices=menu("Commands", [(k.help, k.shown, k) for k in moves_last])))
-
-
-def suspend(app: Explorer) -> None:
+def suspend(app: Window) -> None:
     if not app.is_headless:
         with app.suspend():
             terminal.stop_job()
 
 
-def leave(app: Explorer) -> None:
-    app.exit()
+ACTIONS: dict[str, Callable[[Window], None]] = {
+    "down": lambda app: app.move(1),
+    "up": lambda app: app.move(-1),
+    "page-down": partial(turn_page, direction=1),
+    "page-up": partial(turn_page, direction=-1),
+    "top": partial(jump_to_end, direction=-1),
+    "bottom": partial(jump_to_end, direction=1),
+    "next-pane": partial(cycle_panes, direction=1),
+    "previous-pane": partial(cycle_panes, direction=-1),
+    "zoom": zoom,
+    "help": toggle_help,
+    "suspend": suspend,
+    "quit": lambda app: app.exit(),
+}
+# Any other key first closes the help, or the long message, that covers the panes.
+KEEP_THE_SHEET = ACTIONS.keys() - {"next-pane", "previous-pane", "zoom"}
+# While a profile loads, all other keys are kept for it.
+NEVER_WAIT = ("help", "suspend", "quit")
+ASK_FOR_TEXT = ("find", "palette", "formula", "scope", "nickname", "export", "pair")
