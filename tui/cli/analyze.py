@@ -1,17 +1,19 @@
-"""`wavescope analyze`: turns rocprof-compute's flags into those of report, diff, metrics or the explorer."""
+"""`wavescope analyze`: turns rocprof-compute's flags into a request for another command."""
 
 import io
+import re
 import sys
-from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import redirect_stdout
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
+from msgspec.structs import replace
+
+import wavescope.tui.cli.output as output
 from wavescope.arch.errors import InputError
-from wavescope.tui.cli import output
-from wavescope.tui.cli.parser import parse
+from wavescope.tui.cli.records import AnalyzeRequest, MetricsRequest
+from wavescope.tui.request import Request, Words
 
 # rocprof-compute's names for its blocks.
 ALIASES = {
@@ -21,121 +23,124 @@ ALIASES = {
 }
 # Its blocks that are not tables here: the kernels and the device head every report, and two are views.
 HEADING = ("0", "1")
-VIEWS = {"4": "roofline", "21": "samples"}
+VIEWS = {"4": "roofline", "21": "code"}
 
 
-def run(given: Namespace) -> int:
+def run(given: AnalyzeRequest) -> int:
     if len(given.paths) > 2:
         raise InputError(f"Two profiles can be compared, not {len(given.paths)}. Give -p once or twice.")
-    output.settle_format(given)
     if given.list_metrics is not None:
         return _list_metrics(given)
-    if not (given.paths or given.demo):
-        raise InputError("Name a profile with -p PATH, or try --demo.")
-    options = _changed(parse(["report"]), **vars(given))
-    options.baseline, options.path = [None, None, *given.paths][-2:]
-    _choose_tables(options)
-    _choose_kernels(options, *_per_path(given.kernel, "-k", given))
-    base_dispatches, options.dispatch = _per_path(given.dispatch, "-d", given)
-    if base_dispatches != options.dispatch:
-        return _compare_dispatches(options, base_dispatches)
-    status: int = import_module(f"wavescope.tui.cli.{'explore' if given.tui else 'report'}").run(options)
+    request = translate(given)
+    for note in _differences(request):
+        print(f"wavescope: note: {note}", file=sys.stderr)
+    status: int = import_module(f"wavescope.tui.cli.{'explore' if given.display.tui else 'report'}").run(
+        request
+    )
     return status
 
 
-def _changed(options: Namespace, /, **changes: Any) -> Namespace:
-    return Namespace(**vars(options) | changes)
+def translate(given: AnalyzeRequest) -> Request:
+    if not (given.paths or given.demo):
+        raise InputError("Name a profile with -p PATH, or try --demo.")
+    if given.paths and given.demo:
+        raise InputError("Give a PATH or --demo, not both.")
+    baseline, path = [None, None, *given.paths][-2:]
+    request = _choose_tables(
+        Request(replace(given.inputs, path=path, baseline=baseline), given.subset, given.display)
+    )
+    kernels, pairs = _choose_kernels(given)
+    base_dispatches, dispatches = _per_path(given.dispatches_per_path, "-d", given)
+    subset = replace(request.subset, kernel=kernels, pair=pairs, dispatch=dispatches)
+    if base_dispatches == dispatches:
+        return replace(request, subset=subset)
+    if given.display.tui:
+        raise InputError(
+            "The explorer takes one -d for both profiles. In it, d lists dispatches and b compares."
+        )
+    if given.display.format == "parquet" or given.display.table:
+        raise InputError("A comparison is written as text, JSON, CSV or Markdown, without --table.")
+    return replace(request, subset=replace(subset, baseline_dispatch=base_dispatches))
 
 
-def _per_path(uses: list[list[str]], flag: str, given: Namespace) -> tuple[list[str], list[str]]:
+def _differences(request: Request) -> Iterator[str]:
+    """Where the same words can mean something else to rocprof-compute, whose releases differ too."""
+    subset = request.subset
+    if subset.dispatch:
+        yield "-d takes the ids in the file. rocprof-compute renumbers them: from 0, and since 3.10 from 1."
+    if subset.gpu_id:
+        yield "--gpu-id takes the ids in the file. rocprof-compute counts the GPUs from 0."
+    if any(re.fullmatch(r"\d+\.\d+\.\d+", word) for word in subset.block):
+        yield "Metric ids are those of rocprof-compute 3.3, and some have moved since 3.10. Keys never move."
+
+
+def _per_path(uses: Sequence[Words], flag: str, given: AnalyzeRequest) -> tuple[Words, Words]:
     """A flag's words for the baseline and for the new profile."""
     if len(given.paths) < 2 or len(uses) < 2:
-        words = [word for use in uses for word in use]
+        words = tuple(word for use in uses for word in use)
         return words, words
     if len(uses) > 2:
         raise InputError(f"Give {flag} once for both profiles, or once after each -p.")
     return uses[0], uses[1]
 
 
-def _choose_kernels(options: Namespace, base: list[str], new: list[str]) -> None:
-    """With a -k for each profile, a number means each one's own kernel of that number."""
-    one_each = options.baseline and len(options.kernel) == 2
-    options.kernel = new
+def _choose_kernels(given: AnalyzeRequest) -> tuple[Words, tuple[tuple[str, str], ...]]:
+    """The kernels and their pairs. With a -k for each profile, a number means each one's own kernel."""
+    base, new = _per_path(given.kernels_per_path, "-k", given)
+    one_each = len(given.paths) == len(given.kernels_per_path) == 2
     if not one_each or (base == new and not any(map(str.isdigit, new))):
-        return
+        return new, ()
     if len(base) != len(new):
         raise InputError(
             f"Kernels are compared in pairs, but one -k names {len(base)} and the other {len(new)}. "
             "Name as many after each -p, or give -k once."
         )
-    options.pair = list(zip(base, new, strict=True))
+    return new, tuple(zip(base, new, strict=True))
 
 
-def _choose_tables(options: Namespace) -> None:
-    words = [part for word in options.block for part in word.replace(",", " ").split()]
+def _choose_tables(request: Request) -> Request:
+    subset, display = request.subset, request.display
+    words = [part for word in subset.block for part in word.replace(",", " ").split()]
     blocks = [ALIASES.get(word.lower(), word) for word in words]
     views = [VIEWS[block] for block in blocks if block in VIEWS]
-    options.block = [block for block in blocks if block not in VIEWS and block.split(".")[0] not in HEADING]
-    if views and (options.block or options.baseline or options.format != "text"):
+    tables = tuple(block for block in blocks if block not in VIEWS and block.split(".")[0] not in HEADING)
+    subset = replace(subset, block=tables)
+    if views and (tables or request.inputs.baseline or display.format != "text"):
         print(f"wavescope: Left out a picture: `--view {' '.join(views)}` draws it.", file=sys.stderr)
     else:
-        options.view = [*options.view, *views]
-    chosen = options.block or options.set or options.all or options.view
+        display = replace(display, view=(*display.view, *views))
+    chosen = subset.names_tables or display.view
     if blocks and not chosen:
-        options.list_stats = not options.tui
-    elif not (chosen or options.list_stats or options.tui or options.table):
+        display = replace(display, list_stats=not display.tui)
+    elif not (chosen or display.list_stats or display.tui or display.table):
         # JSON and CSV hold the tables anyway.
-        options.all = options.format in ("text", "markdown")
+        subset = replace(subset, all=display.format in ("text", "markdown"))
+    return Request(request.inputs, subset, display)
 
 
-def _compare_dispatches(options: Namespace, base_dispatches: list[str]) -> int:
-    """`diff`, but with other dispatches on each side."""
-    if options.tui:
-        raise InputError(
-            "The explorer takes one -d for both profiles. In it, d lists dispatches and b compares."
-        )
-    from wavescope.metrics.compare.comparison import Comparison, Side
-    from wavescope.metrics.compare.diff import Diff, chosen_pairs
-    from wavescope.metrics.evaluation import Evaluator
-    from wavescope.metrics.opening import locate
-    from wavescope.tui.cli import diff, inputs
+def _list_metrics(given: AnalyzeRequest) -> int:
+    import wavescope.tui.cli.metrics as metrics
 
-    if options.format == "parquet" or options.table:
-        raise InputError("A comparison is written as text, JSON, CSV or Markdown, without --table.")
-    sides, ranks = [], []
-    for own in (_changed(options, path=options.baseline, dispatch=base_dispatches, more=[]), options):
-        profile = inputs.opened(locate(inputs.profile_path(own)), own)
-        sides.append(Side(Evaluator(profile, own.normal_unit), inputs.scope(profile, own)))
-        ranks.append([kernel.rank for kernel in profile.kernels_in(sides[-1].scope)])
-    (base, new), (before, after) = sides, ranks
-    lone = {after[0]: before[0]} if len(before) == len(after) == 1 else {}
-    comparison = Comparison(base, new, chosen_pairs(base.profile, new.profile, options.pair) or lone)
-    tables = [] if options.list_stats else inputs.tables(new.evaluator, options)
-    diff.write(Diff(comparison, options.kernel, [row.metric for t in tables for row in t.rows]), options)
-    return 0
-
-
-def _list_metrics(given: Namespace) -> int:
-    from wavescope.tui.cli import catalogue
-
-    if given.format not in ("text", "json"):
+    inputs, display = given.inputs, given.display
+    if display.format not in ("text", "json"):
         raise InputError("--list-metrics writes text or JSON. Use --format json.")
-    options = _changed(parse(["metrics"]), **vars(given) | {"device": given.list_metrics or given.device})
+    device = given.list_metrics or inputs.device
     files: Sequence[Path] = ()
-    if not options.device and (given.paths or given.demo):
-        from wavescope.arch.models import models_of
-        from wavescope.metrics.files import places_of
+    if not device and (given.paths or given.demo):
+        from wavescope.arch.devices.models import models_of
+        from wavescope.metrics.model.profile import places_of
         from wavescope.metrics.opening import locate
-        from wavescope.tui.cli import inputs
+        from wavescope.tui import loading
 
-        profile = inputs.opened(locate(given.paths[-1] if given.paths else None), given)
+        profile = loading.open_profile(given, locate(given.paths[-1] if given.paths else None))
         if not profile.device.arch:
             raise InputError("The profile does not record its GPU. Name one: --list-metrics gfx90a.")
         model, arch = profile.device.model, profile.device.arch
-        options.device, files = model if model in models_of(arch) else arch, places_of(profile)
-    if not given.output:
-        return catalogue.run(options)
+        device, files = model if model in models_of(arch) else arch, places_of(profile)
+    request = MetricsRequest(device, inputs.specs_correction, inputs.config_dir, format=display.format)
+    if not display.output:
+        return metrics.run(request)
     with redirect_stdout(io.StringIO()) as listing:
-        catalogue.run(options)
-    output.deliver(listing.getvalue(), given.output, files)
+        metrics.run(request)
+    output.deliver(listing.getvalue(), display.output, files)
     return 0

@@ -1,25 +1,19 @@
-"""The flags that several commands share, and the kinds of value that flags take."""
+"""How a flag is declared, and the flags that commands share. Each fills its namesake in `tui.request`."""
 
 import argparse
 import re
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from wavescope.arch.formula import NORMALIZATIONS
+from wavescope.tui.views import FORMER_NAMES, PRINTABLE, TABLES
 
-Parser = argparse.ArgumentParser
-PICTURES = (
-    "findings",
-    "roofline",
-    "memory",
-    "channels",
-    "dispatches",
-    "occupancy",
-    "samples",
-    "spread",
-    "plan",
-)
-TABLES = ("metrics", "kernels", "findings", "dispatches", "roofline", "ceilings")
+
+class Flag(NamedTuple):
+    names: list[str]
+    settings: dict[str, Any]  # These are the keywords of argparse's `add_argument`.
+    heading: str = ""  # The help lists the flag under this.
 
 
 def whole_number(least: int, most: int) -> Any:
@@ -38,6 +32,17 @@ def word(text: str) -> str:
     return text
 
 
+def output_path(text: str) -> Path:
+    """A Path forgets the slash that says that a folder was meant."""
+    if text.endswith(("/", "/.")):
+        raise argparse.ArgumentTypeError(f"{text!r} is a folder. Name a file")
+    return Path(text)
+
+
+def _view_name(text: str) -> str:
+    return FORMER_NAMES.get(text.lower(), text.lower())
+
+
 def _percentage(text: str) -> float:
     number = text.strip().removesuffix("%").replace(",", ".")
     if not re.fullmatch(r"\d{1,9}(\.\d*)?|\.\d+", number.strip()):
@@ -45,145 +50,115 @@ def _percentage(text: str) -> float:
     return float(number)
 
 
-class _Format(argparse.Action):
-    def __call__(
-        self, parser: Parser, namespace: argparse.Namespace, values: Any, option_string: str | None = None
-    ) -> None:
-        namespace.format, namespace.format_given = values, True
+def flag(usage: str, help: str, type: Any = None, **more: Any) -> Flag:
+    """`usage` reads as in the help, such as "-o --output FILE". A flag without a value is a switch."""
+    names = [name for name in usage.split() if not name.isupper()]
+    values = tuple(filter(str.isupper, usage.split()))
+    takes = {"type": type, "metavar": values[0] if len(values) == 1 else values}
+    return Flag(names, {"help": help, **(takes if values else {"action": "store_true"}), **more})
 
 
-def several(parser: Any, *flags: str, **more: Any) -> None:
-    parser.add_argument(*flags, **{"nargs": "+", "action": "extend", "default": [], "type": word, **more})
+def several(usage: str, help: str, type: Any = word, **more: Any) -> Flag:
+    return flag(usage, help, type, **{"nargs": "+", "action": "extend", "default": [], **more})
 
 
-def one_of(parser: Any, *flags: str, choices: tuple[str, ...], help: str, **more: Any) -> None:
+def one_of(usage: str, help: str, choices: Iterable[str], usual: str | None = None, **more: Any) -> Flag:
     """The choices go in the help, where they can wrap."""
-    listed = ", ".join(
-        f"{choice} (default)" if choice == more.get("default") else choice for choice in choices
-    )
-    parser.add_argument(*flags, type=str.lower, choices=choices, help=f"{help}: {listed}", **more)
-
-
-def output_format(parser: Any, *formats: str) -> None:
-    one_of(
-        parser, "--format", action=_Format, choices=formats, default=formats[0], metavar="NAME", help="write"
-    )
-    parser.set_defaults(format_given=False)
-    if "text" in formats:
-        about = "draw with ASCII only (default: if the locale is not UTF-8)"
-        parser.add_argument("--ascii", action="store_true", help=about)
-
-
-def output_file(parser: Any) -> None:
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="write to this file, not to stdout")
-
-
-def device(parser: Any, default: str = "the profile's") -> None:
-    about = f"the GPU, such as mi250x or gfx90a (default: {default})"
-    parser.add_argument("--device", type=word, metavar="MODEL", help=about)
-    about = "override facts of the GPU, as in cu_per_gpu:110"
-    parser.add_argument("--specs-correction", metavar="NAME:VALUE,...", help=about)
-
-
-def config_dir(parser: Any) -> None:
-    about = "your own metrics, sets and rules, or rocprof-compute's panel files"
-    parser.add_argument("--config-dir", type=Path, metavar="DIR", help=about)
-
-
-def more_passes(parser: Any) -> None:
-    about = "add more counter passes of the same program; repeatable"
-    parser.add_argument(
-        "--with", dest="more", type=Path, action="append", default=[], metavar="PATH", help=about
+    listed = ", ".join(f"{choice} (default)" if choice == usual else choice for choice in choices)
+    return flag(
+        usage,
+        f"{help}: {listed}",
+        more.pop("type", str.lower),
+        **{"choices": tuple(choices), "default": usual, **more},
     )
 
 
-def threads(parser: Any) -> None:
-    about = "threads that read and compute (default: 4 at most)"
-    parser.add_argument("--threads", type=whole_number(1, 1024), metavar="N", help=about)
+def under(heading: str, *flags: Flag) -> list[Flag]:
+    return [each._replace(heading=heading) for each in flags]
 
 
-def metric_choice(parser: Any) -> None:
-    about = "blocks, tables or metrics, by id (17, 2.1) or key (l2.hit_rate); `wavescope metrics` lists them"
-    several(parser, "-b", "--block", metavar="ID", help=about)
-    several(parser, "--set", metavar="NAME", help="metric sets; `wavescope metrics --sets` lists them")
-    parser.add_argument("--all", action="store_true", help="every table, the per-channel ones included")
+def device(default: str) -> list[Flag]:
+    return [
+        flag("--device MODEL", f"the GPU, such as mi250x or gfx90a (default: {default})", word),
+        flag("--specs-correction NAME:VALUE,...", "override facts of the GPU, as in cu_per_gpu:110"),
+    ]
 
 
-def analysis(parser: Parser, per_path: bool = False) -> None:
-    """The flags of every command that opens a profile. `per_path` keeps each -k and each -d apart."""
-    group = parser.add_argument_group("selection")
-    action = "append" if per_path else "extend"
-    about = "kernels, by number (0 takes the most time) or part of a name"
-    several(group, "-k", "--kernel", action=action, metavar="KERNEL", help=about)
-    about = "dispatches, by their ids in the file: 7, 3-9, '> 5'"
-    several(group, "-d", "--dispatch", action=action, metavar="ID", help=about)
-    several(group, "--gpu-id", metavar="ID", help="GPUs, by their ids in the file")
-    several(group, "--rank", metavar="N", help="MPI ranks")
-    metric_choice(group)
+def text_or(*formats: str) -> list[Flag]:
+    # The default is left open, because the name after -o can suggest another format than text.
+    return [
+        one_of("--format NAME", "write", ("text", *formats), "text", default=None),
+        flag("--ascii", "draw with ASCII only (default: if the locale is not UTF-8)"),
+    ]
 
-    group = parser.add_argument_group("numbers")
-    units, about = tuple(NORMALIZATIONS), "give counts"
-    one_of(group, "-n", "--normal-unit", choices=units, default="per_kernel", metavar="UNIT", help=about)
-    units, about = ("s", "ms", "us", "ns"), "one unit for all times in text"
-    one_of(group, "-t", "--time-unit", choices=units, metavar="UNIT", help=about)
-    group.add_argument("--decimal", type=whole_number(0, 15), metavar="N", help="decimal places in text")
-    group.add_argument(
-        "--max-stat-num", type=whole_number(1, 10**9), metavar="N", help="list N kernels at most"
+
+def analysis(repeated: str = "extend") -> list[Flag]:
+    """The flags of every command that opens a profile. With "append", each -k and each -d is kept apart."""
+    kernels = "kernels, by number (0 takes the most time) or part of a name"
+    selection = (
+        several("-k --kernel KERNEL", kernels, action=repeated),
+        several("-d --dispatch ID", "dispatches, by their ids in the file: 7, 3-9, '> 5'", action=repeated),
+        several("--gpu-id ID", "GPUs, by their ids in the file"),
+        several("--rank N", "MPI ranks"),
+        flag("--skip-first N", "leave out each kernel's first N calls", whole_number(0, 10**9), default=0),
+        several("--range NAME", "in a trace: what these ranges or operators launched, by name or part of it"),
+        several("--step N", "in a trace: what these steps launched, by their numbers: 7, 3-9"),
     )
-
-    group = parser.add_argument_group("input")
-    device(group)
-    config_dir(group)
-    more_passes(group)
-    group.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
-    threads(group)
+    return [*under("selection", *selection, *METRICS), *NUMBERS, *INPUT]
 
 
-def demo(parser: Any) -> None:
-    parser.add_argument("--demo", action="store_true", help="use a synthetic MI300X profile")
+def output(*more_formats: str) -> list[Flag]:
+    list_stats = flag("--list-stats", "print only the table of kernels")
+    return under("output", list_stats, *text_or("json", "csv", "markdown", *more_formats), OUTPUT_FILE)
 
 
-def comparison(parser: Any) -> None:
-    about = "compare these two kernels, each a number or part of a name; repeatable"
-    several(parser, "--pair", nargs=2, action="append", metavar=("BASE", "NEW"), help=about)
-    about = "exit 1 if a kernel's mean time grew by more than PCT percent, beyond noise"
-    parser.add_argument("--fail-over", type=_percentage, metavar="PCT", help=about)
-
-
-def pictures(parser: Parser) -> None:
-    group = parser.add_argument_group("views")
-    one_of(
-        group, "--view", nargs="+", action="extend", default=[], choices=PICTURES, metavar="NAME", help="show"
-    )
-    levels = ("hbm", "l2", "l1", "lds")
-    one_of(group, "--mem-level", choices=levels, metavar="LEVEL", help="the roofline's memory level")
-    about = "the roofline's compute ceiling, such as fp64"
-    group.add_argument("--roofline-data-type", type=str.lower, metavar="TYPE", help=about)
-    about = "CLBlast's tuning database, to check Xgemm kernels against"
-    group.add_argument("--tuning", type=Path, metavar="DIR", help=about)
-
-
-def output(parser: Parser, *more_formats: str) -> Any:
-    group = parser.add_argument_group("output")
-    group.add_argument("--list-stats", action="store_true", help="print only the table of kernels")
-    output_format(group, "text", "json", "csv", "markdown", *more_formats)
-    output_file(group)
-    return group
-
-
-def report_output(parser: Parser) -> None:
-    group = output(parser, "parquet")
-    one_of(group, "--table", choices=TABLES, metavar="NAME", help="what CSV, Markdown or Parquet holds")
-    about = "a row per dispatch; short for --table dispatches"
-    group.add_argument("--per-dispatch", dest="table", action="store_const", const="dispatches", help=about)
-
-
-def report(parser: Parser) -> None:
-    """Those of the report and the explorer, without the PATH."""
-    demo(parser)
-    analysis(parser)
-    group = parser.add_argument_group("comparison")
-    group.add_argument("--baseline", type=Path, metavar="PATH", help="an earlier profile to compare with")
-    comparison(group)
-    pictures(parser)
-    report_output(parser)
+DEMO = flag("--demo", "use a synthetic MI300X profile")
+OUTPUT_FILE = flag("-o --output FILE", "write to this file, not to stdout", output_path)
+CONFIG_DIR = flag(
+    "--config-dir DIR", "your own metrics, sets and rules, or rocprof-compute's panel files", Path
+)
+_WITH_HELP = "add more passes, a trace, a thread trace or a compiled kernel of the same program; repeatable"
+MORE_PASSES = flag("--with PATH", _WITH_HELP, Path, dest="more", action="append", default=[])
+THREADS = flag("--threads N", "threads that read and compute (default: 4 at most)", whole_number(1, 1024))
+NO_CACHE = flag("--no-cache", "neither read nor write the cache")
+INPUT = under("input", *device("the profile's"), CONFIG_DIR, MORE_PASSES, NO_CACHE, THREADS)
+_BLOCK_HELP = (
+    "blocks, tables or metrics, by id (17, 2.1) or key (l2.hit_rate); `wavescope metrics` lists them"
+)
+METRICS = (
+    several("-b --block ID", _BLOCK_HELP),
+    several("--set NAME", "metric sets; `wavescope metrics --sets` lists them"),
+    flag("--all", "every table, the per-channel ones included"),
+)
+NUMBERS = under(
+    "numbers",
+    one_of("-n --normal-unit UNIT", "give counts", NORMALIZATIONS, "per_kernel"),
+    one_of("-t --time-unit UNIT", "one unit for all times in text", ("s", "ms", "us", "ns")),
+    flag("--decimal N", "decimal places in text", whole_number(0, 15)),
+    flag("--max-stat-num N", "list N kernels at most", whole_number(1, 10**9)),
+)
+_PAIR_HELP = "compare these two kernels, each a number or part of a name; repeatable"
+COMPARISON = (
+    several("--pair BASE NEW", _PAIR_HELP, nargs=2, action="append"),
+    flag(
+        "--fail-over PCT",
+        "exit 1 if a kernel's mean time grew by more than PCT percent, beyond noise",
+        _percentage,
+    ),
+)
+VIEWS = under(
+    "views",
+    one_of("--view NAME", "show", PRINTABLE, type=_view_name, nargs="+", action="extend", default=[]),
+    one_of("--mem-level LEVEL", "the roofline's memory level", ("hbm", "l2", "gl1", "l1", "lds")),
+    flag("--roofline-data-type TYPE", "the roofline's compute ceiling, such as fp64", str.lower),
+    flag("--source DIR", "where the source files are now, if they have moved", Path),
+    flag("--tuning DIR", "CLBlast's tuning database, to check Xgemm kernels against", Path),
+)
+_PER_DISPATCH_HELP = "a row per dispatch; short for --table dispatches"
+REPORT_OUTPUT = output("parquet") + under(
+    "output",
+    one_of("--table NAME", "what CSV, Markdown or Parquet holds", TABLES),
+    flag("--per-dispatch", _PER_DISPATCH_HELP, dest="table", action="store_const", const="dispatches"),
+)
+BASELINE = flag("--baseline PATH", "an earlier profile to compare with", Path)
+REPORT = (DEMO, *analysis(), *under("comparison", BASELINE, *COMPARISON), *VIEWS, *REPORT_OUTPUT)

@@ -1,57 +1,51 @@
 """`wavescope metrics`. It opens no profile, so it does without polars."""
 
 import re
-from argparse import Namespace
 from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 from rich.text import Text
 
-from wavescope.arch import counters
-from wavescope.arch.architecture import lineage
-from wavescope.arch.catalogue import Catalogue, Row
-from wavescope.arch.device import Device, parse_corrections, resolve_device
+import wavescope.tui.cli.output as output
+from wavescope.arch.catalogue import reference
+from wavescope.arch.catalogue.contents import find_set
+from wavescope.arch.catalogue.metrics import Catalogue, Row
+from wavescope.arch.devices import counters
+from wavescope.arch.devices.device import Device
 from wavescope.arch.errors import InputError, suggest
-from wavescope.metrics import reference
-from wavescope.metrics.contents import find_set
-from wavescope.metrics.custom import config_folders, customized
-from wavescope.tui.cli import output
+from wavescope.arch.families.family import lineage
+from wavescope.metrics.custom import config_folders, customize
+from wavescope.tui.cli.hardware import chosen_device, device_title
+from wavescope.tui.cli.records import MetricsRequest
 from wavescope.tui.render import catalogue as render
 from wavescope.tui.render.layout import FAINT, STRONG, joined, wrap
 from wavescope.tui.render.numbers import counted
 
-DEFAULT_DEVICE = "mi300x"
 MAX_MATCHES = 20
 HINT = "`wavescope metrics KEY` explains one."
 # The fields for JSON, and the same as text.
 Answer = tuple[dict[str, Any], list[Text]]
 
 
-def run(options: Namespace) -> int:
-    corrections = parse_corrections(options.specs_correction) if options.specs_correction else {}
-    chip = (options.device or DEFAULT_DEVICE).lower()
+def run(request: MetricsRequest) -> int:
+    chip = (request.device or "").lower()
     # Panel files can describe a chip that we know nothing of.
-    stranger = options.config_dir and re.fullmatch(r"gfx[\da-f]+", chip) and not lineage(chip)
-    record, model = ({"gpu_arch": chip}, None) if stranger else ({}, options.device or DEFAULT_DEVICE)
-    device, _ = resolve_device(record, model, corrections)
-    query, width = " ".join(" ".join(options.query).split()), output.width()
-    known, notices = customized(device, config_folders(options.config_dir))
+    is_unknown = request.config_dir and re.fullmatch(r"gfx[\da-f]+", chip) and not lineage(chip)
+    device = chosen_device(request, chip if is_unknown else None)
+    query, width = " ".join(" ".join(request.query).split()), output.width()
+    known, notices = customize(device, config_folders(request.config_dir))
     output.warn(notices)
     answers = [
         answer(known, device, query, width)
-        for answer, asked in ((_sets, options.sets), (_blocks, options.blocks))
+        for answer, asked in ((_sets, request.sets), (_blocks, request.blocks))
         if asked
     ] or [_metrics(known, device, query, width)]
-    if options.format == "json":
+    if request.format == "json":
         content = {name: value for fields, _ in answers for name, value in fields.items()}
         output.print_json({"schema": 1, "device": {"model": device.model, "arch": device.arch}, **content})
         return 0
-    named = options.device or corrections.keys() & {"gpu_model", "gpu_arch"}
-    title = [
-        f"{device.model or ''} {device.arch}".strip(),
-        "" if named else "the default; --device picks another",
-    ]
+    title = device_title(request, device)
     output.print_lines([*joined(title, width, STRONG), *(line for _, lines in answers for line in lines)])
     return 0
 

@@ -2,61 +2,64 @@
 
 import math
 import re
-from argparse import Namespace
 
-from wavescope.arch.catalogue import catalogue
-from wavescope.arch.device import parse_corrections, resolve_device
+import wavescope.tui.cli.output as output
+from wavescope.arch.catalogue.metrics import catalogue
 from wavescope.arch.errors import InputError
-from wavescope.metrics.triage.what_if import RESOURCES, Chip
-from wavescope.tui.cli import output
-from wavescope.tui.cli.catalogue import DEFAULT_DEVICE
+from wavescope.metrics.analysis.triage.what_if import Chip
+from wavescope.tui.cli.hardware import chosen_device, device_title
+from wavescope.tui.cli.records import OccupancyRequest
 from wavescope.tui.render.layout import STRONG, joined
-from wavescope.tui.render.pictures.occupancy import launch_lines, limiting_resource
+from wavescope.tui.views.occupancy import launch_lines, limiting_resource
 
 HEIGHT = 16
 _SIZE = re.compile(r"(?i)([0-9]{1,9})\s*(?:b|bytes)?|([0-9]{1,9}(?:\.[0-9]{1,9})?)\s*k(?:i?b)?")
 
 
-def run(options: Namespace) -> int:
-    corrections = parse_corrections(options.specs_correction) if options.specs_correction else {}
-    device, _ = resolve_device({}, options.device or DEFAULT_DEVICE, corrections)
+def run(request: OccupancyRequest) -> int:
+    device = chosen_device(request)
     chip = Chip(catalogue(device.arch), device)
     launch = {
-        "workgroup_size": options.workgroup,
-        "vgprs": options.vgprs or 1,
-        "agprs": options.agprs,
-        "sgprs": options.sgprs,
-        "lds_bytes": _bytes(options.lds),
+        "workgroup_size": request.workgroup,
+        "vgprs": request.vgprs or 1,
+        "agprs": request.agprs,
+        "sgprs": request.sgprs,
+        "lds_bytes": _bytes(request.lds),
+        "wave_lanes": request.wave_size or device.wave_size or 0,
     }
+    if launch["wave_lanes"] < (device.wave_size or 0):
+        raise InputError(f"{device.model} runs waves of {device.wave_size} lanes only. Drop --wave-size.")
+    if request.agprs and "agprs" not in chip.resources:
+        raise InputError(f"{device.model or device.arch} has no AGPRs. Drop --agprs.")
     if not (occupancy := chip.modelled and chip.fit(launch)):
-        raise InputError(f"There is no occupancy model for {device.arch}. Name a CDNA GPU with --device.")
+        raise InputError(f"There is no occupancy model for {device.arch}. Name another GPU with --device.")
     # More VGPRs than a wave can name are the compiler's total with the AGPRs, which is charged alike.
     excess = [
-        f"a wave has at most {chip.figure(f'most_{name}')} {RESOURCES[name].title}"
+        f"a wave has at most {chip.figure(f'most_{name}')} {chip.resources[name].title}"
         for name in ("agprs", "sgprs")
-        if launch[name] > chip.figure(f"most_{name}")
+        if name in chip.resources and launch[name] > chip.figure(f"most_{name}")
     ]
     if reason := next(iter(excess), None) or chip.misfit(launch, occupancy):
         raise InputError(
-            f"This launch cannot run on {device.model}: {reason}. Ask for less, or use --device."
+            f"This launch cannot run on {device.model or device.arch}: {reason}. Ask for less, or use "
+            "--device."
         )
-    if options.format == "json":
+    if request.format == "json":
         named = {"model": device.model, "arch": device.arch}
         notes = chip.caveats(launch, occupancy)
         output.print_json({"schema": 1, "device": named, **occupancy.record(), "notes": notes})
         return 0
     notes = [
-        "Without --vgprs, the fewest are assumed." * (not options.vgprs),
+        "Without --vgprs, the fewest are assumed." if not request.vgprs else "",
         "So many VGPRs can only be a total that includes AGPRs."
-        * (options.vgprs > chip.figure("most_vgprs")),
+        if request.vgprs > chip.figure("most_vgprs")
+        else "",
     ]
     width, gauges = output.width(), [("theoretical", occupancy.pct)]
     lines = launch_lines(
-        chip, launch, occupancy, (width, HEIGHT), gauges, limiting_resource(occupancy), notes
+        chip, launch, occupancy, (width, HEIGHT), gauges, limiting_resource(chip, occupancy), notes
     )
-    chosen = options.device or corrections.keys() & {"gpu_model", "gpu_arch"}
-    title = [f"{device.model} {device.arch}", "the default; --device picks another" * (not chosen)]
-    output.print_lines([*joined(title, width, STRONG), *lines])
+    output.print_lines([*joined(device_title(request, device), width, STRONG), *lines])
     return 0
 
 

@@ -1,49 +1,59 @@
 """`wavescope plan`. Only rocprofv3's input file goes to stdout."""
 
 import sys
-from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wavescope.arch.catalogue import catalogue as stock_catalogue
-from wavescope.arch.device import parse_corrections, resolve_device
-from wavescope.arch.errors import Notice, suggest
-from wavescope.metrics.custom import config_folders, customized
-from wavescope.metrics.files import places_of, write_file
-from wavescope.metrics.names import printable
+from msgspec.structs import replace
+
+import wavescope.tui.cli.output as output
+from wavescope.arch.devices.counters import stock_counters, stock_name
+from wavescope.arch.errors import InputError, Notice, suggest
+from wavescope.metrics.analysis.selecting import select
+from wavescope.metrics.custom import config_folders, customize
+from wavescope.metrics.model.profile import places_of
+from wavescope.metrics.names.symbols import printable
 from wavescope.metrics.plan import rocprofv3
-from wavescope.metrics.plan.planner import Plan, plan_all, plan_missing, requested
-from wavescope.tui.cli import output
-from wavescope.tui.cli.catalogue import DEFAULT_DEVICE
+from wavescope.metrics.plan.planner import EVERY_CHANNEL, Plan, plan_all, plan_missing, requested
+from wavescope.metrics.support.files import write_file
+from wavescope.tui.cli.hardware import chosen_device
+from wavescope.tui.cli.records import PlanRequest
 from wavescope.tui.render import plan as render
+from wavescope.tui.request import Request
 
 if TYPE_CHECKING:
-    from wavescope.metrics.profile import Profile
+    from wavescope.metrics.model.profile import Profile
 
 
-def run(options: Namespace) -> int:
-    words, sets = ((), ()) if options.all else (options.block, options.set)
-    profile = _opened(options) if options.missing_from else None
+def run(request: PlanRequest) -> int:
+    words, sets = ((), ()) if request.subset.all else (request.subset.block, request.subset.set)
+    profile = _open_profile(request) if request.missing_from else None
     notices: list[Notice] = []
     if profile:
-        from wavescope.metrics.evaluation import Evaluator
+        from wavescope.metrics.evaluate.evaluation import Evaluator
 
-        metrics = requested(profile.catalogue, profile.device, words, sets)
-        plan = plan_missing(Evaluator(profile).compiler, profile.device, metrics)
+        metrics = requested(profile.catalogue, profile.device, words, sets, request.subset.all)
+        plan = plan_missing(Evaluator(profile), metrics)
+        plan = replace(
+            plan,
+            kernels=rocprofv3.kernel_pattern(profile, select(profile, kernels=request.subset.kernel).kernels),
+        )
+    elif request.subset.kernel:
+        raise InputError("-k names kernels of a profile: add --missing-from PATH.")
     else:
-        corrections = parse_corrections(options.specs_correction) if options.specs_correction else {}
-        device, _ = resolve_device({}, options.device or DEFAULT_DEVICE, corrections)
-        catalogue, notices = customized(device, config_folders(options.config_dir))
-        plan = plan_all(catalogue, device, requested(catalogue, device, words, sets))
-    saved = _deliver(plan, options.output, profile)
+        device = chosen_device(request.inputs)
+        catalogue, notices = customize(device, config_folders(request.inputs.config_dir))
+        plan = plan_all(catalogue, device, requested(catalogue, device, words, sets, request.subset.all))
+    saved = _deliver(plan, request.output, profile)
     lines = [*(notice.message for notice in notices), *_doubts(plan)]
     if plan.passes:
-        lines += _instructions(plan, saved, profile, assumed=not (profile or options.device))
+        lines += _instructions(plan, saved, profile, assumed=not (profile or request.inputs.device))
     else:
-        lines.append(f"Nothing is missing: {options.missing_from} has every counter needed.")
+        needed = "that can be planned" if plan.unlisted else "needed"
+        lines.append(f"Nothing is missing: {request.missing_from} has every counter {needed}.")
         lines += render.remarks(plan)
     sys.stdout.flush()
     print("\n".join(map(printable, lines)), file=sys.stderr)
@@ -52,24 +62,18 @@ def run(options: Namespace) -> int:
 
 def _doubts(plan: Plan) -> list[str]:
     """The profiler refuses a whole run for one counter that it does not know."""
-    stock = stock_catalogue(plan.device.arch)
-    known = {
-        name.partition("[")[0] for m in stock.metrics.values() for name in stock.counters(m, fallbacks=True)
-    }
-    known |= {spelling for name in known for spelling in (name.removesuffix("_sum"), f"{name}_sum")}
-    odd = dict.fromkeys(name for name in plan.counters if name.partition("[")[0] not in known)
+    arch = plan.device.arch
+    odd = [name for name in plan.counters if not stock_name(name.replace(EVERY_CHANNEL, "[0]"), arch)]
     return [
-        f"No stock metric uses {name}: check that rocprofv3 has it.{suggest(name, known)}" for name in odd
+        f"A stock ROCm lacks {name}: check that your rocprofv3 has it.{suggest(name, stock_counters(arch))}"
+        for name in odd
     ]
 
 
-def _opened(options: Namespace) -> "Profile":
-    from wavescope.metrics.more_passes import with_passes
-    from wavescope.metrics.opening import Options, locate, open_profile
+def _open_profile(request: PlanRequest) -> "Profile":
+    from wavescope.tui import loading
 
-    candidate = with_passes(locate(options.missing_from), list(map(locate, getattr(options, "more", ()))))
-    folders = config_folders(options.config_dir)
-    return open_profile(candidate, Options(options.device, options.specs_correction, config_folders=folders))
+    return loading.open_profile(Request(replace(request.inputs, path=request.missing_from)))
 
 
 def _deliver(plan: Plan, path: Path | None, profile: "Profile | None") -> Path | None:

@@ -1,25 +1,25 @@
 """`wavescope tuning`: the GEMM parameters that CLBlast picks for a device."""
 
-from argparse import Namespace
 from typing import Any
 
-from wavescope.arch import models
+import wavescope.tui.cli.output as output
+from wavescope.arch.devices import models
 from wavescope.arch.errors import InputError
-from wavescope.metrics.gemm import clblast
-from wavescope.metrics.gemm.entries import DEFAULT, PRECISIONS, Entry
-from wavescope.tui.cli import output
-from wavescope.tui.render.tuning import Choice, entry_lines, listing_lines
+from wavescope.metrics.analysis.gemm import clblast
+from wavescope.metrics.analysis.gemm.entries import DEFAULT, PRECISIONS, Entry
+from wavescope.tui.cli.printed.tuning import Choice, entry_lines, listing_lines
+from wavescope.tui.cli.records import TuningRequest
 
 
-def run(options: Namespace) -> int:
-    database = clblast.read_database(options.database)
-    if options.precision not in database:
+def run(request: TuningRequest) -> int:
+    database = clblast.read_database(request.database)
+    if request.precision not in database:
         raise InputError(
-            f"{options.database} has no entries for precision {options.precision} "
-            f"(xgemm_{options.precision}.hpp). Give --precision {' or '.join(database)}."
+            f"{request.database} has no entries for precision {request.precision} "
+            f"(xgemm_{request.precision}.hpp). Give --precision {' or '.join(database)}."
         )
-    entries = database[options.precision]
-    name, arch = (options.name or "").strip() or None, (options.arch or "").strip() or None
+    entries = database[request.precision]
+    name, arch = (request.name or "").strip() or None, (request.arch or "").strip() or None
     if name or arch:
         arch = _architecture(arch) if arch else clblast.architecture_of(database, name or "")
         choices = _choice(entries, name, arch)
@@ -27,7 +27,7 @@ def run(options: Namespace) -> int:
         choices = _listing(entries)
     if not choices:
         raise InputError(
-            f"{entries[0].path} has no {PRECISIONS[options.precision].title} entry for "
+            f"{entries[0].path} has no {PRECISIONS[request.precision].title} entry for "
             f"{name or arch or 'an AMD GPU'} and no default. Give CLBlast's whole file."
         )
     if name or arch:
@@ -39,7 +39,7 @@ def run(options: Namespace) -> int:
         unlisted = _choice(entries, None, None)
         document = (_record(unlisted[0]) if unlisted else {}) | {"devices": list(map(_record, choices))}
         lines = listing_lines(choices, output.width())
-    if options.format == "json":
+    if request.format == "json":
         output.print_json(document)
     else:
         output.print_lines(lines)

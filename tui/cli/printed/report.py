@@ -1,26 +1,26 @@
 """The printed report."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rich.text import Text
 
-from wavescope.metrics.profile import Kernel
-from wavescope.metrics.report import Report
-from wavescope.metrics.triage.judge import triage
+from wavescope.metrics.analysis.triage.judge import triage
+from wavescope.metrics.export.report import Report
+from wavescope.metrics.model.profile import Kernel
 from wavescope.tui.render import numbers
 from wavescope.tui.render.kernels import kernel_columns, kernel_table
 from wavescope.tui.render.layout import FAINT, STRONG, fit, joined, wrap
-from wavescope.tui.render.pictures import Subject, findings, picture
-from wavescope.tui.render.summary import summary_lines
 from wavescope.tui.render.system import notice_lines, title_parts
 from wavescope.tui.render.tables import footnotes, metric_table
-from wavescope.tui.render.verdicts import bound_column
+from wavescope.tui.render.verdicts import cause_column
+from wavescope.tui.views import VIEWS, findings
+from wavescope.tui.views.pages import draw_view, first_kernels
+from wavescope.tui.views.subject import Choices, Subject
+from wavescope.tui.views.summary import summary_lines
 
 PICTURE_HEIGHT = 20
 LISTED_KERNELS = 6
-# A finding that could save less of the run than this is not worth a line of the first screen.
-LEAST_SAVING_PCT = 0.5
 
 
 class Extent(NamedTuple):
@@ -50,18 +50,18 @@ def listed_kernels(report: Report) -> list[Kernel]:
     """The selected kernels, with their shares of the time of all."""
     chosen = report.selection.kernels
     kernels = report.profile.kernels_in(report.selection.of_kernels())
-    return [kernel for kernel in kernels if not chosen or kernel.rank in chosen]
+    return [kernel for kernel in kernels if not chosen or kernel.number in chosen]
 
 
-def kernel_lines(report: Report, width: int, limit: int | None) -> list[Text]:
+def kernel_lines(report: Report, width: int, limit: int | None, between: Sequence[Text] = ()) -> list[Text]:
     """The title and the kernel table."""
     kernels = listed_kernels(report)
     shown = kernels[:limit]
-    columns = kernel_columns(kernels, [bound_column(triage(report.evaluator, report.selection))])
+    columns = kernel_columns(kernels, [cause_column(triage(report.evaluator, report.selection))])
     lines = joined([*title_parts(report.profile), report.selection.describe()], width, STRONG)
-    lines += kernel_table(shown, columns, width).lines()
+    lines += [*between, *kernel_table(shown, columns, width).lines()]
     if rest := kernels[len(shown) :]:
-        share = f", with {numbers.percent(sum(k.pct or 0 for k in rest))} of the time" * bool(shown[0].pct)
+        share = f", with {numbers.percent(sum(k.pct or 0 for k in rest))} of the time" if shown[0].pct else ""
         lines += wrap(f"… and {len(rest):,} more{share} (--list-stats shows all)", width, FAINT)
     return lines
 
@@ -83,44 +83,81 @@ def table_lines(report: Report, width: int) -> list[Text]:
     return lines
 
 
-def subjects(report: Report, choices: dict[str, Any]) -> list[Subject]:
+def report_subjects(report: Report, choices: tuple[Choices, ...], view: str = "") -> list[Subject]:
     """The kernels named with -k, or else the hottest."""
     metric = next((row.metric for table in report.tables for row in table.rows), None)
-    kernels = listed_kernels(report)[: None if report.selection.kernels else 1]
-    return [
-        Subject(report.evaluator, report.selection.of_kernels(), k.rank, metric, choices) for k in kernels
-    ]
+    numbers = [kernel.number for kernel in listed_kernels(report)]
+    shown = numbers if report.selection.kernels else first_kernels(report.profile, view, numbers)[:1]
+    scope = report.selection if view and VIEWS[view].lists_kernels else report.selection.of_kernels()
+    return [Subject(report.evaluator, scope, number, metric, choices, printed=True) for number in shown]
 
 
-def picture_lines(names: Sequence[str], described: Sequence[Subject], width: int) -> list[Text]:
+def picture_lines(names: Sequence[str], subjects: Sequence[Subject], width: int) -> list[Text]:
     lines: list[Text] = []
-    for subject in described:
-        for name in names:
-            page = picture(name, subject, width, PICTURE_HEIGHT)
+    for subject in subjects:
+        for name in (name for name in names if subject is subjects[0] or VIEWS[name].subject != "run"):
+            page = draw_view(name, subject, width, PICTURE_HEIGHT)
             lines += [*section(": ".join(filter(None, [page.title, page.note])), width), *page.lines()]
     return lines
 
 
+def run_lines(report: Report, width: int) -> list[Text]:
+    """A trace's breakdown, and what dominates."""
+    if not report.profile.is_trace:
+        return []
+    from wavescope.metrics.analysis.run.summary import run_summary
+    from wavescope.tui.render import run
+
+    if not (runs := run_summary(report.profile, report.selection)):
+        return []
+    sentence = run.what_dominates(runs, bool(report.selection.within))
+    return [run.breakdown_line(runs, width), *wrap(sentence, width, STRONG)]
+
+
+def trace_lines(report: Report, subject: Subject, size: tuple[int, int], limit: int | None) -> list[Text]:
+    """For a trace without counters: the run and its findings come first, and no kernel has a cause yet."""
+    from wavescope.metrics.analysis.run.summary import run_findings, run_summary
+    from wavescope.tui.render import verdicts
+    from wavescope.tui.views import run
+
+    width, height = size
+    runs = run_summary(report.profile, report.selection)
+    found = [verdicts.finding_lines(run.placed(each, runs), width) for each in run_findings(runs)]
+    more = wrap("More: --view run (gaps, operators, GEMM rates), groups or timeline.", width, FAINT)
+    for extent in EXTENTS:
+        shown = [
+            row for number, own in enumerate(found) for row in own[: None if number <= extent.advised else 1]
+        ]
+        lines = kernel_lines(
+            report, width, limit or extent.kernels, [*run_lines(report, width), *shown, Text()]
+        )
+        lines += [*run.plan_lines(subject, width), *more, *notice_lines(report.notices(), width)]
+        if len(lines) < height:
+            break
+    return lines
+
+
 def answer_lines(
-    report: Report, described: Sequence[Subject], size: tuple[int, int], limit: int | None
+    report: Report, subjects: Sequence[Subject], size: tuple[int, int], limit: int | None
 ) -> list[Text]:
     """The kernels, the verdict on the hottest and what to fix first, on one screen if they can be."""
     width, height = size
     worthwhile = [
-        (kernel, finding)
-        for kernel, finding in (findings.ranked(described[0]) if not report.selection.kernels else [])
-        if (finding.saving(kernel.pct) or 0) >= LEAST_SAVING_PCT
+        finding
+        for finding in (findings.ranked_findings(subjects[0]) if not report.selection.kernels else [])
+        if finding.severity == "warn"
     ]
     # The hottest kernel's own findings need no second mention.
-    worthwhile *= any(kernel.rank != described[0].kernel for kernel, _ in worthwhile)
-    for extent in EXTENTS[: 1 if described[1:] else None]:
-        lines = kernel_lines(report, width, limit or extent.kernels)
-        for subject in described[: limit or extent.kernels]:
+    if all(finding.subject.number == subjects[0].kernel for finding in worthwhile):
+        worthwhile = []
+    for extent in EXTENTS[: 1 if subjects[1:] else None]:
+        lines = kernel_lines(report, width, limit or extent.kernels, run_lines(report, width))
+        for subject in subjects[: limit or extent.kernels]:
             lines += section(f"{subject.kernel} {subject.timed_kernel().label}", width)
             lines += summary_lines(subject, width, extent.advised)
         if worthwhile:
             lines += section(f"{findings.TITLE} ({findings.NOTE})", width)
-            lines += findings.table(worthwhile[: extent.ranked], width).lines()
+            lines += findings.finding_table(worthwhile[: extent.ranked], width).lines()
         lines += notice_lines(report.notices(), width)
         if len(lines) < height:
             break

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from wavescope.metrics.gemm.clblast import Match
-from wavescope.metrics.gemm.entries import DEFAULT, PRECISIONS, Entry
-from wavescope.metrics.triage.occupancy import LIMITERS, Occupancy
+from wavescope.metrics.analysis.gemm.clblast import Match
+from wavescope.metrics.analysis.gemm.entries import DEFAULT, PRECISIONS, Entry
+from wavescope.metrics.analysis.triage.occupancy import Occupancy
 from wavescope.tui.render import numbers
-from wavescope.tui.render.gemm import FALLBACKS
 from wavescope.tui.render.layout import FAINT, STRONG, grid, joined, wrap
+from wavescope.tui.views.summary.gemm import FALLBACKS
 
 _UPPER_LIMIT = "Occupancy is the limit from LDS and workgroup size; registers are unknown and may lower it."
 
@@ -32,8 +32,11 @@ def _occupancy(choice: Choice) -> str:
     fit = choice.occupancy
     if fit is None:
         return f"unknown: no figures for {choice.arch}" if choice.arch else "unknown: give --arch"
-    limiter = f", limited by {LIMITERS[fit.limiter]}" if fit.limiter in LIMITERS else ""
-    return f"at most {numbers.percent(fit.pct)}, {numbers.counted(fit.waves_per_cu, 'wave')} per CU{limiter}"
+    limiter = f", limited by {fit.limiter_title}" if fit.limiter_title else ""
+    return (
+        f"at most {numbers.percent(fit.pct)}, {fit.waves_per_cu:g} wave{'s' * (fit.waves_per_cu != 1)} "
+        f"per CU{limiter}"
+    )
 
 
 def entry_lines(choice: Choice, notes: Sequence[str], width: int) -> list[Text]:
@@ -56,8 +59,9 @@ def entry_lines(choice: Choice, notes: Sequence[str], width: int) -> list[Text]:
     for label, text in facts.items():
         lines += wrap(text, width, indent=f"{label:11}")
     lines += [Text(), *joined((f"{key} {value}" for key, value in entry.params.items()), width)]
-    remarks = [*notes, *[_UPPER_LIMIT] * bool(choice.occupancy)]
-    return [*lines, *[Text()] * bool(remarks), *(row for text in remarks for row in wrap(text, width, FAINT))]
+    remarks = [*notes, _UPPER_LIMIT] if choice.occupancy else notes
+    below = [row for text in remarks for row in wrap(text, width, FAINT)]
+    return [*lines, Text(), *below] if remarks else lines
 
 
 def listing_lines(choices: Sequence[Choice], width: int) -> list[Text]:
@@ -73,7 +77,7 @@ def listing_lines(choices: Sequence[Choice], width: int) -> list[Text]:
         for choice in choices
     ]
     titles = ["arch", "device", ">tile", ">threads", ">LDS", ">occupancy"]
-    note = f"{_UPPER_LIMIT} It is known for Instinct chips only. --name and --arch show all of an entry."
+    note = f"{_UPPER_LIMIT} --name and --arch show all of an entry."
     return [
         *wrap(f"Xgemm in {PRECISIONS[choices[0].match.entry.precision].title} on AMD GPUs", width, STRONG),
         Text(),
