@@ -5,16 +5,17 @@ import polars as pl
 import pytest
 
 from wavescope.arch import formula
-from wavescope.arch.catalogue import Catalogue, catalogue
+from wavescope.arch.catalogue.metrics import Catalogue, catalogue
 from wavescope.arch.errors import InputError
-from wavescope.metrics.compiler import Compiler
+from wavescope.metrics.evaluate.metric_compiler import MetricCompiler
+from wavescope.metrics.evaluate.statistics import evaluate_all
 
 ROW = {"A": 6, "B": 4, "Z": 0, "N": None, "C[0]": 1, "C[1]": 5, "D[0]": 3, "TCC_EA_X_sum": 7, "own": 9}
 
 
 def value(text, **quantities):
-    compiler = Compiler(Catalogue("gfx942", quantities, {}), {"cus": 10, "l2_channels": 2}, ROW)
-    return pl.DataFrame(ROW).cast(pl.Float64).select(compiler.text(text).expr).item()
+    compiler = MetricCompiler(Catalogue("gfx942", quantities, {}), {"cus": 10, "l2_channels": 2}, ROW)
+    return evaluate_all(pl.DataFrame(ROW).cast(pl.Float64), {"=": compiler.text(text)}).item()
 
 
 @pytest.mark.parametrize(
@@ -109,10 +110,14 @@ def test_a_bad_formula_is_refused(text, message):
 def test_runaway_definitions_are_refused():
     with pytest.raises(InputError, match="through itself"):
         value("a", a="b", b="a")
-    with pytest.raises(InputError, match="over 20 names"):
+    with pytest.raises(InputError, match="over 40 names"):
         value("q0", **{f"q{n}": f"q{n + 1}" for n in range(50)})
     with pytest.raises(InputError, match="operations"):
-        value("q0", **{f"q{n}": "+".join([f"q{n + 1}"] * 10) for n in range(9)}, q9="A")
+        value("q0", **{f"q{n}": "+".join([f"q{n + 1}"] * 10) for n in range(9)}, q9="ceil(2)")
+
+
+def test_a_name_that_is_used_again_and_again_is_worked_out_once():
+    assert value("q0", **{f"q{n}": "+".join([f"q{n + 1}"] * 10) for n in range(9)}, q9="A / A") == 10**9
 
 
 @pytest.mark.parametrize(
@@ -154,7 +159,7 @@ def test_threads_share_a_compiler():
     def gaps(compiler):
         return [compiler.metric(metric.on_channel(0)).gaps for metric in metrics]
 
-    alone, together = (Compiler(catalogue("gfx942"), {}, []) for _ in range(2))
+    alone, together = (MetricCompiler(catalogue("gfx942"), {}, []) for _ in range(2))
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1e-5)
     try:

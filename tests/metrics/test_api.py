@@ -1,15 +1,15 @@
 import dataclasses
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from support.cli import cli
+from support.paths import ROOT
 from support.small import before_and_after
 
 import wavescope
 
-EXAMPLE = Path(__file__).parents[1] / "docs/examples/hot_kernels.py"
+EXAMPLE = ROOT / "docs/reference/examples/hot_kernels.py"
 
 
 @pytest.fixture
@@ -70,7 +70,8 @@ def test_it_agrees_with_the_command_line():
     ours = demo.select(kernel=1, normal_unit="per_wave").metrics(10)
     assert ours["value"].to_list() == pytest.approx([metric["value"] for metric in document["metrics"]])
     expected = {(k["rank"], f["rule"]) for k in document["kernels"] for f in k["findings"]}
-    assert expected and set(demo.findings().select("kernel", "rule").rows()) == expected
+    in_code = {(3, "memory-latency"), (3, "early-wait")}
+    assert expected and set(demo.findings().select("kernel", "rule").rows()) == expected | in_code
     assert {(r, f.rule) for r in demo.kernels()["rank"] for f in demo.kernel(r).findings} == expected
 
 

@@ -8,6 +8,12 @@ from textual import events
 from wavescope.tui.cli.parser import parse
 from wavescope.tui.explorer import loading
 from wavescope.tui.explorer.app import Explorer
+from wavescope.tui.explorer.internals import textual_name
+
+
+def key_event(key):
+    """As Textual makes it from what a terminal sends."""
+    return events.Key(textual_name(key), " " if key == "space" else key if len(key) == 1 else None)
 
 
 class Driver:
@@ -16,9 +22,14 @@ class Driver:
 
     async def press(self, *keys):
         for key in keys:
+            await self.burst(key)
+
+    async def burst(self, *keys):
+        """All the keys arrive before the app has handled the first."""
+        for key in keys:
             # Pilot.press waits for an idle process after each key, which takes far longer.
-            self.app.post_message(events.Key("space" if key == " " else key, key if len(key) == 1 else None))
-            await self.settle()
+            self.app.post_message(key_event(key))
+        await self.settle()
 
     async def type(self, text):
         await self.press(*text, "enter")
@@ -32,7 +43,10 @@ class Driver:
         await self.settle()
 
     def text(self, pane):
-        return "\n".join(line.plain for line in getattr(self.app, pane).lines)
+        text = "\n".join(line.plain for line in getattr(self.app, pane).lines)
+        return (
+            text + self.app.prompt_line.render_line(0).text if pane == "footer" and self.app.prompt else text
+        )
 
     def page(self, pane="detail"):
         """All of a pane's page, on screen or not, with runs of spaces and line breaks as one space."""
@@ -48,9 +62,10 @@ class Driver:
 
 
 @asynccontextmanager
-async def explorer(*arguments, size=(80, 24)):
-    app = Explorer(partial(loading.start, parse([str(argument) for argument in arguments])))
+async def explorer(*arguments, size=(80, 24), settle=True):
+    request = parse([str(argument) for argument in arguments]).request
+    app = Explorer(partial(loading.start, request), request.display.ascii)
     async with app.run_test(size=size) as pilot:
         driver = Driver(app, pilot)
-        await driver.settle()
+        await (driver.settle() if settle else pilot.pause(0))
         yield driver

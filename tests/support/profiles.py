@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+import msgspec
 import polars as pl
 
-from wavescope.metrics.opening import Options, open_profile
-from wavescope.metrics.table import SCHEMA, Candidate, Run, Source
+from wavescope.metrics.model.table import SCHEMA, Candidate, RankData, RankSource
+from wavescope.metrics.opening import Options, _open_ranks, open_profile
+from wavescope.metrics.readers.registry import add_tables
 
 
 class RecordedCounters:
@@ -30,14 +32,20 @@ def run_of(data, system=None):
     frame = frame.with_columns(**{name: defaults.get(name) for name in SCHEMA if name not in frame})
     dispatches = frame.select(SCHEMA.names()).cast(SCHEMA)
     dispatches = dispatches.with_columns(ns=pl.when(pl.col("ns") > 0).then("ns"))
-    return Run(dispatches, RecordedCounters(frame.drop(SCHEMA.names()).cast(pl.Float64)), system or {})
+    return RankData(dispatches, RecordedCounters(frame.drop(SCHEMA.names()).cast(pl.Float64)), system or {})
 
 
-def profile_of(*ranks, device="mi300x", corrections=None, system=None):
+def without_memory(candidate, options, wanted):
+    """Stands in for `opening._open_ranks`, as if no rank fitted in memory."""
+    return _open_ranks(candidate, msgspec.structs.replace(options, cached_bytes=0, read_bytes=0), wanted)
+
+
+def profile_of(*ranks, device="mi300x", corrections=None, system=None, files=()):
     """A profile of rows, columns or a `run_of` result. Several of them are ranks 0, 1 ..."""
-    runs = [data if isinstance(data, Run) else run_of(data, system) for data in ranks]
+    runs = [data if isinstance(data, RankData) else run_of(data, system) for data in ranks]
     sources = tuple(
-        Source("synthetic", (), lambda wanted, run=run: run, rank if len(runs) > 1 else None)
+        RankSource("synthetic", files, lambda wanted, run=run: run, rank if len(runs) > 1 else None)
         for rank, run in enumerate(runs)
     )
-    return open_profile(Candidate(Path("synthetic"), sources), Options(device, corrections, cache=False))
+    candidate = add_tables(Candidate(Path("synthetic"), sources))
+    return open_profile(candidate, Options(device, corrections, cache=False))

@@ -104,6 +104,7 @@ def _launch(d, ids):
         "Dispatch_Id": d.id,
         "Agent_Id": AGENT_IDS[ids](d.gpu),
         "Queue_Id": 1,
+        "Stream_Id": 5,
         "Kernel_Name": k.name,
         "LDS_Block_Size": k.lds,
         "Scratch_Size": k.scratch,
@@ -157,12 +158,14 @@ def json_process(run, rng=None, instances=4):
             "agent_id": {"handle": 7000 + d.gpu},
             "kernel_id": kernels[id(d.kernel)][0],
             "dispatch_id": d.id,
+            "queue_id": {"handle": 1},
             "private_segment_size": d.kernel.scratch,
             "group_segment_size": d.kernel.lds,
             "workgroup_size": dict(zip("xyz", d.kernel.workgroup, strict=True)),
             "grid_size": dict(zip("xyz", d.kernel.grid, strict=True)),
         }
-        return {"start_timestamp": d.start, "end_timestamp": d.end, "dispatch_info": info}
+        call = {"stream_id": {"handle": 5}, "correlation_id": {"internal": 3 * d.id + 40, "external": 0}}
+        return {"start_timestamp": d.start, "end_timestamp": d.end, "dispatch_info": info} | call
 
     def collection(d):
         parts = [(name, part) for name, value in d.counters.items() for part in _instances(value, instances)]
@@ -222,14 +225,15 @@ def write_rocpd(run, prefix, rng=None, instances=4, guid="0a_1b"):
         ),
         "kernel_dispatch": (
             "dispatch_id, event_id, agent_id, kernel_id, start, `end`, "
-            f"private_segment_size, group_segment_size, {sizes}",
+            f"private_segment_size, group_segment_size, {sizes}, queue_id, stream_id",
             [
                 (None, d.id, d.id + 500, d.gpu, kernels[id(k)][0], d.start, d.end, k.scratch, k.lds)
-                + (*k.grid, *k.workgroup)
+                + (*k.grid, *k.workgroup, 1, 5)
                 for d in _shuffled(run.dispatches, rng)
                 for k in [d.kernel]
             ],
         ),
+        "event": ("stack_id, correlation_id", [(d.id + 500, 3 * d.id + 40, 0) for d in run.dispatches]),
         # The first row is a driver's event, which belongs to no dispatch.
         "pmc_event": (
             "event_id, pmc_id, value REAL",

@@ -16,7 +16,10 @@ from pathlib import Path
 WAVESCOPE = [sys.executable, "-m", "wavescope"]
 PATIENCE_SECONDS = 120
 _OWN_TERMINAL = """
-import fcntl, os, sys, termios
+import fcntl, os, signal, sys, termios
+# Tests that run under nohup or in the background would pass on that these are ignored.
+for number in (signal.SIGHUP, signal.SIGINT):
+    signal.signal(number, signal.SIG_DFL)
 fcntl.ioctl(0, termios.TIOCSCTTY, 0)
 os.execvp(sys.argv[1], sys.argv[1:])
 """

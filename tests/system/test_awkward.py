@@ -135,7 +135,7 @@ async def test_real_folders_that_are_not_one_profile(shared):
     assert "captured nothing" in refusal(shared / "profiles" / "no-dispatches")
     path = shared / "profiles" / "v3-two-unrelated-runs"
     async with explorer(path) as ui:
-        for said in (refusal(path), ui.page("overlay")):
+        for said in (refusal(path), ui.page("kernels")):
             assert "hit_rate" in said and "lds_conflict" in said
 
 
@@ -144,7 +144,7 @@ async def test_real_folders_that_are_not_one_profile(shared):
     [
         ("mi300a_2026-06", ("gfx942", 228, 6, 2.1, 5324.8)),
         ("mi350_2026-08", ("gfx950", 256, 8, 2.2, 7782.4)),
-        ("gfx1151_2026-05", ("gfx1151", 32, 1, 2.799, None)),
+        ("gfx1151_2026-05", ("gfx1151", 32, 1, 2.799, 256)),
     ],
 )
 def test_records_of_2026(shared, tmp_path, name, expected):

@@ -1,17 +1,17 @@
 """The benchmark's generated profiles open, and say the same in every layout."""
 
 from importlib import import_module
-from pathlib import Path
 
 import pytest
 from support.cli import cli
+from support.paths import ROOT
 
 DISPATCHES, KERNELS = 22, 11
 
 
 @pytest.fixture
 def generate(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "benchmarks")
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
     module = import_module("generate")
     monkeypatch.setattr(module, "BATCH", 15)
     return module

@@ -1,16 +1,17 @@
 import runpy
-from pathlib import Path
 
-from wavescope.arch.architecture import architectures
-from wavescope.arch.catalogue import catalogue
+from support.paths import ROOT
 
-DOCS = Path(__file__).resolve().parents[1] / "docs"
+from wavescope.arch.catalogue.metrics import catalogue
+from wavescope.arch.families.family import architectures
+
+DOCS = ROOT / "docs/reference"
 
 
 def test_the_page_is_current():
     page = runpy.run_path(str(DOCS / "make_metric_reference.py"))["page"]()
     current = (DOCS / "metrics.md").read_text(encoding="utf-8") == page
-    assert current, "run `uv run python docs/make_metric_reference.py`"
+    assert current, "run `uv run python docs/reference/make_metric_reference.py`"
 
 
 def test_every_row_of_every_architecture_is_on_the_page():
@@ -25,4 +26,4 @@ def test_every_row_of_every_architecture_is_on_the_page():
 def test_the_page_of_keys_is_current():
     page = runpy.run_path(str(DOCS / "make_key_reference.py"))["reference"]()
     current = (DOCS / "keys.md").read_text(encoding="utf-8") == page
-    assert current, "run `uv run python docs/make_key_reference.py`"
+    assert current, "run `uv run python docs/reference/make_key_reference.py`"

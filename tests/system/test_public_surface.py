@@ -2,14 +2,15 @@
 
 import dataclasses
 import inspect
-from pathlib import Path
+
+from support.paths import ROOT
 
 import wavescope
-from wavescope.arch.architecture import architectures
-from wavescope.arch.catalogue import catalogue
-from wavescope.tui.cli.parser import COMMANDS, flags_of
+from wavescope.arch.catalogue.metrics import catalogue
+from wavescope.arch.families.family import architectures
+from wavescope.tui.cli.commands import COMMANDS, flags_of
 
-PROMISED = Path(__file__).with_name("public_surface.txt")
+PROMISED = ROOT / "tests/public_surface.txt"
 
 
 def parameters(name, function):

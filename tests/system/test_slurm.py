@@ -11,7 +11,7 @@ from support.cli import cli
 from support.runs import make_run, write_wide
 
 from wavescope.metrics.cache.folder import Folder
-from wavescope.metrics.readers import wide
+from wavescope.metrics.readers.counters import wide
 
 RANKS = 7
 # wavescope, except that the second of three tasks is killed halfway through a file of its second rank.
@@ -90,7 +90,7 @@ def opened(job, monkeypatch):
                 wide, "read_pass", lambda table, *a, **k: read.add(table.path) or read_pass(table, *a, **k)
             )
             # Opening would otherwise fill the gaps itself.
-            patch.setattr("wavescope.metrics.cache.lazy.LazyShard.save", lambda shard: None)
+            patch.setattr("wavescope.metrics.cache.rank.CachedRank.save", lambda rank: None)
             cached = cli(*command).json
         assert cached == cli(*command, "--no-cache").json
         return sorted({int(path.parent.name) for path in read})

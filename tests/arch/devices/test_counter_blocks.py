@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from wavescope.arch.counters import block_of, blocks, composites, event_of
+from wavescope.arch.devices.counters import block_of, blocks, composites, event_of
 
 
 def test_the_gfx9_table_is_whole(shared):
@@ -29,7 +29,7 @@ def test_a_chips_own_figure_wins():
     assert [blocks(arch)["MC_VM_L2"].registers for arch in ("gfx90a", "gfx942")] == [8, 16]
     assert [blocks(arch)["TCP"].registers for arch in ("gfx942", "gfx1151", "gfx1250")] == [4, 4, 8]
     assert "TCC" not in blocks("gfx1151")
-    assert blocks("gfx1201") == blocks(None) == {}
+    assert blocks("gfx906") == blocks(None) == {}
 
 
 @pytest.mark.parametrize(

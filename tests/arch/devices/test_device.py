@@ -2,7 +2,13 @@ import csv
 
 import pytest
 
-from wavescope.arch.device import Device, canonical_record, named_device, parse_corrections, resolve_device
+from wavescope.arch.devices.device import (
+    Device,
+    canonical_record,
+    named_device,
+    parse_corrections,
+    resolve_device,
+)
 from wavescope.arch.errors import InputError
 
 MI300X = {
@@ -90,8 +96,8 @@ def test_a_guess_between_models_is_noticed():
 
 
 def test_a_chip_without_a_catalogue_keeps_only_what_it_records():
-    record = {"gpu_arch": "gfx1201", "gpu_model": "Radeon RX 9070", "cu_per_gpu": "56"}
-    assert resolve_device(record) == (Device(model="Radeon RX 9070", arch="gfx1201", cus=56), [])
+    record = {"gpu_arch": "gfx1010", "gpu_model": "Radeon RX 5700", "cu_per_gpu": "36"}
+    assert resolve_device(record) == (Device(model="Radeon RX 5700", arch="gfx1010", cus=36), [])
 
 
 def test_an_empty_record_points_to_the_flag():
@@ -120,7 +126,7 @@ def test_named_devices(name, model, peak):
     assert (named_device(name).model, named_device(name).hbm_peak) == (model, peak)
 
 
-@pytest.mark.parametrize("name", ["h100", "", "mi350p", "gfx1201", "mi3000", "mi300xx"])
+@pytest.mark.parametrize("name", ["h100", "", "mi350q", "gfx9999", "mi3000", "mi300xx"])
 def test_an_unknown_name_lists_the_choices(name):
     with pytest.raises(InputError, match="mi300x"):
         named_device(name)

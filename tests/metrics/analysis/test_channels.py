@@ -6,9 +6,10 @@ from support.cli import cli
 from support.explorer import explorer
 from support.profiles import profile_of, run_of
 
-from wavescope.metrics.evaluation import Evaluator
-from wavescope.metrics.selection import Selection
-from wavescope.tui.render.pictures import Subject, picture
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.model.selection import Selection
+from wavescope.tui.views.pages import draw_view
+from wavescope.tui.views.subject import Subject
 
 
 def counters(values, name="TCC_REQ"):
@@ -17,7 +18,7 @@ def counters(values, name="TCC_REQ"):
 
 def drawn(data, size=(76, 15), device="mi300x"):
     subject = Subject(Evaluator(profile_of(data, device=device)), Selection(), 0)
-    return "\n".join(row.plain for row in picture("channels", subject, *size).lines())
+    return "\n".join(row.plain for row in draw_view("channels", subject, *size).lines())
 
 
 def xcd_rows(text):

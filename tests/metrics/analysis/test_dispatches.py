@@ -7,10 +7,13 @@ from support.cli import cli
 from support.explorer import explorer
 from support.profiles import profile_of
 
-from wavescope.metrics.dispatches import histogram, judged, trend
-from wavescope.metrics.evaluation import Evaluator
-from wavescope.metrics.selection import Selection
-from wavescope.tui.render.pictures import Subject, picture
+from wavescope.metrics.analysis.dispatches import histogram, marked_dispatches, trend
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.model.selection import Selection
+from wavescope.tui.views.dispatches import DispatchChoices
+from wavescope.tui.views.occupancy import OccupancyChoices
+from wavescope.tui.views.pages import draw_view
+from wavescope.tui.views.subject import Subject
 
 # Synthetic: ids 0 to 5 have one shape, and 6 and 7 another.
 TIMES = (150, 100, 101, 300, 99, 100, 20, 22)
@@ -26,7 +29,7 @@ def small(tmp_path):
 
 
 def marked(*ranks):
-    table = judged(Evaluator(profile_of(*ranks)), Selection(), None)
+    table = marked_dispatches(Evaluator(profile_of(*ranks)), Selection(), None)
     return [table.filter(name)["id"].to_list() for name in ("warm_up", "outlier")]
 
 
@@ -57,19 +60,19 @@ def test_a_hundred_thousand_dispatches_keep_their_one_outlier():
     times = [rng.gauss(1000, 30) for _ in range(100_000)]
     times[70_000] = 5000
     evaluator = Evaluator(profile_of({"ns": times}))
-    table = judged(evaluator, Selection(), None).with_columns(chosen=False)
+    table = marked_dispatches(evaluator, Selection(), None).with_columns(chosen=False)
     assert trend(table, 10).filter("outlier").select("run", "value").rows() == [(7, 5000)]
     assert histogram(table["value"], 4)[2] == [99_999, 0, 0, 1]
-    page = picture("dispatches", Subject(evaluator, Selection(), 0), 76, 15)
+    page = draw_view("dispatches", Subject(evaluator, Selection(), 0), 76, 15)
     printed = "\n".join(row.plain for row in page.lines())
     assert len(page.rows) == 100_000 and "99,950 more" in printed and "outlier 5.00×" in printed
 
 
 def test_choosing_on_one_rank_keeps_the_others_listed():
     evaluator = Evaluator(profile_of({"ns": [1, 2]}, {"ns": [3, 4]}))
-    choice = picture("dispatches", Subject(evaluator, Selection(), 0), 76, 15).targets[3]
+    choice = draw_view("dispatches", Subject(evaluator, Selection(), 0), 76, 15).targets[3]
     assert evaluator.profile.dispatches(choice)["ns"].to_list() == [4]
-    rows = picture("dispatches", Subject(evaluator, choice, 0), 76, 15).rows
+    rows = draw_view("dispatches", Subject(evaluator, choice, 0), 76, 15).rows
     assert [row.plain[0] for row in rows] == [" ", " ", " ", "●"]
 
 
@@ -77,7 +80,7 @@ def test_shows_the_metric_and_three_dimensions():
     shape = {"grid_size": 24, "grid_x": 2, "grid_y": 3, "grid_z": 4}
     profile = profile_of({"TCC_HIT_sum": [1, 3], "TCC_MISS_sum": [3, 1], **shape})
     subject = Subject(Evaluator(profile), Selection(), 0, profile.catalogue.metrics["l2.hit_rate"])
-    rows = [row.plain.split()[:6] for row in picture("dispatches", subject, 76, 15).rows]
+    rows = [row.plain.split()[:6] for row in draw_view("dispatches", subject, 76, 15).rows]
     assert rows == [["0", "2×3×4", "1", "µs", "25", "%"], ["1", "2×3×4", "1", "µs", "75", "%"]]
 
 
@@ -129,6 +132,9 @@ FULL |= {"lds_bytes": 1000} | {f"TCC_REQ[{n}]": n for n in range(32)}
 def test_pictures_fit_any_size(name, data, device):
     evaluator = Evaluator(profile_of(data, device=device))
     for width, height in [(10, 1), (25, 4), (50, 12), (76, 15), (196, 35)]:
-        for choices in ({}, {"dispatches.group": True, "occupancy.what_if": (0, {"vgprs": 64})}):
-            page = picture(name, Subject(evaluator, Selection(), 0, None, choices), width, height)
+        for choices in (
+            (),
+            (DispatchChoices(by_shape=True), OccupancyChoices(kernel=0, amounts={"vgprs": 64})),
+        ):
+            page = draw_view(name, Subject(evaluator, Selection(), 0, None, choices), width, height)
             assert 0 < max(row.cell_len for row in page.lines()) <= width

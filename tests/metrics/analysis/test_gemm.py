@@ -4,37 +4,15 @@ import pytest
 from support.cli import cli
 from support.explorer import explorer
 from support.profiles import profile_of
+from support.tuning import LONG, SINGLE
 
-from wavescope.metrics.evaluation import Evaluator
-from wavescope.metrics.gemm.clblast import read_database
-from wavescope.metrics.gemm.tensile import decode
-from wavescope.metrics.selection import Selection
-from wavescope.tui.render.pictures import Subject
-from wavescope.tui.render.summary import summary_lines, summary_page
-
-LONG = "AMD Radeon with a name that goes on for well over fifty characters"
-SINGLE = f"""// Synthetic. A "quote, a {{ brace and a DatabaseEntry in a comment.
-namespace clblast {{ /* two
-lines */
-const DatabaseEntry XgemmSingle = {{
-  "Xgemm", Precision::kSingle, {{"KWG", "MDIMC", "MWG", "NDIMC", "NWG", "SA", "SB"}}, {{
-    {{ kDeviceTypeCPU, "AMD", {{{{"default", {{{{kDeviceNameDefault, Params{{1,1,1,1,1,0,0}} }} }} }} }} }},
-    {{ kDeviceTypeGPU, "AMD", {{
-      {{ "default", {{
-        {{ Name{{"{LONG[:50]}"}}, Params{{ 8, 4, 32, 4, 32, 0, 0, 0, 0 }} }},
-        {{ kDeviceNameDefault, Params{{ 32, 8, 64, 8, 64, 1, 1 }} }},
-      }} }},
-      {{ "gfx90a:sramecc+:xnack-", {{
-        {{ Name{{"AMD Instinct MI210      "}}, Params{{ 16, 16, 128, 16, 64, 1, 1 }} }},
-        {{ kDeviceNameDefault, Params{{ 16, 16, 64, 8, 64, 1, 0 }} }},
-      }} }},
-    }} }},
-    {{ kDeviceTypeGPU, "NVIDIA", {{{{"SM8.0", {{{{Name{{"A100"}}, Params{{2,2,2,2,2,0,0}} }} }} }} }} }},
-    {{ kDeviceTypeAll, "default", {{{{"default", {{{{kDeviceNameDefault, Params{{8,8,8,4,8,0,1}}}}}}}}}}}},
-  }}
-}};
-}}
-"""
+from wavescope.metrics.analysis.gemm.clblast import read_database
+from wavescope.metrics.analysis.gemm.tensile import decode
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.model.selection import Selection
+from wavescope.tui.views.subject import Subject
+from wavescope.tui.views.summary import summary_lines, summary_page
+from wavescope.tui.views.summary.gemm import Tuning
 
 
 @pytest.fixture
@@ -49,9 +27,9 @@ def tuning(path, *flags):
     return cli("tuning", path, *flags, "--format", "json").json
 
 
-def subject_of(name, device="mi210", choices=None, **launch):
+def subject_of(name, device="mi210", choices=(), **launch):
     row = {"name": name, "grid_size": 256 * 260, "workgroup_size": 256, "vgprs": 32, "lds_bytes": 0} | launch
-    return Subject(Evaluator(profile_of([row], device=device)), Selection(), 0, choices=choices or {})
+    return Subject(Evaluator(profile_of([row], device=device)), Selection(), 0, choices=choices)
 
 
 def summary(*arguments, **launch):
@@ -128,11 +106,11 @@ def test_text_and_listing(file):
     text = " ".join(cli("tuning", file, "--arch", "gfx942").stdout.split())
     assert "4 waves per CU, limited by LDS" in text
     assert "registers are unknown" in text
-    assert "unknown: no figures for gfx1030" in cli("tuning", file, "--arch", "gfx1030").stdout
+    assert "unknown: no figures for gfx1010" in cli("tuning", file, "--arch", "gfx1010").stdout
     listing = " ".join(cli("tuning", file, columns=80).stdout.split())
     assert "gfx90a AMD Instinct MI210 128×64×16 256 12 KiB 62%" in listing
     assert "A100" not in listing
-    assert [each["arch"] for each in tuning(file)["devices"]][-3:] == ["gfx908", "gfx942", "gfx950"]
+    assert {each["arch"] for each in tuning(file)["devices"]} >= {"gfx908", "gfx942", "gfx950", "gfx1201"}
 
 
 @pytest.mark.parametrize(
@@ -169,7 +147,7 @@ def test_a_malformed_file_is_named_with_its_line(file, old, new, message):
     ],
 )
 def test_a_profiled_launch(file, device, workgroup, lds, said):
-    choices = {"tuning": read_database(file)}
+    choices = (Tuning(read_database(file)),)
     assert said in summary("Xgemm", device, choices, workgroup_size=workgroup, lds_bytes=lds)
 
 
@@ -179,7 +157,7 @@ def test_a_profiled_launch(file, device, workgroup, lds, said):
 )
 def test_a_fallback_with_the_same_launch_hides_the_answer_unless_it_is_the_same(file, default, said):
     file.write_text(SINGLE.replace("16, 16, 64, 8, 64, 1, 0", default))
-    assert said in summary("Xgemm", "mi210", {"tuning": read_database(file)}, lds_bytes=12288)
+    assert said in summary("Xgemm", "mi210", (Tuning(read_database(file)),), lds_bytes=12288)
 
 
 async def test_the_flag_reaches_the_explorer_and_the_report(file, tmp_path):

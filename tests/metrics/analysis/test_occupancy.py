@@ -8,12 +8,13 @@ from support.cli import cli
 from support.explorer import explorer
 from support.profiles import profile_of
 
-from wavescope.arch.catalogue import catalogue
-from wavescope.arch.device import named_device
-from wavescope.metrics.evaluation import Evaluator
-from wavescope.metrics.selection import Selection
-from wavescope.metrics.triage.occupancy import occupancies
-from wavescope.tui.render.pictures import Subject, picture
+from wavescope.arch.catalogue.metrics import catalogue
+from wavescope.arch.devices.device import named_device
+from wavescope.metrics.analysis.triage.occupancy import occupancies
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.model.selection import Selection
+from wavescope.tui.views.pages import draw_view
+from wavescope.tui.views.subject import Subject
 
 ARCHS = ("gfx908", "gfx90a", "gfx940", "gfx941", "gfx942", "gfx950")
 COLUMNS = {"VGPR": "vgprs", "AGPR": "agprs", "SGPR": "sgprs", "byte": "lds_bytes"}
@@ -122,7 +123,7 @@ def test_the_command_says(flags, said):
 @pytest.mark.parametrize(
     ("flags", "reason"),
     [
-        ("--lds 65537", "a CU has 65,536"),
+        ("--lds 65537", "a workgroup can have 65,536"),
         ("--lds lots", "not a size"),
         ("--workgroup 1024 --vgprs 132", "more registers than a CU has"),
         ("--device mi100 --vgprs 260", "more registers than a CU has"),
@@ -138,7 +139,7 @@ def test_an_impossible_launch_is_refused(flags, reason):
 
 def drawn(rows, **options):
     subject = Subject(Evaluator(profile_of(rows, **options)), Selection(), 0)
-    return " ".join(" ".join(row.plain for row in picture("occupancy", subject, 76, 15).lines()).split())
+    return " ".join(" ".join(row.plain for row in draw_view("occupancy", subject, 76, 15).lines()).split())
 
 
 def test_takes_the_shape_with_the_most_time():

@@ -3,11 +3,13 @@ from support.cli import cli
 from support.explorer import explorer
 from support.profiles import profile_of
 
-from wavescope.metrics import roofline
-from wavescope.metrics.evaluation import Evaluator
+from wavescope.metrics.analysis import roofline
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.model.selection import Selection
 from wavescope.metrics.opening import locate, open_profile
-from wavescope.metrics.selection import Selection
-from wavescope.tui.render.pictures import Subject, picture
+from wavescope.tui.views.pages import draw_view
+from wavescope.tui.views.roofline import RooflineChoices
+from wavescope.tui.views.subject import Subject
 
 IDLE = {
     **{f"SQ_INSTS_VALU_{op}_F{bits}": 0 for op in ("ADD", "MUL", "FMA", "TRANS") for bits in (16, 32, 64)},
@@ -25,7 +27,8 @@ KERNELS = [
 
 
 def drawn(profile, kernel=0, size=(76, 15), **choices):
-    page = picture("roofline", Subject(Evaluator(profile), Selection(), kernel, choices=choices), *size)
+    subject = Subject(Evaluator(profile), Selection(), kernel, choices=(RooflineChoices(**choices),))
+    page = draw_view("roofline", subject, *size)
     return [line.plain for line in page.lines()]
 
 
@@ -35,9 +38,7 @@ def said(*arguments, **choices):
 
 def measured(folder, text):
     (folder / "roofline.csv").write_text(text)
-    profile = profile_of(KERNELS)
-    profile.files = [folder / "pmc_perf.csv"]
-    return profile
+    return profile_of(KERNELS, files=(folder / "pmc_perf.csv",))
 
 
 def ceilings(profile):
@@ -50,7 +51,7 @@ def test_points():
         "kernel",
         "label",
         "gflops",
-        *(f"{at}_intensity" for at in roofline.LEVELS),
+        *(f"{at}_intensity" for at in ("hbm", "l2", "l1", "lds")),
         "reason",
     ]
     assert points["label", "gflops", "hbm_intensity", "reason"].rows()[:3] == [
@@ -78,7 +79,7 @@ def test_the_caption_follows_the_kernel_and_its_type():
     profile = profile_of(KERNELS)
     assert "axpy: 512 GFLOP/s at 2 FLOP/byte 5% of its roof, 10.6 TFLOP/s, which HBM" in said(profile)
     assert "20% of its roof, 1.31 PFLOP/s, which the fp16 matrix rate sets" in said(profile, 1)
-    assert "Most of its FLOPs are fp16 matrix" in said(profile, 1, type="fp64")
+    assert "Most of its FLOPs are fp16 matrix" in said(profile, 1, data_type="fp64")
     assert "Not plotted (no floating-point work): 2 copy" in said(profile)
     assert "theoretical peaks, not measured" in said(profile)
     assert "axpy is not plotted: needs SQ_LDS" in said(profile, level="lds")
@@ -127,7 +128,7 @@ def test_any_size_and_any_profile(name):
     for profile in profiles:
         subject = Subject(Evaluator(profile), Selection(), 0)
         for width, height in [(10, 1), (36, 9), (60, 12), (76, 14), (100, 20), (140, 9), (196, 40)]:
-            lines = picture(name, subject, width, height).lines()
+            lines = draw_view(name, subject, width, height).lines()
             assert 0 < max(line.cell_len for line in lines) <= width
 
 

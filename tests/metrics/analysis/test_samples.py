@@ -8,47 +8,20 @@ import pytest
 from support.cli import cli
 from support.explorer import explorer
 from support.reading import refusal
+from support.samples import HEADER, REASON, SITES, T0, write, write_samples
 
-from wavescope.metrics.evaluation import Evaluator
-from wavescope.metrics.opening import locate, open_profile
-from wavescope.metrics.profile import EVERYTHING
-from wavescope.metrics.samples import (
+from wavescope.metrics.analysis.code.samples import (
     BY_INSTRUCTION,
-    BY_LINE,
-    has_samples,
     hottest,
-    only_samples,
     outcomes,
     samples,
 )
-from wavescope.tui.render.pictures import Subject, picture
-
-T0 = 5 * 10**14
-REASON = "ROCPROFILER_PC_SAMPLING_INSTRUCTION_NOT_ISSUED_REASON_"
-# Dispatch, instruction, source, issued, reason, how many.
-SITES = [
-    (1, "s_waitcnt vmcnt(0)", "/src/a.hip:7", 0, "WAITCNT", 5),
-    (1, "v_add_f32 v0, v1, v2", "/src/a.hip:7", 1, "OTHER_WAIT", 3),
-    (1, "v_add_f32 v0, v1, v2", "/src/a.hip:7", 0, "ALU_DEPENDENCY", 1),
-    (1, "s_barrier", "/src/a.hip:9", 0, "BARRIER_WAIT", 1),
-    (2, "s_endpgm", "/src/[b].hip:3", 0, "NO_INSTRUCTION_AVAILABLE", 2),
-]
-HEADER = "Sample_Timestamp,Exec_Mask,Dispatch_Id,Instruction,Instruction_Comment,Correlation_Id".split(",")  # noqa: SIM905
-
-
-def write(path, rows, separator=","):
-    path.parent.mkdir(exist_ok=True)
-    with path.open("w", newline="") as file:
-        csv.writer(file, delimiter=separator).writerows(rows)
-    return path
-
-
-def write_samples(folder, prefix="r", method="stochastic", at=T0, separator=","):
-    rows = [[*HEADER, "Wave_Issued_Instruction", "Stall_Reason"]]
-    for dispatch, instruction, source, issued, reason, count in SITES:
-        rows += [[at + 10, 2**64 - 1, dispatch, instruction, source, 9, issued, REASON + reason]] * count
-    rows = [row[: None if method == "stochastic" else 6] for row in rows]
-    return write(folder / f"{prefix}_pc_sampling_{method}.csv", rows, separator)
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.model.profile import EVERYTHING
+from wavescope.metrics.opening import locate, open_profile
+from wavescope.tui.views.code.choices import CodeChoices
+from wavescope.tui.views.pages import draw_view, opening_view
+from wavescope.tui.views.subject import Subject
 
 
 def write_trace(path, names=("alpha", "beta")):
@@ -112,7 +85,7 @@ def test_shares_and_stall_reasons(tmp_path, separator):
         (40, 25, "ALU_DEPENDENCY"),
         (10, 100, "BARRIER_WAIT"),
     ]
-    assert hottest(alpha, BY_LINE).select("source", "samples").rows() == [
+    assert hottest(alpha, ["source"]).select("source", "samples").rows() == [
         ("/src/a.hip:7", 9),
         ("/src/a.hip:9", 1),
     ]
@@ -146,9 +119,9 @@ def test_samples_of_another_execution_get_no_kernel(tmp_path):
 def test_another_process_keeps_its_samples(tmp_path):
     other = write_samples(tmp_path, "other")
     trace = write_trace(tmp_path / "r_kernel_trace.csv")
-    assert not has_samples(opened(trace))
-    assert "has no PC samples" in printed(trace, "--view", "samples")
-    assert only_samples(opened(other))
+    assert not opened(trace).has_table("samples")
+    assert "rocprofv3 --att" in printed(trace, "--view", "samples")
+    assert opening_view(opened(other)) == "code"
 
 
 @pytest.mark.parametrize("form", ["host_trap", "stochastic", "json"])
@@ -186,8 +159,8 @@ def test_fits(tmp_path, size):
     for path in (None, write_samples(tmp_path, method="host_trap")):
         evaluator = Evaluator(opened(path), "per_kernel")
         for kernel in evaluator.profile.kernels:
-            for choices in ({}, {"source_lines": True}, {"printed": True}):
-                page = picture("samples", Subject(evaluator, EVERYTHING, kernel.rank, None, choices), *size)
+            for manner in ({}, {"choices": (CodeChoices("innermost"),)}, {"printed": True}):
+                page = draw_view("code", Subject(evaluator, EVERYTHING, kernel.number, **manner), *size)
                 assert page.rows and max(row.cell_len for row in page.lines()) <= size[0]
 
 

@@ -4,53 +4,21 @@ import pytest
 from pytest import approx
 from support.cli import cli
 from support.explorer import explorer
+from support.kernels import CUS, CYCLES, LAUNCH, NS, kernel, running, scaled, verdict, without
 from support.profiles import profile_of
 
-from wavescope.arch.rules import rulebook
-from wavescope.metrics.evaluation import Evaluator
-from wavescope.metrics.selection import Selection
-from wavescope.metrics.triage.judge import triage
-
-NS, CUS, GHZ = 100_000, 304, 2.1
-CYCLES = NS * GHZ
-LAUNCH = {"grid_size": 256 * CUS * 80, "workgroup_size": 256, "vgprs": 32, "agprs": 0, "sgprs": 32}
-
-
-def kernel(hbm=10, l2=10, l1=10, lds=10, valu=10, mfma=0, salu=10, **changes):
-    """A healthy dispatch with these busy shares, in percent."""
-    reads, requests, accesses = hbm / 100 * 5324.8 * NS / 64, l2 / 100 * 128 * CYCLES, l1 / 100 * CUS * CYCLES
-    row = {"ns": NS, **LAUNCH, "lds_bytes": 0, "scratch_bytes": 0, "GRBM_GUI_ACTIVE": 8 * CYCLES}
-    row |= {"TCC_EA0_RDREQ_sum": reads, "TCC_EA0_RDREQ_DRAM_sum": reads, "TCC_REQ_sum": requests}
-    row |= {"TCC_HIT_sum": 0.8 * requests, "TCC_MISS_sum": 0.2 * requests}
-    row |= {"TCP_TOTAL_CACHE_ACCESSES_sum": accesses, "TA_TOTAL_WAVEFRONTS_sum": accesses / 16}
-    busy = {"SQ_LDS_IDX_ACTIVE": lds, "SQ_ACTIVE_INST_VALU": valu, "SQ_ACTIVE_INST_SCA": salu}
-    busy |= {"SQ_VALU_MFMA_BUSY_CYCLES": 4 * mfma, "SQ_THREAD_CYCLES_VALU": 64 * valu}
-    row |= {name: share / 100 * CUS * CYCLES for name, share in busy.items()}
-    zero = "TCC_EA0_RDREQ_32B TCC_BUBBLE TCC_EA0_WRREQ TCC_EA0_WRREQ_64B TCC_EA0_WRREQ_DRAM TCC_ATOMIC"
-    row |= {f"{name}_sum": 0 for name in [*zero.split(), "TA_BUFFER_WAVEFRONTS"]} | {
-        "SQ_LDS_BANK_CONFLICT": 0
-    }
-    return row | changes
-
-
-def scaled(row, **shares):
-    """Sets each counter to a share of another: `scaled(row, A=("B", 0.5))`."""
-    return row | {name: row[other] * share for name, (other, share) in shares.items()}
-
-
-def verdict(*rows, device="mi300x"):
-    return triage(Evaluator(profile_of(list(rows), device=device)), Selection())[0]
+from wavescope.arch.catalogue.rules import rulebook
+from wavescope.metrics.analysis.ranking import kernel_findings
+from wavescope.metrics.analysis.triage.judge import triage
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.model.selection import Selection
 
 
 def gains(*rows, **options):
     return {finding.rule: finding.max_speedup for finding in verdict(*rows, **options).findings}
 
 
-def without(row, *names):
-    return {name: value for name, value in row.items() if name not in names}
-
-
-@pytest.mark.parametrize("unit", rulebook().units)
+@pytest.mark.parametrize("unit", rulebook("gfx942").units)
 def test_the_busiest_unit_names_the_bound(unit):
     bound = verdict(kernel(**{unit: 72})).bound
     assert (bound.unit, bound.pct) == (unit, approx(72))
@@ -83,40 +51,94 @@ def test_a_counter_that_the_chip_does_not_count_is_no_proof_of_idleness():
 
 
 CHANNELS = {f"TCC_REQ[{n}]": 0.1 * 128 * CYCLES / 16 * (n % 8 == 0) for n in range(128)}
+LOOKUPS, MEMORY = "TCP_TOTAL_CACHE_ACCESSES_sum", "TA_TOTAL_WAVEFRONTS_sum"
+FLOPS = {f"SQ_INSTS_VALU_{op}_{t}": 1 for op in ("ADD", "MUL", "FMA", "TRANS") for t in ("F16", "F32", "F64")}
+FLOPS |= {f"SQ_INSTS_VALU_MFMA_MOPS_{t}": 0 for t in ("I8", "F8", "F16", "BF16", "F32", "F64")}
+TO_L2 = {f"TCP_TCC_{kind}_REQ_sum": 0 for kind in ("WRITE", "ATOMIC_WITH_RET", "ATOMIC_WITHOUT_RET")}
+ICACHE = {"SQC_ICACHE_REQ": 10**7, "SQC_ICACHE_MISSES": 5 * 10**6, "SQC_ICACHE_MISSES_DUPLICATE": 0}
+# Each rule's dispatches, its ceiling, and the cause that it explains.
 CASES = {
-    "short-kernel": (kernel(hbm=1, l2=1, l1=1, ns=9000, GRBM_GUI_ACTIVE=None), None),
-    "small-grid": (kernel(grid_size=256 * 76), 4),
+    "outlier-calls": (
+        [running(ns=50 * NS, GRBM_GUI_ACTIVE=400 * CYCLES), running(), running()],
+        None,
+        "outlier",
+    ),
+    "short-kernel": (kernel(hbm=1, l2=1, l1=1, ns=9000, GRBM_GUI_ACTIVE=None), None, None),
+    "small-grid": (running(empty=75, grid_size=256 * 76), None, "small-grid"),
     # 8 workgroups fit on each CU: 1.25 rounds.
-    "tail-effect": (kernel(grid_size=256 * CUS * 10), 2 / 1.25),
-    "partial-wave": (kernel(workgroup_size=96, grid_size=96 * 10**6), 128 / 96),
-    # 2 waves per SIMD, of 8.
-    "low-occupancy": (kernel(vgprs=256), 4),
-    "spills": (
-        scaled(kernel(l1=50, scratch_bytes=64), TA_BUFFER_WAVEFRONTS_sum=("TA_TOTAL_WAVEFRONTS_sum", 0.4)),
-        1 / (1 - 0.4 * 0.5),
+    "tail-effect": (running(empty=40, grid_size=256 * CUS * 10), 2 / 1.25, "tail"),
+    "partial-wave": (running(valu=85, workgroup_size=96, grid_size=96 * 10**6), 128 / 96, "valu"),
+    "timing-mismatch": (running(ns=10 * NS), None, "outlier"),
+    "low-clock": (running(ns=1.25 * NS), None, None),
+    "low-occupancy": (running(vgprs=256, waves=2), None, "low-occupancy"),
+    "lds-size-unknown": (running(lds_bytes=0), None, None),
+    "spills": (scaled(running(scratch_bytes=16), TD_STORE_WAVEFRONT_sum=(MEMORY, 0.4)), None, "spills"),
+    "lds-bank-conflicts": (
+        scaled(running(lds=80), SQ_LDS_BANK_CONFLICT=("SQ_LDS_IDX_ACTIVE", 0.5)),
+        1 / 0.6,
+        "lds-replays",
     ),
-    "lds-bank-conflicts": (scaled(kernel(lds=80), SQ_LDS_BANK_CONFLICT=("SQ_LDS_IDX_ACTIVE", 0.5)), 1 / 0.6),
-    "divergence": (scaled(kernel(valu=80), SQ_THREAD_CYCLES_VALU=("SQ_ACTIVE_INST_VALU", 16)), 1 / 0.4),
+    "lds-unaligned": (
+        scaled(running(lds=80), SQ_LDS_UNALIGNED_STALL=("SQ_LDS_IDX_ACTIVE", 0.5)),
+        1 / 0.6,
+        "lds-replays",
+    ),
+    "flat-lds": (
+        scaled(
+            running(l1=10, lds=20),
+            TCP_TOTAL_ACCESSES_sum=(LOOKUPS, 36),
+            TA_TOTAL_WAVEFRONTS_sum=(LOOKUPS, 36 / 64),
+        ),
+        None,
+        "l1",
+    ),
+    "narrow-loads": (scaled(running(l1=90), TA_TOTAL_WAVEFRONTS_sum=(LOOKUPS, 1 / 4)), None, "l1"),
+    "index-math": (
+        running(valu=90, **FLOPS, SQ_INSTS_VALU=100, SQ_INSTS_VALU_INT32=50, SQ_INSTS_VALU_INT64=10),
+        None,
+        "valu",
+    ),
+    "divergence": (
+        scaled(running(valu=80), SQ_THREAD_CYCLES_VALU=("SQ_ACTIVE_INST_VALU", 16)),
+        1 / 0.4,
+        "valu",
+    ),
     "uncoalesced-access": (
-        scaled(kernel(), TA_TOTAL_WAVEFRONTS_sum=("TCP_TOTAL_CACHE_ACCESSES_sum", 1 / 48)),
-        3,
+        scaled(
+            running(queue=90), TCP_TOTAL_ACCESSES_sum=(LOOKUPS, 1), TA_TOTAL_WAVEFRONTS_sum=(LOOKUPS, 1 / 64)
+        ),
+        None,
+        "uncoalesced",
     ),
-    "poor-l2-reuse": (scaled(kernel(hbm=75), TCC_HIT_sum=("TCC_MISS_sum", 0.5)), None),
-    "atomics": (scaled(kernel(l2=50), TCC_ATOMIC_sum=("TCC_REQ_sum", 0.5)), 1 / 0.75),
-    "remote-memory": (scaled(kernel(), TCC_EA0_RDREQ_DRAM_sum=("TCC_EA0_RDREQ_sum", 0.25)), 4),
-    "channel-imbalance": (kernel(**CHANNELS), 8),
-    # 2,048 FLOPs per CU and cycle against 128, though HBM would allow only 10×.
-    "matrix-cores-unused": (kernel(valu=90, name="my_MatMul"), 16),
+    # L1 asks for 1.5 times the bytes that the fabric brings, in lines twice as long.
+    "poor-l2-reuse": (
+        scaled(running(hbm=85, **TO_L2), TCP_TCC_READ_REQ_sum=("TCC_EA0_RDREQ_sum", 0.75)),
+        None,
+        None,
+    ),
+    "atomics": (scaled(running(queue=90), TCC_ATOMIC_sum=("TCC_REQ_sum", 0.5)), None, "atomics"),
+    "tlb-misses": (
+        running(in_flight=95, TCP_UTCL1_REQUEST_sum=100, TCP_UTCL1_TRANSLATION_MISS_sum=30),
+        None,
+        "translation",
+    ),
+    "remote-memory": (scaled(running(), TCC_EA0_RDREQ_DRAM_sum=("TCC_EA0_RDREQ_sum", 0.25)), None, "remote"),
+    "channel-imbalance": (running(queue=90, in_flight=90, pending=70, **CHANNELS), None, "l2"),
+    "icache-misses": (running(**ICACHE), None, "fetch"),
+    "matrix-cores-unused": (running(valu=90, name="my_MatMul"), None, "valu"),
 }
 
 
-@pytest.mark.parametrize("rule", rulebook().rules)
+@pytest.mark.parametrize("rule", rulebook("gfx942").rules)
 def test_each_fault_gives_its_own_finding_alone(rule):
-    row, gain = CASES[rule]
-    [finding] = verdict(row).findings
+    rows, gain, cause = CASES[rule]
+    found = verdict(*(rows if isinstance(rows, list) else [rows]))
+    [finding] = found.findings
     assert (finding.rule, finding.max_speedup) == (rule, gain and approx(gain))
-    assert finding.severity == ("warn" if gain else "info")
-    assert finding.evidence and "{" not in finding.advice
+    assert (finding.severity, finding.explains) == (("warn", True) if cause else ("info", False))
+    assert "{" not in finding.advice
+    if cause:
+        assert (found.cause.id, found.cause.advice) == (cause, finding.advice)
 
 
 def test_another_busy_unit_caps_the_gain():
@@ -126,7 +148,7 @@ def test_another_busy_unit_caps_the_gain():
 
 
 def test_low_occupancy_names_the_next_step():
-    [finding] = verdict(kernel(vgprs=172)).findings
+    [finding] = verdict(running(vgprs=172, waves=2)).findings
     assert "4 fewer VGPRs gives 3 waves per SIMD" in finding.advice
 
 
@@ -159,18 +181,18 @@ def test_launch_rules_use_the_costliest_shape_and_never_a_mean():
 
 
 def test_a_chip_without_a_catalogue_still_gets_launch_findings():
-    profile = profile_of([{"ns": 2000, **LAUNCH}], device=None, system={"gpu_arch": "gfx1100"})
+    profile = profile_of([{"ns": 2000, **LAUNCH}], device=None, system={"gpu_arch": "gfx1010"})
     found = triage(Evaluator(profile), Selection())[0]
-    assert found.bound.unit == "unknown" and "gfx1100" in found.bound.reason
+    assert found.bound.unit == "unknown" and "gfx1010" in found.bound.reason
     assert ([finding.rule for finding in found.findings], found.occupancy) == (["short-kernel"], None)
 
 
-def test_findings_are_ranked_by_the_time_that_they_save():
+def test_findings_are_ranked_by_the_time_at_stake():
     small = kernel(grid_size=256 * 76, name="small")
     padded = [kernel(workgroup_size=96, grid_size=96 * 10**6, name="padded")] * 4
     profile = profile_of([small, *padded])
-    ranked = triage(Evaluator(profile), Selection()).ranked(profile.kernels)
-    savings = [(kernel.name, finding.saving(kernel.total_ns)) for kernel, finding in ranked]
+    ranked = kernel_findings(Evaluator(profile), Selection(), profile.kernels)
+    savings = [(finding.subject.name, finding.stake_ns) for finding in ranked]
     assert savings == [("padded", approx(NS)), ("small", approx(0.75 * NS))]
 
 
@@ -195,14 +217,14 @@ def test_the_default_report_fits_one_screen():
 async def test_enter_on_evidence_jumps_to_the_metric_and_escape_returns():
     async with explorer("--demo") as ui:
         await ui.press("3", "j", "enter")
-        assert ui.state.metric.key == "lds.conflict_share"
+        assert ui.state.metric.key == "running.lds"
         await ui.press("escape")
         assert "LDS bank conflicts" in ui.page()
 
 
 async def test_enter_in_the_whole_run_list_goes_to_the_kernel():
     async with explorer("--demo") as ui:
-        await ui.press("a", "j", "enter")
+        await ui.press("a", "j", "j", "j", "enter")
         assert "gather_faces" in ui.text("detail").splitlines()[0]
         assert "Uncoalesced" in ui.page()
 
@@ -217,7 +239,7 @@ def test_a_launch_finding_saves_only_the_time_of_its_shape():
     [finding] = verdict(
         kernel(grid_size=256 * 76, ns=1.5 * NS), kernel(), kernel(grid_size=256 * CUS * 90)
     ).findings
-    assert (finding.max_speedup, finding.saving(3.5 * NS)) == (4, approx(0.75 * 1.5 * NS))
+    assert finding.stake_ns == approx(0.75 * 1.5 * NS)
 
 
 def test_an_empty_grid_is_no_finding():

@@ -7,16 +7,19 @@ import stat
 import subprocess
 import sys
 import time
+from unittest import mock
 
 import pytest
 from support.cli import cli
 from support.explorer import explorer
+from support.profiles import without_memory
 
 from wavescope.metrics import opening
-from wavescope.metrics.cache import key, pack, results
+from wavescope.metrics.cache import key, pack
 from wavescope.metrics.cache.folder import Folder
 from wavescope.metrics.cache.tasks import Share, slurm_share
-from wavescope.metrics.readers import wide
+from wavescope.metrics.model import sums
+from wavescope.metrics.readers.counters import wide
 from wavescope.tui.explorer import session
 
 CHANNELS = [f"TCC_{event}[{n}]" for event in ("REQ", "HIT") for n in range(4)]
@@ -205,11 +208,10 @@ def test_a_task_warns_when_the_whole_run_will_not_fit(ranks, monkeypatch):
 @pytest.mark.parametrize("flags", [(), ("--no-cache",)])
 def test_ranks_that_do_not_fit_in_memory_give_the_same(ranks, monkeypatch, flags):
     expected = report(ranks, "--all", "--no-cache")
-    monkeypatch.setattr(opening, "LOADED_BYTES", 0)
-    monkeypatch.setattr(opening, "KEPT_BYTES", 0)
+    monkeypatch.setattr(opening, "_open_ranks", without_memory)
     assert report(ranks, "--all", *flags) == expected
     profile = opening.open_profile(opening.locate(ranks), opening.Options(cache=not flags))
-    assert not any(shard.bytes_in_hand for shard in profile.shards)
+    assert not any(rank.bytes_in_memory for rank in profile.by_rank)
 
 
 @pytest.mark.parametrize(
@@ -238,13 +240,24 @@ async def test_the_explorer_stores_a_profile_once_it_is_idle(run, monkeypatch):
     assert cli("cache", "info", "--format", "json").json["entries"] == 1
 
 
-def test_results_are_remembered_for_the_same_question_only(run, monkeypatch):
-    monkeypatch.setattr(results, "LEAST_WORK", 0)
-    questions = [(), ("-k", "0"), ("-n", "per_second"), ("--specs-correction", "cu_per_gpu:100")]
-    expected = [report(run, *flags, "--no-cache") for flags in questions]
-    assert [report(run, *flags) for flags in questions] == expected
-    with monkeypatch.context() as patch:
-        patch.delattr(results.Evaluator, "statistics")
-        assert [report(run, *flags) for flags in questions] == expected
-    write(run, hits=300)
-    assert report(run) == report(run, "--no-cache") != expected[0]
+def test_a_large_run_keeps_its_totals_for_new_questions_until_a_rank_changes(ranks, monkeypatch):
+    monkeypatch.setattr(sums, "RANKS_AT_ONCE", 2)
+    # Each rank has 100 misses a call, and rank n has 4 + n calls with 100 * (n + 1) hits.
+    assert hit_rate(ranks) == pytest.approx(100 * 10_000 / 13_000)
+    expected = report(ranks, "-k", "b", "-b", "l2.hit_rate", "--no-cache")
+    with mock.patch.object(sums.Sums, "_add_up", side_effect=AssertionError):
+        assert report(ranks, "-k", "b", "-b", "l2.hit_rate") == expected
+    assert report(ranks, "--rank", "0", "-b", "l2.hit_rate")["metrics"][0]["value"] == 50
+    write(ranks / "0", 600, 4)
+    assert hit_rate(ranks) == pytest.approx(100 * 12_000 / 15_000)
+
+
+def test_ranks_that_the_cache_holds_leave_memory(ranks):
+    def held(cache):
+        options = opening.Options(cache=cache, cached_bytes=0)
+        return [
+            bool(rank.bytes_in_memory)
+            for rank in opening.open_profile(opening.locate(ranks), options).by_rank
+        ]
+
+    assert (held(cache=True), held(cache=False)) == ([False] * 5, [True] * 5)

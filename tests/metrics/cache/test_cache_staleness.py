@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from support.cli import cli
+from support.profiles import without_memory
 
 import wavescope
 from wavescope.arch.errors import InputError
@@ -109,7 +110,7 @@ def test_a_new_run_in_the_same_place_is_not_mixed_with_the_open_one(
         for rank in range(ranks):
             layout(tmp_path / f"job/rank_{rank}/pmc_perf.csv", {"TCC_HIT_sum": hits, "TCC_HIT[0]": hits})
 
-    monkeypatch.setattr(opening, "LOADED_BYTES", 0)
+    monkeypatch.setattr(opening, "_open_ranks", without_memory)
     record(1)
     profile = wavescope.open(tmp_path / "job", device="mi300x", cache=cache)
     record(2)

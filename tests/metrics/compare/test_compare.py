@@ -13,7 +13,7 @@ from support.explorer import explorer
 from support.profiles import profile_of
 
 from wavescope.metrics.compare.comparison import Comparison, Side
-from wavescope.metrics.evaluation import Evaluator
+from wavescope.metrics.evaluate.evaluation import Evaluator
 
 HEADER = "Dispatch_ID,GPU_ID,Kernel_Name,Grid_Size,Workgroup_Size,TCC_HIT_sum,TCC_MISS_sum"
 
@@ -45,7 +45,12 @@ def compared(base, new):
 
 
 def matches(base, new):
-    pairs = compared({"name": base}, {"name": new}).pairs
+    """Beside a hotter kernel that both sides have, since the two hottest are paired in any case."""
+    sides = (
+        [{"name": "hot", "ns": 9000}, *({"name": name, "ns": 1000} for name in names)]
+        for names in (base, new)
+    )
+    pairs = compared(*sides).pairs[1:]
     return {(pair.base and pair.base.name, pair.new and pair.new.name) for pair in pairs}
 
 
@@ -104,7 +109,7 @@ def test_json(runs):
         ("old", None, 3e5, None, None),
     ]
     [hits] = cli("diff", *runs, "-k", "gemm", "-b", "l2.hit_rate", "--format", "json").json["metrics"]
-    assert (hits["base"], hits["new"], hits["change_pct"], hits["verdict"]) == (50, 75, 50, "better")
+    assert (hits["base"], hits["new"], hits["change_pct"], hits["verdict"]) == (50, 75, 50, "changed")
 
 
 @pytest.mark.parametrize(
@@ -160,10 +165,10 @@ async def test_a_baseline_profile_shows_in_every_pane(runs):
     async with explorer(new, "--baseline", base, *device, "-b", "l2.hit_rate", size=(120, 40)) as ui:
         assert "vs base" in ui.text("header")
         assert "-20.0% ✓" in ui.text("kernels") and "added" in ui.text("kernels")
-        assert "+50.0% ✓" in ui.text("tree_pane")
-        assert "50 % → 75 %: +50.0%, better" in ui.page()
+        assert "+50.0%  " in ui.text("tree_pane")
+        assert "50 % → 75 %: +50.0%" in ui.page()
         await ui.press("C")
-        assert "L2 hit rate 50 % 75 % +50.0% ✓" in ui.page()
+        assert "L2 hit rate 50 % 75 % +50.0% L2" in ui.page()
         assert "1 kernel removed 300 µs old" in ui.page()
         await ui.press("j", "B")
         await ui.type("old")

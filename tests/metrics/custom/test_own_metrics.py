@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 from support.cli import cli
 from support.explorer import explorer
+from support.paths import ROOT
 
-from wavescope.metrics.files import settings_folder
+from wavescope.metrics.support.files import settings_folder
 
 TABLE = """Dispatch_ID,Kernel_Name,Grid_Size,Workgroup_Size,TCC_HIT_sum,TCC_MISS_sum,\
 TCC_EA0_WRREQ_sum,TCC_EA0_WRREQ_64B_sum,TCC_REQ[0],TCC_REQ[1],Start_Timestamp,End_Timestamp
@@ -134,9 +135,9 @@ def metric(text, key="my.x"):
         (RULE + "    when: ns\n    relieves: [ram]\n", 6, "not a unit"),
         (metric("1" + " + 1" * 1500), 3, "limit is 4000"),
         (metric("-" * 150 + "1"), 3, "100 deep"),
-        (chain("{0} * {0} * {0} * {0}", 15), None, "operations"),
+        ("quantities:\n  q: channel_sum(channel_sum(channel_sum(TCC_HIT[ch])))", 2, "operations"),
         (chain("{0}", 2000), 2, "names"),
-        (chain("-" * 90 + "{0}", 15), 2, "200 deep"),
+        (chain("-" * 90 + "{0}", 15), 2, "250 deep"),
     ],
     ids=lambda value: str(value)[:30],
 )
@@ -193,7 +194,7 @@ def test_the_metrics_command_needs_no_polars(config):
 
 
 def test_the_manuals_examples_load(profile, config):
-    manual = (Path(__file__).parents[1] / "docs/customize.md").read_text().partition("## Settings")[0]
+    manual = (ROOT / "docs/use/customize.md").read_text().partition("## Settings")[0]
     for number, text in enumerate(re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)):
         folder = config(text, f"{number}.yaml")
     outcome = cli("report", "--demo", "--config-dir", folder, "--format", "json")

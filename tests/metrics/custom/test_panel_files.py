@@ -7,9 +7,9 @@ import yaml
 from support.cli import cli
 from support.explorer import explorer
 
-from wavescope.metrics.evaluation import Evaluator
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.model.selection import Selection
 from wavescope.metrics.opening import Options, locate, open_profile
-from wavescope.metrics.selection import Selection
 
 TABLE = """Dispatch_ID,Kernel_Name,Grid_Size,Workgroup_Size,TCC_HIT_sum,TCC_MISS_sum,TCC_REQ_sum,SQ_WAVES,\
 SQ_LEVEL_WAVES_ACCUM,TCC_HIT[0],TCC_HIT[1],SQ_INSTS,Start_Timestamp,End_Timestamp

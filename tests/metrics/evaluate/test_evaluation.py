@@ -4,15 +4,17 @@ import pytest
 from pytest import approx
 from support.profiles import profile_of, run_of
 
-from wavescope.arch.catalogue import Metric
+from wavescope.arch.catalogue.contents import pick_tables, raw_metric
+from wavescope.arch.catalogue.metrics import Metric
+from wavescope.arch.catalogue.search import search
 from wavescope.arch.errors import InputError
-from wavescope.metrics import profile as profile_module
-from wavescope.metrics.contents import pick_tables, raw_metric
-from wavescope.metrics.evaluation import ABOVE_PEAK, DISAGREE, Evaluator, doubts
-from wavescope.metrics.explain import explain
+from wavescope.metrics.analysis.selecting import select
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.evaluate.explain import explain
+from wavescope.metrics.evaluate.result import ABOVE_PEAK, DISAGREE, doubts
+from wavescope.metrics.model import profile as profile_module
+from wavescope.metrics.model.selection import Selection
 from wavescope.metrics.opening import locate, open_profile
-from wavescope.metrics.search import search
-from wavescope.metrics.selection import Selection
 
 ALL = Selection()
 HITS = {"TCC_HIT_sum": [90, 100], "TCC_MISS_sum": [10, 300]}
@@ -51,8 +53,8 @@ def test_ranks_and_batches_add_up(monkeypatch):
     monkeypatch.setattr(profile_module, "BATCH_VALUES", 1)
     profile = profile_of({"TCC_REQ_sum": list(range(2500))}, {"TCC_REQ_sum": [2500]}, {"SQ_WAVES": [1]})
     assert four(result(profile, "l2.requests")) == (1250, 1250, 0, 2500)
-    assert result(profile, "l2.requests", profile.select(ranks=["1"])).value == 2500
-    assert result(profile, "l2.requests", profile.select(dispatches=["> 499"])).value == 1499.5
+    assert result(profile, "l2.requests", select(profile, ranks=["1"])).value == 2500
+    assert result(profile, "l2.requests", select(profile, dispatches=["> 499"])).value == 1499.5
 
 
 @pytest.mark.parametrize(
@@ -131,7 +133,7 @@ def test_an_unknown_device_keeps_times_and_raw_counters():
 )
 def test_selection(words, expected):
     profile = profile_of(MIXED)
-    requests = result(profile, "l2.requests", profile.select(**words))
+    requests = result(profile, "l2.requests", select(profile, **words))
     assert (requests.value, requests.min, requests.max) == expected
 
 
@@ -148,7 +150,7 @@ def test_selection(words, expected):
 )
 def test_an_empty_selection_is_refused(words, message):
     with pytest.raises(InputError, match=message):
-        profile_of(MIXED).select(**words)
+        select(profile_of(MIXED), **words)
 
 
 def test_values_by_kernel_and_by_dispatch():
@@ -173,7 +175,8 @@ def test_only_the_needed_columns_are_fetched_and_only_once():
     run = run_of({**HITS, "SQ_WAVES": 1, "TCC_HIT[0]": 1, "L2CacheHit": 1})
     evaluator = Evaluator(profile := profile_of(run))
     metrics = [profile.catalogue.metrics[key] for key in ("l2.hit_rate", "l2.bandwidth")]
-    assert run.counters.fetched == set()
+    assert "TCC_HIT[0]" not in run.counters.fetched
+    run.counters.fetched.clear()
     first = evaluator.statistics(metrics, ALL)
     assert run.counters.fetched == set(HITS)
     run.counters.fetched.clear()
@@ -198,8 +201,9 @@ def test_stand_ins_serve_when_counters_are_missing(columns, key, expected):
     assert result(profile_of(columns), key).value == expected
 
 
-def test_fetch_size_is_no_stand_in_on_gfx950():
-    assert result(profile_of({"FETCH_SIZE": 500}, device="mi350x"), "fabric.read_bandwidth").value is None
+def test_fetch_size_is_only_a_lower_limit_on_gfx950():
+    found = result(profile_of({"FETCH_SIZE": 500}, device="mi350x"), "fabric.read_bandwidth")
+    assert found.value == 512 and "lower limit" in found.notes[0]
 
 
 def test_an_explanation_shows_the_formula_that_was_used():
@@ -265,7 +269,7 @@ def test_a_zero_is_doubted_only_against_other_counters(counter, values, others, 
 )
 def test_healthy_profiles_have_no_silent_counters(name, shared):
     profile = open_profile(locate(shared / "profiles" / name))
-    assert Evaluator(profile).silent_counters(profile.counters) == set()
+    assert profile.silent == set()
 
 
 def test_the_channel_hit_rate_counts_channels_that_only_one_counter_lists():

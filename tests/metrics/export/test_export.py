@@ -13,7 +13,7 @@ import pytest
 from support.cli import cli
 from support.exports import NAMES, write_profile
 
-from wavescope.metrics import frames
+from wavescope.metrics.export import frames
 
 TABLES = ("metrics", "kernels", "findings", "dispatches", "roofline", "ceilings")
 
@@ -68,13 +68,21 @@ def test_names_stay_text(profile, tmp_path):
         cli("report", profile, "--list-stats", "-o", tmp_path / f"k.{ending}")
         assert not {"\x1b", "\x9b"} & set((tmp_path / f"k.{ending}").read_text())
     table = [line for line in (tmp_path / "k.md").read_text().splitlines() if line.startswith("|")]
-    assert [line.replace("\\|", "").count("|") for line in table] == [8] * (len(NAMES) + 2)
+    assert [line.replace("\\|", "").count("|") for line in table] == [9] * (len(NAMES) + 2)
 
 
 def test_markdown_is_a_report():
     text = cli("report", "--demo", "-b", "2.1", "--format", "markdown").stdout
     headings = [line for line in text.splitlines() if line.startswith("## ")]
-    assert headings == ["## Kernels", "## Findings", "## Metrics", "## Warnings"]
+    assert headings == [
+        "## The whole run",
+        "## Kernels",
+        "## Causes",
+        "## Findings",
+        "## Views",
+        "## Metrics",
+        "## Warnings",
+    ]
     kernels = cli("report", "--demo", "--format", "json").json["kernels"]
     titles = [finding["title"] for kernel in kernels for finding in kernel["findings"]]
     assert titles and all(f"### {title}" in text for title in titles)

@@ -1,15 +1,15 @@
-"""Every command's JSON against its schema in docs/schema."""
+"""Every command's JSON against its schema in docs/reference/schema."""
 
 import json
-from pathlib import Path
 
 import pytest
 from jsonschema import Draft202012Validator
 from support.cli import cli
+from support.paths import ROOT
 from support.small import write_small
-from test_gemm import SINGLE
+from support.tuning import SINGLE
 
-SCHEMAS = Path(__file__).parents[1] / "docs/schema"
+SCHEMAS = ROOT / "docs/reference/schema"
 TIMINGS = "Dispatch_ID,Kernel_Name,GPU_ID,Start_Timestamp,End_Timestamp\n0,copy,0,100,900\n1,other,0,5,5\n"
 
 
@@ -39,6 +39,7 @@ def validator(command):
         "diff partial timed",
         "diff timed partial --device mi300x",
         "diff partial partial --device mi100 -k 0",
+        "sweep partial timed absent -b SQ_WAVES",
         "metrics",
         "metrics --device mi100 --sets --blocks",
         "plan --device mi300x -b 2",

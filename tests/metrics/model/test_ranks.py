@@ -8,10 +8,10 @@ from support.explorer import explorer
 from support.profiles import profile_of, run_of
 
 from wavescope.arch.errors import InputError, Notice
+from wavescope.metrics.analysis.spread import Straggler, stragglers
+from wavescope.metrics.model.selection import Selection
+from wavescope.metrics.model.table import Candidate, RankSource
 from wavescope.metrics.opening import Options, open_profile
-from wavescope.metrics.selection import Selection
-from wavescope.metrics.spread import Straggler, stragglers
-from wavescope.metrics.table import Candidate, Source
 
 # Synthetic: GPU 3 takes twice as long, and misses L2 more.
 TABLE = """Dispatch_ID,GPU_ID,Kernel_Name,Grid_Size,Workgroup_Size,TCC_HIT_sum,TCC_MISS_sum,\
@@ -53,7 +53,10 @@ def test_an_unreadable_rank_costs_only_itself():
     def broken(wanted):
         raise InputError("It is empty.")
 
-    sources = (Source("wide", (), broken, 0), Source("wide", (), lambda wanted: run_of({"ns": [5]}), 1))
+    sources = (
+        RankSource("wide", (), broken, 0),
+        RankSource("wide", (), lambda wanted: run_of({"ns": [5]}), 1),
+    )
     profile = open_profile(Candidate(Path("run"), sources), Options("mi300x"))
     assert profile.ranks == [1]
     assert profile.notices == [Notice("damaged-file", "Left out rank 0: It is empty.")]
@@ -88,22 +91,3 @@ async def test_enter_on_the_straggler_scopes_every_pane_to_it(tmp_path):
         await ui.press("enter", "escape")
         assert "GPU 3" in ui.text("header")
         assert ui.page().startswith("25 %")
-
-
-async def test_the_picker_offers_each_profile_and_survives_a_broken_one(tmp_path):
-    write(tmp_path / "after", TABLE.replace("halo", "tuned"))
-    write(tmp_path / "aborted", TABLE.splitlines()[0] + "\n")
-    write(tmp_path / "before")
-    async with explorer(tmp_path) as ui:
-        assert "before" in ui.page("overlay")
-        await ui.type("abo")
-        assert "captured nothing" in ui.page("overlay")
-        await ui.press("j", "enter")
-        assert ui.labels == ["tuned"]
-
-
-async def test_q_leaves_the_picker(tmp_path):
-    write(tmp_path / "one"), write(tmp_path / "two")
-    async with explorer(tmp_path) as ui:
-        await ui.press("q")
-        assert not ui.app.is_running or ui.app.return_code == 0

@@ -3,7 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wavescope.metrics.names import KD_SUFFIX, base_name, demangle, labels, printable
+from wavescope.metrics.names.demangling import demangle
+from wavescope.metrics.names.labels import labels
+from wavescope.metrics.names.symbols import KD_SUFFIX, base_name, printable
 
 KOKKOS = (
     "void Kokkos::Impl::hip_parallel_launch_local_memory<Kokkos::Impl::ParallelFor<{}, "

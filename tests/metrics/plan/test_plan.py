@@ -14,15 +14,17 @@ from support.cli import cli
 from support.explorer import explorer
 from support.profiles import profile_of, run_of
 
-from wavescope.arch.catalogue import Metric, catalogue
-from wavescope.arch.device import named_device
+from wavescope.arch.catalogue.metrics import Metric, catalogue
+from wavescope.arch.devices.counters import stock_name
+from wavescope.arch.devices.device import named_device
 from wavescope.arch.errors import InputError
-from wavescope.metrics.evaluation import Evaluator
-from wavescope.metrics.more_passes import with_passes
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.model.selection import Selection
+from wavescope.metrics.model.table import Candidate, RankSource
 from wavescope.metrics.plan.planner import plan_all
-from wavescope.metrics.selection import Selection
-from wavescope.metrics.table import Candidate, Source
-from wavescope.tui.render.pictures import Subject, picture
+from wavescope.metrics.readers.more_passes import with_passes
+from wavescope.tui.views.pages import draw_view
+from wavescope.tui.views.subject import Subject
 
 ARCHS = ("gfx908", "gfx90a", "gfx940", "gfx941", "gfx942", "gfx950")
 LIMITS = {"SQ": 8, "TA": 2, "TD": 2, "TCP": 4, "TCC": 4, "CPC": 2, "CPF": 2, "SPI": 6, "GRBM": 2, "sums": 1}
@@ -44,6 +46,11 @@ def passes(*arguments):
 def test_any_plan_keeps_the_limits_and_makes_its_metrics_available(arch):
     rng, known = random.Random(arch), catalogue(arch)
     every = list({row.metric: None for row in known.rows() if row.metric.formula})
+    # test_stock.py covers those that a stock profiler cannot record, or not all at once.
+    every = [m for m in every if all(stock_name(name, arch) for name in known.counters(m) if "[" not in name)]
+    every = [
+        m for m in every if {n for n in known.counters(m) if "[" in n} <= {"TCC_HIT[ch]", "TCC_MISS[ch]"}
+    ]
     for size in (1, 2, 3, 5, 8, 13, 30, 60, 120, len(every)):
         metrics = rng.sample(every, size)
         planned = passes("--device", arch, "-b", *(metric.key for metric in metrics))
@@ -53,12 +60,12 @@ def test_any_plan_keeps_the_limits_and_makes_its_metrics_available(arch):
         row = dict.fromkeys([*launch, *(name for names in planned for name in names)], 64)
         evaluator = Evaluator(profile_of([row], device=arch))
         for metric in metrics:
-            needed = set(known.counters(metric))
+            needed = {name if "[" in name else stock_name(name, arch) for name in known.counters(metric)}
             assert not fits(needed) or any(needed <= names for names in held), metric.key
             assert evaluator.collected(metric.on_channel(3)), metric.key
 
 
-@pytest.mark.parametrize(("arch", "bound"), list(zip(ARCHS, (10, 13, 13, 13, 13, 15), strict=True)))
+@pytest.mark.parametrize(("arch", "bound"), list(zip(ARCHS, (10, 12, 12, 12, 12, 15), strict=True)))
 def test_the_catalogue_is_within_two_passes_of_the_bound_and_a_set_takes_one(arch, bound):
     outcome = cli("plan", "--device", arch)
     assert bound <= len(outcome.json["jobs"]) <= bound + 2
@@ -70,7 +77,7 @@ def test_the_catalogue_is_within_two_passes_of_the_bound_and_a_set_takes_one(arc
             assert (refusal.status, refusal.stdout) == (2, "")
             assert "has no counters for MFMA" in refusal.stderr
         else:
-            assert len(passes("--device", arch, "--set", name)) == 1
+            assert len(passes("--device", arch, "--set", name)) == (2 if name == "cause" else 1)
 
 
 def test_a_composite_costs_its_events():
@@ -129,7 +136,7 @@ def test_nothing_missing_is_said_and_the_profile_is_not_written_to(old):
 
 def candidate(*data, arch="gfx942"):
     made = [run_of(each, runs.MI300X if arch == "gfx942" else {"gpu_arch": arch}) for each in data]
-    return Candidate("p", tuple(Source("s", (), lambda _, run=run: run, n) for n, run in enumerate(made)))
+    return Candidate("p", tuple(RankSource("s", (), lambda _, run=run: run, n) for n, run in enumerate(made)))
 
 
 def added(old, new, counter="X"):
@@ -166,20 +173,20 @@ def test_another_run_is_refused(other, reason):
         with_passes(candidate({"Y": [1]}), [other]).sources[0].read(lambda name: True)
 
 
-def test_the_explorer_plans_for_an_unknown_bound_with_commands_that_paste(old):
+def test_the_explorer_plans_for_an_unknown_cause_with_commands_that_paste(old):
     async def shown():
         async with explorer(old) as app:
             await app.press("L")
             return [line.plain for line in app.app.detail.page.lines()]
 
     lines = asyncio.run(shown())
-    assert lines[0] == "To find what limits this kernel"
+    assert lines[0] == "To find this kernel's cause"
     end = next(n for n, line in enumerate(lines) if line.startswith("2."))
     script = "\n".join(
         ['wavescope() { printf "%s\\n" "$@"; }', *lines[lines.index("1. Write the plan") + 1 : end]]
     )
     words = subprocess.run(["sh", "-c", script], capture_output=True, text=True, check=True).stdout
-    assert words.splitlines() == ["plan", "--missing-from", str(old), "-b", "90.1", "-o", "plan.json"]
+    assert words.splitlines() == ["plan", "--missing-from", str(old), "--set", "cause", "-o", "plan.json"]
 
 
 @pytest.mark.parametrize("device", ["mi300x", "mi100", None])
@@ -187,6 +194,6 @@ def test_the_picture_fits_any_size(device):
     profile = profile_of([{"SQ_WAVES": 1}], device=device)
     subject = Subject(Evaluator(profile), Selection(), 0, profile.catalogue.metrics.get("l2.hit_rate"))
     for width, height in ((10, 1), (30, 8), (76, 15), (200, 50)):
-        lines = picture("plan", subject, width, height).lines()
+        lines = draw_view("plan", subject, width, height).lines()
         assert max(line.cell_len for line in lines) <= width
     assert lines[0].plain.startswith("To collect L2 hit rate" if device else "The GPU is unknown")

@@ -4,10 +4,10 @@ import polars as pl
 import pytest
 from polars import col
 
-from wavescope.arch.device import resolve_device
-from wavescope.metrics.demo import demo_candidate
-from wavescope.metrics.demo.channels import PER_CHANNEL
-from wavescope.metrics.table import SCHEMA
+from wavescope.arch.devices.device import resolve_device
+from wavescope.metrics.model.table import SCHEMA
+from wavescope.metrics.opening import locate
+from wavescope.metrics.readers.demo.channels import PER_CHANNEL
 
 CYCLES = col("GRBM_GUI_ACTIVE") / 8
 CU_CYCLES = 304 * CYCLES
@@ -26,7 +26,7 @@ RESIDENT = col("SQ_LEVEL_WAVES_ACCUM") / col("SQ_BUSY_CU_CYCLES")
 
 
 def generate():
-    (source,) = demo_candidate().sources
+    (source,) = locate(None).sources
     return source.read(lambda name: False)
 
 
@@ -45,7 +45,7 @@ def table(run):
 
 
 def test_says_that_it_is_synthetic(run):
-    assert demo_candidate().sources[0].format == "synthetic"
+    assert locate(None).sources[0].format == "synthetic"
     assert "synthetic" in run.system["workload_name"]
     assert [notice.code for notice in run.notices] == ["synthetic"]
 
@@ -57,7 +57,8 @@ def test_is_the_same_every_time(table):
 
 def test_keeps_the_table_contract(run):
     assert run.dispatches.schema == SCHEMA
-    assert run.dispatches.null_count().sum_horizontal().item() == 0
+    unrecorded = {column.name for column in run.dispatches if column.has_nulls()}
+    assert unrecorded == {"wave_lanes"}
     asked = ["TCC_HIT[7]", "SQ_WAVES", "SQ_INSTS_GDS"]
     assert run.counters.fetch(asked).schema == pl.Schema(dict.fromkeys(asked, pl.Float64))
 
@@ -121,7 +122,7 @@ def test_kernels_by_total_time_and_their_bounds(table):
     ],
 )
 def test_kernel_shows_its_trait(table, kernel, trait, low, high):
-    assert low <= table.filter(col("name").str.contains(kernel)).select(trait.mean()).item() <= high
+    assert low <= table.filter(col("name").cast(str).str.contains(kernel)).select(trait.mean()).item() <= high
 
 
 def test_system_record_resolves_without_a_warning(run):

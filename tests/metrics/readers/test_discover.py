@@ -9,10 +9,10 @@ import pytest
 from support.reading import codes, refusal, report
 from support.runs import GATHER, SCALE, make_run, wide_tables, write_csv, write_wide
 
-from wavescope.arch.sysinfo import unreadable_values
+from wavescope.arch.devices.sysinfo import unreadable_values
 from wavescope.metrics.opening import locate
-from wavescope.metrics.readers import limits
 from wavescope.metrics.readers.discover import discover
+from wavescope.metrics.readers.parsing import limits
 
 
 def workloads(root, names, **system):

@@ -10,7 +10,7 @@ from support.reading import assert_holds, codes, column, read, refusal, report
 from support.runs import PASSES, SCALE, make_run, wide_tables
 
 from wavescope.metrics.opening import locate
-from wavescope.metrics.readers import blocks, delimited
+from wavescope.metrics.readers.parsing import blocks, delimited
 
 RUN = make_run(noise=0.3)
 FIRST, SECOND = "results_pmc_perf_0.csv.gz", "results_pmc_perf_1.csv.gz"

@@ -69,7 +69,7 @@ def test_a_counter_file_and_a_timing_file_are_one_run(tmp_path):
         "MI300X",
         [],
     )
-    assert "summary" in refusal(tmp_path / "results.stats.csv")
+    assert "summary-only" in report(tmp_path / "results.stats.csv")["codes"]
     assert "describes the machine" in refusal(tmp_path / "results.sysinfo.txt")
 
 

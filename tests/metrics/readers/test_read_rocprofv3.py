@@ -10,9 +10,10 @@ import pytest
 from support import rocprofv3 as v3
 from support.cli import cli
 from support.reading import assert_holds, codes, column, read, refusal, report
-from support.runs import GATHER, PASSES, SCALE, make_run, write_wide
+from support.records import launch
+from support.runs import GATHER, PASSES, SCALE, make_run, write_csv, write_wide
 
-from wavescope.metrics.readers import limits
+from wavescope.metrics.readers.parsing import limits
 from wavescope.metrics.readers.rocprofv3 import rocpd
 
 each_format = pytest.mark.parametrize("write", v3.WRITERS.values(), ids=v3.WRITERS)
@@ -246,3 +247,8 @@ def test_the_real_schema(shared):
     assert (found["profile"]["dispatches"], found["codes"]) == (3, [])
     assert found["metrics"]["l2.hit_rate"]["value"] == pytest.approx(34.305, abs=1e-3)
     assert column(read(shared / "awkward/rocpd"), "SQ_WAVES") == [16384] * 3
+
+
+def test_readings_without_counter_names_are_refused(tmp_path):
+    rows = [launch(1) | {"Counter_Name": "", "Counter_Value": value} for value in (3, 5)]
+    assert "Counter_Name" in refusal(write_csv(tmp_path / "a_counter_collection.csv", rows))

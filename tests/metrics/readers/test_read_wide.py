@@ -12,7 +12,8 @@ from support.reading import assert_holds, codes, column, read, refusal, report
 from support.runs import COUNTERS, GATHER, SCALE, make_run, wide_tables, write_tables, write_wide
 
 from wavescope.arch.errors import InputError
-from wavescope.metrics.readers import blocks, limits
+from wavescope.metrics.checks import check_rank
+from wavescope.metrics.readers.parsing import blocks, limits
 
 MAIN, LEVEL, SYSTEM = "pmc_perf.csv", "SQ_LEVEL_WAVES.csv", "sysinfo.csv"
 HIT_RATE, READS, OCCUPANCY = "l2.hit_rate", "fabric.read_bandwidth", "wave.occupancy"
@@ -132,7 +133,7 @@ def test_a_level_file_only_fills_gaps(tmp_path, tables):
     tables[LEVEL] = [row | {"SQ_WAVES": 1, "SQ_CYCLES": 7, "End_Timestamp": 1} for row in tables[LEVEL]]
     assert_holds(loaded := read(write_tables(tables, tmp_path)), make_run())
     assert column(loaded, "SQ_CYCLES") == [7] * 6
-    assert "SQ_ACCUM_PREV_HIRES" not in loaded.counters.names
+    assert "SQ_ACCUM_PREV_HIRES" not in check_rank(loaded).counters.names
 
 
 @pytest.mark.parametrize("name", [LEVEL, SYSTEM])

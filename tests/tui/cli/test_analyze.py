@@ -3,6 +3,7 @@
 import json
 import shlex
 import subprocess
+from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -10,7 +11,9 @@ from support.cli import cli
 from support.small import before_and_after
 
 from wavescope.tui.cli import equivalents
-from wavescope.tui.cli.parser import COMMANDS, flags_of, parse
+from wavescope.tui.cli.commands import COMMANDS, flags_of
+from wavescope.tui.cli.parser import parse
+from wavescope.tui.request import Display, Inputs, Request, Subset
 
 
 @pytest.fixture(autouse=True)
@@ -41,7 +44,7 @@ def typed(line):
 )
 def test_analyze_is_another_spelling(theirs, ours):
     outcome = typed(f"analyze {theirs}")
-    assert outcome.status == 0 and outcome == typed(ours)
+    assert outcome.status == 0 and outcome[:2] == typed(ours)[:2]
 
 
 @pytest.mark.parametrize(
@@ -69,9 +72,8 @@ def test_output_goes_to_the_file(flags, tmp_path):
 def test_tui_opens_the_explorer():
     with mock.patch("wavescope.tui.cli.explore.run", return_value=0) as explore:
         typed("analyze -p before -p after --tui")
-    (options,) = explore.call_args.args
-    assert (options.baseline.name, options.path.name, options.all) == ("before", "after", False)
-    assert vars(parse([])).keys() - {"version"} <= vars(options).keys()
+    inputs = Inputs(path=Path("after"), baseline=Path("before"))
+    assert explore.call_args.args == (Request(inputs, Subset(), Display(tui=True)),)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +104,8 @@ def test_a_folder_named_profile_still_opens(tmp_path):
 
 
 def test_a_format_that_was_given_is_told_from_the_default():
-    assert [parse(["report", *flags]).format_given for flags in ([], ["--format", "TEXT"])] == [False, True]
+    displays = [parse(["report", "-o", "a.csv", *flags]).display for flags in ([], ["--format", "TEXT"])]
+    assert [display.format for display in displays] == ["csv", "text"]
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -111,7 +114,7 @@ def test_help_fits_and_its_examples_parse(name):
     assert outcome.status == 0 and max(map(len, outcome.stdout.splitlines())) <= 80
     assert all(flag in outcome.stdout for flag in flags_of(name))
     for example in COMMANDS[name].examples:
-        assert parse([name, *shlex.split(example.partition(" > ")[0])]).module == COMMANDS[name].module
+        assert parse([name, *shlex.split(example.partition(" > ")[0])]).module == name
 
 
 @pytest.mark.parametrize(

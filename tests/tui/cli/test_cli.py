@@ -5,6 +5,8 @@ import pytest
 from rich.cells import cell_len
 from support.cli import cli
 
+pytestmark = pytest.mark.usefixtures("one_demo")
+
 HEADER = "Dispatch_ID,Kernel_Name,GPU_ID,Start_Timestamp,End_Timestamp,SQ_WAVES,TCC_HIT_sum,TCC_MISS_sum\n"
 # Synthetic. copy takes 4,000 ns in all, and scale 500.
 ROWS = "0,copy,2,100,1100,10,30,10\n1,scale,2,2000,2500,4,1,3\n2,copy,3,3000,6000,30,10,110\n"
@@ -49,7 +51,10 @@ def test_every_flag_at_once():
 
 def test_json_has_the_documented_fields():
     document = report("--demo")
-    assert list(document) == ["schema", "profile", "device", "kernels", "selection", "metrics", "warnings"]
+    assert (
+        " ".join(document)
+        == "schema profile device kernels run instructions compiled selection metrics warnings"
+    )
     totals = [kernel["total_ns"] for kernel in document["kernels"]]
     assert len(totals) >= 8 and totals == sorted(totals, reverse=True)
     assert document["selection"]["dispatches"] == document["profile"]["dispatches"]
@@ -191,7 +196,7 @@ def test_metrics_never_cuts_an_id_or_a_key():
 @pytest.mark.parametrize("query", ["2.1.17", "LDS.Bandwidth", "12.2.1"])
 def test_an_id_or_a_key_is_explained(query):
     text = cli("metrics", query).stdout
-    for part in ("2.1.17, 12.2.1", "GB/s", "higher is better", "lds_peak = 128 * cus * ghz", "cus = 304"):
+    for part in ("2.1.17, 12.2.1", "GB/s", "lds_peak = 128 * cus * ghz", "cus = 304"):
         assert part in text
     assert "counters: SQ_LDS_IDX_ACTIVE, SQ_LDS_BANK_CONFLICT" in text
 
@@ -214,7 +219,7 @@ def test_metrics_follows_the_device():
 
 def test_sets_and_blocks():
     document = cli("metrics", "--sets", "--blocks", "--format", "json").json
-    assert len(document["sets"]) == 4 and all(each["metrics"] for each in document["sets"])
+    assert len(document["sets"]) == 5 and all(each["metrics"] for each in document["sets"])
     registers = {block["name"]: block["registers"] for block in document["blocks"]}
     assert (registers["SQ"], registers["TCC"]) == (8, 4)
     (block,) = cli("metrics", "tcc_hit", "--blocks", "--format", "json").json["blocks"]

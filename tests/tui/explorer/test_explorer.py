@@ -1,13 +1,14 @@
 """The explorer, through the keyboard."""
 
 import threading
-from importlib import import_module
 
 import pytest
 from support.explorer import explorer
+from textual import events
 
 from wavescope.metrics import opening
-from wavescope.tui.explorer import keys, session
+from wavescope.tui import keys
+from wavescope.tui.explorer import session
 
 # Synthetic. L2 hit rates are 25% and 90%.
 TABLE = """Dispatch_ID,GPU_ID,Kernel_Name,Grid_Size,Workgroup_Size,SQ_WAVES,TCC_HIT_sum,TCC_MISS_sum,\
@@ -54,7 +55,7 @@ async def test_sort_and_filter(small):
         await ui.type("REU")
         assert ui.labels == ["reuse"]
         assert "3 calls" in ui.page()
-        await ui.press("/", "q", "enter")
+        await ui.press("/", *" calls > 9", "enter")
         assert "No kernel matches" in ui.text("kernels")
         assert ui.page() == ""
         await ui.press("escape")
@@ -97,8 +98,10 @@ async def test_every_metric_can_be_reached():
         await ui.press("u", "2")
         pane = ui.app.tree_pane
         tree = ui.app.session.tree
-        for root in tree.roots:
-            tree.unfolded.update(node for node in (root, *root.children) if node.tables)
+        branches = list(tree.roots)
+        for node in branches:
+            branches += [child for child in node.children if child.is_branch]
+            tree.unfolded |= {node, node.zeros}
         await ui.press("j", "G")
         seen = {node.row.metric.key.partition("[")[0] for node in pane.page.targets if node.row}
         assert seen >= {row.metric.key for row in ui.state.profile.catalogue.rows()}
@@ -107,7 +110,7 @@ async def test_every_metric_can_be_reached():
 
 async def test_fold_unfold_and_follow_a_table_row():
     async with explorer("--demo") as ui:
-        await ui.press("l", "j", "l", "j")
+        await ui.press("l", "G", "k", "l", "j")
         assert ui.state.node.title == "Compute utilization"
         assert "VALU util" in ui.page()
         await ui.press("3", "j", "enter")
@@ -126,7 +129,7 @@ async def test_views_help_and_palette(small):
         await ui.press(":")
         await ui.type("system info")
         assert "architecture gfx942" in ui.page()
-        await ui.press("escape", "?")
+        await ui.press("escape", "?", "?")
         assert all(key.help[:20] in ui.page("overlay") for key in keys.KEYS)
         await ui.press("escape")
         assert not ui.app.overlay.display
@@ -140,7 +143,7 @@ async def test_panes_fill_the_terminal_after_a_resize_and_a_zoom(size):
             await ui.press(key)
             panes = [pane for pane in (ui.app.kernels, ui.app.tree_pane, ui.app.detail) if pane.display]
             cells = sum(line.cell_len for pane in panes for line in pane.lines)
-            assert cells == size[0] * (size[1] - 2)
+            assert cells == size[0] * (size[1] - 2 - ui.app.banner.display)
 
 
 async def test_q_answers_while_loading(monkeypatch):
@@ -156,7 +159,7 @@ async def test_q_answers_while_loading(monkeypatch):
 
 async def test_a_result_for_a_kernel_that_was_left_is_never_painted(small, monkeypatch):
     async with explorer(*small) as ui:
-        started, release, real = threading.Event(), threading.Event(), session.node_page
+        started, release, real = threading.Event(), threading.Event(), session.detail_page
 
         def slow(state, *room):
             started.set()
@@ -164,7 +167,7 @@ async def test_a_result_for_a_kernel_that_was_left_is_never_painted(small, monke
             return real(state, *room)
 
         titles = []
-        monkeypatch.setattr(session, "node_page", slow)
+        monkeypatch.setattr(session, "detail_page", slow)
         monkeypatch.setattr(ui.app.detail, "show", lambda page, **_: titles.append(page.title))
         await ui.pilot.press("j")
         assert started.wait(30)
@@ -187,24 +190,30 @@ async def test_mouse_selects_a_kernel(small):
         assert "3 calls" in ui.page()
 
 
-def test_every_key_has_an_action_and_no_rival():
-    for key in keys.KEYS:
-        module, function = key.action.partition(":")[0].split(".")
-        assert callable(getattr(import_module(f"wavescope.tui.explorer.actions.{module}"), function))
-        assert all(keys.pressed(keys.KEYS, name, key.view) == key for name in key.keys)
+async def test_the_wheel_moves_the_pane_under_it_and_a_second_click_opens_the_row():
+    async with explorer("--demo") as ui:
+        for event, kernel in ((events.MouseScrollDown, 3), (events.MouseScrollUp, 0)):
+            ui.app.post_message(event(None, 10, 4, 0, 0, 0, False, False, False))
+            await ui.pilot.pause()
+            assert ui.state.kernel == kernel
+        await ui.press("?", "escape")
+        await ui.pilot.pause()
+        await ui.pilot.click("#kernels", offset=(10, 2))
+        await ui.settle()
+        assert ui.app.focused is ui.app.detail
 
 
 async def test_real_profile(shared):
     async with explorer(shared / "profiles/torch-matmul-mi325x") as ui:
         assert "MI325X" in ui.text("header")
-        assert "40 calls of 1.75 ms" in ui.page()
+        assert "Matrix cores busy 68%" in ui.page()
         await ui.press("w")
         assert "768 → 6144" in ui.page()
 
 
 async def test_the_help_scrolls_to_its_end(small):
     async with explorer(*small) as ui:
-        await ui.press("?", "G")
+        await ui.press("?", "?", "G")
         assert "Quit" in ui.text("overlay")
 
 
@@ -212,3 +221,12 @@ async def test_zoom_enlarges_an_open_picture():
     async with explorer("--demo") as ui:
         await ui.press("r", "z")
         assert ui.app.detail.display and not ui.app.kernels.display
+
+
+async def test_rows_at_zero_fold_into_one_line():
+    async with explorer("--demo", "-b", "2", size=(80, 50)) as ui:
+        assert "6 unused types" in ui.page("tree_pane") and "MFMA F64" not in ui.page("tree_pane")
+        zeros = next(node for node in ui.app.tree_pane.page.targets if node is ui.state.node.zeros)
+        ui.app.session.update(node=zeros)
+        await ui.press("2", "enter")
+        assert "MFMA F64" in ui.page("tree_pane")

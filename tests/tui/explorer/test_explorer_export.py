@@ -12,6 +12,8 @@ from support.exports import NAMES, write_profile
 
 from wavescope.tui.explorer import clipboard
 
+pytestmark = pytest.mark.usefixtures("one_demo")
+
 
 @pytest.fixture(autouse=True)
 def profile(tmp_path, monkeypatch):

@@ -6,9 +6,9 @@ from support.explorer import explorer
 from support.profiles import profile_of
 
 from wavescope.arch.errors import InputError
-from wavescope.metrics.evaluation import Evaluator
-from wavescope.metrics.filtering import filtered
-from wavescope.metrics.selection import Selection
+from wavescope.metrics.analysis.filtering import filter_kernels
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.model.selection import Selection
 from wavescope.tui.settings import change_settings, read_settings, settings_path
 
 TABLE = """Dispatch_ID,Kernel_Name,Grid_Size,Workgroup_Size,TCC_HIT_sum,TCC_MISS_sum,\
@@ -38,7 +38,9 @@ def matching(text):
             "TCC_MISS_sum": [10, 75, None],
         }
     )
-    return [kernel.rank for kernel in filtered(Evaluator(profile), Selection(), profile.kernels, text)]
+    return [
+        kernel.number for kernel in filter_kernels(Evaluator(profile), Selection(), profile.kernels, text)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -152,7 +154,7 @@ def test_version_one_opens_whole():
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ("theme: dark\npins: [a\n", "line 3"),
+        ("theme: dark\npins: [a\n", "line 2: expected a ]"),
         ("theme: dark\npinz: []\n", "line 2: there is no field pinz. Did you mean pins?"),
         ("keys:\n  sort: x\n  qiut: Q\n", "line 3: no key is named qiut. Did you mean quit?"),
         ("version: 2\nlayout: new\n", "version 1 of the settings, not 2"),
@@ -181,7 +183,7 @@ async def test_a_pin_written_by_hand_can_be_removed(small):
 async def test_pins_displace_the_bar_first_and_hidden_ones_are_counted():
     store("pins: [l2.hit_rate, lds.utilization]\n")
     async with explorer("--demo") as ui:
-        assert all(title in ui.text("kernels") for title in ("bound", "L2 hit rate", "LDS util"))
-        assert "hidden" not in ui.text("kernels")
-        await ui.resize(60, 24)
-        assert "kernel (1 col hidden)" in ui.text("kernels")
+        assert all(title in ui.text("kernels") for title in ("cause", "calls", "L2 hit rate", "LDS util"))
+        assert " col)" not in ui.text("kernels")
+        await ui.resize(64, 24)
+        assert all(text in ui.text("kernels") for text in ("calls", "cause", " col)"))

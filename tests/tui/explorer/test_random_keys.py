@@ -9,26 +9,28 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from support.explorer import explorer
+from support.explorer import explorer, key_event
 from support.rocprofv3 import moved
 from support.runs import make_run, wide_tables, write_tables, write_wide
+from support.samples import write_samples
 from support.small import write_small
-from test_samples import write_samples
-from textual import events
 
 from wavescope.arch.errors import InputError
-from wavescope.tui.explorer import keys, session
+from wavescope.tui import keys
+from wavescope.tui.explorer import session
 from wavescope.tui.explorer.actions import export, shell
 from wavescope.tui.explorer.app import Explorer
 from wavescope.tui.explorer.pane import Lines
-from wavescope.tui.explorer.views import VIEWS
+from wavescope.tui.views import VIEWS
+
+pytestmark = pytest.mark.usefixtures("one_demo")
 
 SEEDS = range(int(os.environ.get("RANDOM_KEYS_SEEDS", "1")))
 STEPS = 2 if len(SEEDS) == 1 else 8  # after opening each view
 NONSENSE = re.compile(r"\b(?:nan|NaN|inf|None)\b")
 SIZES = [(10, 3), (250, 70), (80, 24), (10, 70), (250, 3)]
 USABLE = [key for key in keys.KEYS if key.id not in ("quit", "suspend")]
-OPENERS = {key.action.partition("view:")[2] or key.id: key.keys[0] for key in USABLE}
+OPENERS = {key.id: key.keys[0] for key in USABLE}
 # What is typed at each prompt, by its label. Now and then one gets another's text.
 TEXTS = {
     "filter": ["a", "zzz", "mean > 1us", "l2.hit_rate < 50", "bound = hbm", "calls >", "1/0 > 1"],
@@ -102,8 +104,8 @@ def shown(tmp_path, monkeypatch):
     monkeypatch.setattr(Lines, "paint", painted)
     monkeypatch.setattr(export, "write_file", write_inside)
     monkeypatch.setattr(Explorer, "copy_to_clipboard", lambda app, text: lines.update(text.splitlines()))
-    for action in ("leave", "suspend"):  # the palette offers them too
-        monkeypatch.setattr(shell, action, lambda app: None)
+    for action in ("quit", "suspend"):  # the palette offers them too
+        monkeypatch.setitem(shell.ACTIONS, action, lambda app: None)
     return lines
 
 
@@ -115,8 +117,7 @@ class Monkey:
     async def press(self, *names, waits=None):
         for name in names:
             self.typed += name if len(name) == 1 else ""
-            character = " " if name == "space" else name if len(name) == 1 else None
-            self.ui.app.post_message(events.Key("space" if name == " " else name, character))
+            self.ui.app.post_message(key_event(name))
         if self.waits if waits is None else waits:
             await self.ui.settle()
         else:
@@ -142,7 +143,7 @@ class Monkey:
             await self.answer(app.prompt)
         else:
             own = [key for key in USABLE if key.view and key.view == app.view]
-            staying = [key for key in USABLE if not key.view and "view:" not in key.action]
+            staying = [key for key in USABLE if not key.view and key.id not in VIEWS]
             opening = [key for key in USABLE if key.id in ("open", "down", "next-pane", "next-kernel")]
             pools = rng.choices([own or staying, staying, opening, USABLE], [2, 4, 3, 1], k=3)
             burst = pools[: 1 if self.waits else rng.randint(1, 3)]

@@ -11,9 +11,9 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's li
 
 POOL = """
 import os
-from wavescope.tui.cli import process
+from wavescope.tui.process import lifetime
 os.sched_getaffinity = lambda pid: range({cpus})
-process.afterwards.append(lambda: os.write(2, b"%d" % __import__("polars").thread_pool_size()))
+lifetime.afterwards.append(lambda: os.write(2, b"%d" % __import__("polars").thread_pool_size()))
 """
 # The kernel does not hold root to `ulimit -u`, and counts whatever else an ordinary user runs.
 ROOM = """
@@ -24,7 +24,7 @@ def limited(thread):
         raise RuntimeError("can't start new thread")
     start(thread)
 threading.Thread.start = limited
-from wavescope.tui.cli import limits
+from wavescope.tui.process import limits
 limits._limit = {{"-u": 64}}.get
 """
 
@@ -64,14 +64,20 @@ def test_two_gigabytes_of_addresses_are_enough():
     assert (done.returncode, done.stderr) == (0, "") and "stencil27" in done.stdout
 
 
+def test_analyze_with_tui_runs_under_a_limit():
+    command = after("ulimit -v 8000000", [*WAVESCOPE, "analyze", "--demo", "--tui"])
+    done = subprocess.run(command, capture_output=True, text=True, env=environment())
+    assert (done.returncode, done.stderr) == (0, "") and "stencil27" in done.stdout
+
+
 def test_too_few_are_refused():
     assert "`ulimit -v` allows 195 MiB" in message(report(after("ulimit -v 200000", WAVESCOPE)))
 
 
 def test_an_abort_inside_polars_is_explained():
     greedy = """
-from wavescope.tui.cli import process
-process.afterwards.append(lambda: __import__("polars").int_range(10**9, eager=True))
+from wavescope.tui.process import lifetime
+lifetime.afterwards.append(lambda: __import__("polars").int_range(10**9, eager=True))
 """
     line = message(report(after("ulimit -v 2000000", patched(greedy))))
     assert line.startswith("wavescope: Not enough memory: `ulimit -v` allows 1953 MiB")
@@ -96,7 +102,7 @@ def test_the_api_leaves_its_host_alone():
     code = """
 import os, sys, wavescope
 wavescope.demo().kernels()
-assert "POLARS_MAX_THREADS" not in os.environ and "wavescope.tui.cli.limits" not in sys.modules
+assert "POLARS_MAX_THREADS" not in os.environ and "wavescope.tui.process.limits" not in sys.modules
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, env=environment())
     assert (done.returncode, done.stderr) == (0, "")

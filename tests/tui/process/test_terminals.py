@@ -17,7 +17,8 @@ KERNEL = b"stencil27"
 watched_or_not = pytest.mark.parametrize("limit", [":", "ulimit -v 8000000"])
 ENDLESS_OPENING = """
 import time
-from wavescope.metrics import opening, progress
+from wavescope.metrics import opening
+from wavescope.metrics.support import progress
 def locate(path):
     while True:
         progress.advance("Still reading")
@@ -27,8 +28,9 @@ opening.locate = locate
 # Ways in which polars has kept a Ctrl-C from ending the work.
 MUFFLED_OPENING = """
 import sys, time
-from wavescope.metrics import opening, progress
-from wavescope.metrics.readers import assembly
+from wavescope.metrics import opening
+from wavescope.metrics.support import progress
+from wavescope.metrics.readers.workload import assembly
 def slow():
     time.sleep(0.2)
     print("Busy", file=sys.stderr, flush=True)
@@ -46,7 +48,7 @@ opening.locate = locate
 
 def on_help_key(statement):
     code = "import os\nfrom wavescope.tui.explorer.actions import shell\n"
-    return patched(f"{code}def fail(app):\n    {statement}\nshell.show_help = fail")
+    return patched(f"{code}def fail(app):\n    {statement}\nshell.ACTIONS['help'] = fail")
 
 
 @watched_or_not
@@ -75,13 +77,17 @@ def test_ctrl_c_cancels_long_work(command, status, limit):
 @watched_or_not
 @pytest.mark.parametrize(
     "statement",
-    ["muffled(); raise TypeError", "muffled(); progress.advance('On')", "assembly._together({'pass': slow})"],
+    [
+        "muffled(); raise TypeError",
+        "muffled(); progress.advance('On')",
+        "assembly._read_together({'one': slow, 'two': slow})",
+    ],
 )
 def test_ctrl_c_is_heard_whatever_polars_makes_of_it(statement, limit):
     # Polars must be imported late, as in a real run, so that its signal handler comes after ours.
-    late = "from wavescope.tui import cli\nprepare = cli._prepare\n"
+    late = "from wavescope.tui.cli import entry\nprepare = entry._prepare_process\n"
     code = MUFFLED_OPENING.format(statement)
-    late += f"cli._prepare = lambda options: (prepare(options), exec({code!r}, {{}}))"
+    late += f"entry._prepare_process = lambda call: (prepare(call), exec({code!r}, {{}}))"
     with terminal(after(limit, [*patched(late), "report", "--demo"])) as screen:
         screen.expect(b"Busy")
         screen.send(b"\x03")

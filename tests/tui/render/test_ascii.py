@@ -1,18 +1,18 @@
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 from rich.cells import cell_len
 from support.cli import cli
 from support.explorer import explorer
+from support.paths import ROOT
 from support.terminal import WAVESCOPE, environment
 
-from wavescope.tui.cli.flags import PICTURES
 from wavescope.tui.explorer.pane import Lines
-from wavescope.tui.render.glyphs import STAND_INS, to_ascii
+from wavescope.tui.process.glyphs import STAND_INS, to_ascii
+from wavescope.tui.views import MENU, PRINTABLE
 
-ROOT = Path(__file__).parents[1]
+pytestmark = pytest.mark.usefixtures("one_demo")
 
 
 def test_every_glyph_in_the_source_has_a_stand_in():
@@ -43,7 +43,7 @@ def test_names_keep_their_width(name, spelled):
         "report --demo",
         "report --demo -k 0 --all",
         "report --demo --table dispatches",
-        f"report --demo --view {' '.join(PICTURES)}",
+        f"report --demo --view {' '.join(PRINTABLE)}",
         "analyze --demo -k 0 -b 3",
         "metrics",
         "occupancy --vgprs 96",
@@ -65,7 +65,7 @@ def test_only_text_files_are_ascii(tmp_path):
 
 async def test_every_view_of_the_explorer():
     async with explorer("--demo") as driver:
-        views = [key.keys[0] for key in driver.app.keys if key.action.startswith("browse.view:")]
+        views = [view.key for view in MENU if view.key]
         for key in ["tab", *views, "?"]:
             await driver.press(key)
             for widget in driver.app.query(Lines):

@@ -3,9 +3,12 @@ from support.cli import cli
 from support.explorer import explorer
 from support.profiles import profile_of
 
-from wavescope.metrics.evaluation import Evaluator
-from wavescope.metrics.selection import Selection
-from wavescope.tui.render.pictures import Subject, picture
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.model.selection import Selection
+from wavescope.tui.views.pages import draw_view
+from wavescope.tui.views.subject import Subject
+
+pytestmark = pytest.mark.usefixtures("one_demo")
 
 # In 1,000 ns on an MI300X: 3,200 GB/s read and 1,280 GB/s written, which is 84% of 5,325 GB/s.
 STREAM = {
@@ -19,7 +22,7 @@ STREAM = {
 
 
 def drawn(counters, width=76):
-    page = picture("memory", Subject(Evaluator(profile_of([counters])), Selection(), 0), width, 15)
+    page = draw_view("memory", Subject(Evaluator(profile_of([counters])), Selection(), 0), width, 15)
     return "\n".join(line.plain for line in page.lines())
 
 

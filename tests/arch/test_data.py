@@ -1,0 +1,31 @@
+"""Parsed YAML is kept beside the bytecode, and never believed once it is stale or damaged."""
+
+import sys
+from unittest import mock
+
+import pytest
+
+from wavescope.arch import data, yaml_text
+
+
+@pytest.fixture
+def file(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
+    monkeypatch.setattr(sys, "pycache_prefix", None)
+    (tmp_path / "facts.yaml").write_text("cus: 304\n")
+    assert data.load(tmp_path / "facts.yaml", dict) == {"cus": 304}
+    return tmp_path / "facts.yaml"
+
+
+def test_a_file_is_parsed_again_only_when_it_changes(file):
+    with mock.patch.object(yaml_text, "parse", side_effect=AssertionError):
+        assert data.load(file, dict) == {"cus": 304}
+    file.write_text("cus: 228\n")
+    assert data.load(file, dict) == {"cus": 228}
+
+
+@pytest.mark.parametrize("damage", [lambda kept: kept[:-3], lambda kept: kept.replace(b"cus", b"cut")])
+def test_damage_costs_only_time(file, damage):
+    (kept,) = (file.parent / "__pycache__").iterdir()
+    kept.write_bytes(damage(kept.read_bytes()))
+    assert data.load(file, dict) == {"cus": 304}

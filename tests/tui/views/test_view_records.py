@@ -1,0 +1,74 @@
+"""The list of views, and what derives from it. All data is synthetic."""
+
+from importlib import import_module
+
+import polars as pl
+import pytest
+from support.explorer import explorer
+from support.profiles import profile_of
+
+from wavescope.arch.errors import InputError
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.model.selection import Selection
+from wavescope.tui.render.hints import hint
+from wavescope.tui.settings import settings_path
+from wavescope.tui.views import VIEWS
+from wavescope.tui.views.code.choices import CodeChoices
+from wavescope.tui.views.dispatches import DispatchChoices
+from wavescope.tui.views.pages import adjust_view, draw_view, export_view
+from wavescope.tui.views.subject import Subject
+
+
+def whole_run(**fields):
+    return Subject(Evaluator(profile_of({"ns": [300, 100]})), Selection(), **fields)
+
+
+@pytest.mark.parametrize("view", VIEWS.values(), ids=VIEWS)
+def test_a_module_offers_what_its_record_declares(view):
+    module = import_module(f"wavescope.tui.views.{view.name}")
+    offered = [hasattr(module, name) for name in ("page", "adjust", "export", "MISSING")]
+    assert offered == [True, bool(view.own_keys), bool(view.exports), bool(view.needs)]
+
+
+@pytest.mark.parametrize("name", [view.name for view in VIEWS.values() if view.subject == "run"])
+def test_a_view_of_the_run_needs_no_kernel(name):
+    without, with_kernel = (draw_view(name, whole_run(number=number), 76, 15) for number in (None, 0))
+    assert without.lines() and without.lines() == with_kernel.lines()
+
+
+def test_a_view_of_a_kernel_says_that_it_has_none():
+    with pytest.raises(InputError, match="none is chosen"):
+        draw_view("name", whole_run(), 76, 15)
+
+
+def test_an_export_needs_no_kernel():
+    assert pl.concat(export_view("dispatches", whole_run(), "dispatches").batches)["ns"].to_list() == [
+        300,
+        100,
+    ]
+
+
+def test_a_key_changes_only_its_own_choice():
+    choices = (DispatchChoices(by_value=True), CodeChoices("innermost"))
+    after = adjust_view("dispatches", whole_run(number=0, choices=choices), "group", None)
+    assert set(after) == {DispatchChoices(by_shape=True, by_value=True), CodeChoices("innermost")}
+
+
+@pytest.mark.parametrize(
+    ("keys", "offer", "ending"),
+    [
+        ("{}", "L plans the passes", "PATH, or set one with b."),
+        ("{plan: PgDn, baseline: Ctrl-D}", "PgDn plans the passes", "PATH, or set one with Ctrl-D."),
+        ("{sort: [L, b]}", None, "PATH."),
+    ],
+)
+async def test_hints_name_the_keys_of_the_settings(tmp_path, keys, offer, ending):
+    settings_path().parent.mkdir(parents=True, exist_ok=True)
+    settings_path().write_text(f"keys: {keys}\n")
+    table = tmp_path / "pmc_perf.csv"
+    table.write_text("Dispatch_ID,Kernel_Name,SQ_WAVES,Start_Timestamp,End_Timestamp\n0,copy,64,1000,90000\n")
+    async with explorer(table, "--device", "mi300x", size=(200, 30)) as ui:
+        assert offer in ui.text("detail") if offer else "plans the passes" not in ui.text("detail")
+        await ui.press("C")
+        assert f"--baseline {ending}" in ui.text("detail")
+    assert hint("{plan} plans a run") == ""
