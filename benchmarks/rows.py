@@ -7,22 +7,24 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from profiles import RECIPES, generated
 from results import Row, compared, duration
-from terminal import KERNELS, VERDICT, launch, tour
+from terminal import KERNELS, VERDICT, launch, timeline_tour, tour
 from timing import WAVESCOPE, Sample, Trial, alternate, process, python
 
 READ_CSV = "import sys, polars\nfor path in sys.argv[1:]: polars.read_csv(path)"
+COPY_CSV = "import sys, polars\npolars.read_csv(sys.argv[1]).write_csv(sys.stdout.buffer)"
 READ_SQL = (
     "import sqlite3, sys\n"
     "for row in sqlite3.connect(sys.argv[1]).execute('SELECT * FROM rocpd_pmc_event_0a_1b'): pass"
 )
 # The command line, with the report's verdicts or with empty ones.
 WITH_TRIAGE = """
-import collections, types, wavescope.metrics.report as report, wavescope.tui.cli as cli
+import collections, types, wavescope.metrics.export.report as report, wavescope.tui.cli as cli
 assert report.triage
 {}
 cli.main()
@@ -55,21 +57,17 @@ class Bench(NamedTuple):
         return alternate(trials, self.rounds)
 
 
-def _from_empty_cache(trial: Trial) -> Trial:
-    def emptied() -> Sample:
-        _clear_cache()
-        return trial()
-
-    return emptied
-
-
 def _clear_cache() -> None:
     process(WAVESCOPE, "cache", "clear")()
 
 
 def small(bench: Bench) -> Iterator[Row]:
     samples = bench.time(bench.report("small"), python("import polars"))
-    yield compared(f"Report on {bench.title('small')}, no cache", *samples, "`import polars`", 2)
+    yield compared(f"Report on {bench.title('small')}, no cache", *samples, "`import polars`", 1.5)
+    every = process(WAVESCOPE, "report", bench.profile("small"), "--all", "--no-cache")
+    yield compared(
+        "The same as text, `--all`", *bench.time(every, python("import polars")), "`import polars`", 3
+    )
 
 
 def explorer(bench: Bench) -> Iterator[Row]:
@@ -94,16 +92,40 @@ def _against_read_csv(
 
 def rocpd(bench: Bench) -> Iterator[Row]:
     samples = bench.time(bench.report("rocpd"), python(READ_SQL, *bench.profile("rocpd").glob("*.db")))
-    yield compared(f"Report on {bench.title('rocpd')}, no cache", *samples, "`sqlite3` over its readings")
+    yield compared(f"Report on {bench.title('rocpd')}, no cache", *samples, "`sqlite3` over its readings", 1)
 
 
-def reopen(bench: Bench) -> Iterator[Row]:
-    """The round that is not counted fills the cache, as a user's first report does."""
-    for name, *flags in (["wide"], ["wide", "--all"], ["gzip"], ["rocpd"], ["kernels"], ["wide-100k"]):
+def rocpd_explorer(bench: Bench) -> Iterator[Row]:
+    samples = bench.time(*(launch(pattern, bench.profile("rocpd")) for pattern in (KERNELS, VERDICT)))
+    yield compared(f"Explorer on {bench.title('rocpd')}, launch to kernels", *samples, "to verdict", 0.5)
+
+
+def long_trace(bench: Bench) -> Iterator[Row]:
+    (path,) = bench.profile("trace").glob("*kernel_trace.csv")
+    samples = bench.time(bench.report("trace"), python(READ_CSV, path))
+    yield compared(f"Report on {bench.title('trace')}, no cache", *samples, "`read_csv`", 2, 700)
+    export = process(WAVESCOPE, "report", path.parent, "--per-dispatch", "--format", "csv", "--no-cache")
+    samples = bench.time(export, python(COPY_CSV, path))
+    yield compared("Its `--per-dispatch` export", *samples, "`read_csv` and `write_csv`", 3)
+
+
+def one_kernel(bench: Bench) -> Iterator[Row]:
+    samples = bench.time(bench.report("calls-of-one"), bench.report("calls-of-200"))
+    yield compared(f"Report on {bench.title('calls-of-one')}, no cache", *samples, "200 kernels", 1.3)
+
+
+def new_question(bench: Bench) -> Iterator[Row]:
+    """The round that is not counted fills the cache. Each later round asks about another kernel."""
+    for name, flags, most in (("wide", [], 1.3), ("wide", ["--all"], 1.5)):
         _clear_cache()
-        samples = bench.time(bench.report(name, *flags, cache=True), bench.report("small"))
-        work = f"Report again on {bench.title(name)}" + "".join(f", `{flag}`" for flag in flags)
-        yield compared(work, *samples, "small report", 1.5 if name in ("wide", "gzip") else 0)
+        questions = (bench.report(name, *flags, "-k", str(n), cache=True) for n in count())
+        samples = bench.time(partial(_next_trial, questions), bench.report("small", *flags))
+        work = f"New question on {bench.title(name)}, cached" + "".join(f", `{flag}`" for flag in flags)
+        yield compared(work, *samples, "small report", most)
+
+
+def _next_trial(trials: Iterator[Trial]) -> Sample:
+    return next(trials)()
 
 
 def wide_100k(bench: Bench) -> Iterator[Row]:
@@ -117,22 +139,35 @@ def many_kernels(bench: Bench) -> Iterator[Row]:
 
 
 def ranks(bench: Bench) -> Iterator[Row]:
-    names = "ranks", "ranks-long"
-    reports = [bench.report(name, cache=True) for name in names]
-    *first, base = bench.time(*map(_from_empty_cache, reports), bench.report("small"))
-    for name, sample in zip(names, first, strict=True):
-        yield compared(
-            f"First report on {bench.title(name)}, filling the cache", sample, base, "small report"
-        )
-    _clear_cache()
-    for name in names:
-        built = process(WAVESCOPE, "cache", "build", bench.profile(name))()
-        yield Row(f"`cache build` on {bench.title(name)}, once", duration(built.seconds), memory=built.memory)
-    short, long, base = bench.time(*reports, bench.report("small"))
-    for name, sample in zip(names, (short, long), strict=True):
-        yield compared(f"Report on {bench.title(name)}, from a built cache", sample, base, "small report")
-    growth = f"{long.mib / short.mib:.2f}×"
-    yield Row("Its memory with four times the dispatches", long.memory, short.memory, growth)
+    """A first opening takes so long that it is timed once."""
+    (base,), first = bench.time(bench.report("small")), {}
+    for name in ("ranks-long", "ranks"):
+        _clear_cache()
+        first[name] = bench.report(name, cache=True)()
+    short, long = first["ranks"], first["ranks-long"]
+    yield compared(
+        f"First report on {bench.title('ranks')}, filling the cache", short, base, "small report", 25
+    )
+    growth = long.mib / short.mib
+    yield Row(
+        "Its memory with four times the dispatches",
+        long.memory,
+        short.memory,
+        f"{growth:.2f}×",
+        "",
+        "1.1×",
+        growth <= 1.1,
+    )
+    process(WAVESCOPE, "cache", "build", bench.profile("ranks"))()
+    questions = (bench.report("ranks", "-k", str(n), cache=True) for n in count())
+    samples = bench.time(partial(_next_trial, questions), bench.report("small"))
+    yield compared("New question on them, from a built cache", *samples, "small report", 3)
+
+
+def ranks_explorer(bench: Bench) -> Iterator[Row]:
+    (first,) = bench.time(launch(KERNELS, bench.profile("ranks")))
+    work = f"Explorer on {bench.title('ranks')}, launch to kernels"
+    yield Row(work, duration(first.seconds), memory=first.memory, limit="2 s", met=first.seconds <= 2)
 
 
 def _percentile_95(seconds: list[float]) -> Sample:
@@ -151,6 +186,28 @@ def keys(bench: Bench) -> Iterator[Row]:
         for name, paints in zip(names, large, strict=True):
             ours = _percentile_95([getattr(paint, moment) for paint in paints])
             yield compared(f"Key to {what} (95th percentile), {bench.title(name)}", ours, base, "demo", most)
+
+
+def torch_trace(bench: Bench) -> Iterator[Row]:
+    load = python("import json, sys; json.load(open(sys.argv[1]))", *bench.profile("torch").iterdir())
+    whole, quarter, base = bench.time(bench.report("torch"), bench.report("torch-quarter"), load)
+    yield compared(f"Report on {bench.title('torch')}, no cache", whole, base, "`json.load`", 0.5, 1536)
+    yield compared("The same, against its size", whole, quarter, "a quarter of it", 4, 4 * quarter.mib)
+
+
+def timeline(bench: Bench) -> Iterator[Row]:
+    rounds = [
+        [timeline_tour(each) for each in ("--demo", bench.profile("trace"))] for _ in range(bench.rounds)
+    ]
+    demo, ours = (_percentile_95([p.last for each in own for p in each]) for own in zip(*rounds, strict=True))
+    yield compared(
+        f"Key to paint in the timeline (95th percentile), {bench.title('trace')}", ours, demo, "demo", 1.5
+    )
+
+
+def thread_trace(bench: Bench) -> Iterator[Row]:
+    samples = bench.time(bench.report("thread-trace"), bench.report("small"))
+    yield compared(f"Report on {bench.title('thread-trace')}, no cache", *samples, "small report", 1.5)
 
 
 def sent(bench: Bench) -> Iterator[Row]:
@@ -198,21 +255,41 @@ def diff(bench: Bench) -> Iterator[Row]:
     yield compared(f"`diff` of two copies of {bench.title('small')}", *samples, "one report", 1.5)
 
 
+def sweep(bench: Bench) -> Iterator[Row]:
+    """Of copies, so that nothing read for one run can serve another."""
+    with tempfile.TemporaryDirectory(dir=bench.work) as folder:
+        for number in range(50):
+            shutil.copytree(bench.profile("small"), Path(folder, f"tile_{number + 8}x{number}"))
+        fifty = process(WAVESCOPE, "sweep", folder, "--format", "json", "--no-cache")
+        samples = bench.time(fifty, bench.report("small"))
+    yield compared(f"`sweep` of 50 copies of {bench.title('small')}", *samples, "one report", 8)
+
+
 ROWS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "small": small,
     "explorer": explorer,
     "wide": partial(_against_read_csv, "wide", (), (0.6, 500)),
-    "all": partial(_against_read_csv, "wide", ("--all",), (2,)),
+    "all": partial(_against_read_csv, "wide", ("--all",), (1.5,)),
     "gzip": partial(_against_read_csv, "gzip", (), (1.5,)),
-    "reopen": reopen,
+    "new-question": new_question,
     "wide-100k": wide_100k,
     "keys": keys,
+    "torch": torch_trace,
+    "timeline": timeline,
+    "thread-trace": thread_trace,
     "bytes": sent,
     "imports": imports,
     "triage": triage,
     "diff": diff,
+    "sweep": sweep,
+    "trace": long_trace,
+    "one-kernel": one_kernel,
     "rocpd": rocpd,
+    "rocpd-explorer": rocpd_explorer,
+    "ranks-explorer": ranks_explorer,
     "kernels": many_kernels,
     "ranks": ranks,
     "explorer-wide": explorer_wide,
 }
+# These take under three minutes together, their profiles included.
+QUICK = ("small", "wide", "all", "new-question", "trace", "thread-trace", "diff")

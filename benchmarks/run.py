@@ -7,11 +7,15 @@ counters. The gzip, rocpd and rank profiles have about 740: every total, and fou
 import argparse
 import getpass
 import os
+import shutil
+import subprocess
 import tempfile
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from unittest import mock
 
-from results import HEAD, hardware
-from rows import ROWS, Bench
+from results import HEAD, Row, hardware
+from rows import QUICK, ROWS, Bench
 
 
 def _options() -> argparse.Namespace:
@@ -26,9 +30,13 @@ def _options() -> argparse.Namespace:
         help="a workload of a few dispatches, such as AMD's vcopy sample",
     )
     add("--triage", type=Path, metavar="PATH", help="the profile for triage's share (default: the wide one)")
-    add("--only", nargs="+", choices=ROWS, default=list(ROWS), metavar="NAME", help="rows: %(choices)s")
-    add("--rounds", type=int, default=5, metavar="N", help="repeats of each row (default: %(default)s)")
+    add("--only", nargs="+", choices=ROWS, metavar="NAME", help="rows: %(choices)s")
+    add("--rounds", type=int, metavar="N", help="repeats of each row (default: 5)")
+    add("--quick", action="store_true", help="the main rows, in two rounds")
+    add("--against", metavar="COMMIT", help="measure that commit too, below each row")
     options = parser.parse_args()
+    options.only = options.only or (QUICK if options.quick else list(ROWS))
+    options.rounds = (2 if options.quick else 5) if options.rounds is None else options.rounds
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
     for path in filter(None, (options.small, options.triage)):
@@ -53,18 +61,43 @@ def _isolate(work: Path) -> None:
     os.environ.setdefault("POLARS_MAX_THREADS", str(min(4, len(os.sched_getaffinity(0)))))
 
 
+def _check_out(commit: str, work: Path) -> Path:
+    """Its package, which runs with this tree's libraries."""
+    folder = work / "earlier"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    archive = subprocess.run(
+        ["git", "archive", commit, "--"], cwd=Path(__file__).parents[1], stdout=subprocess.PIPE
+    )
+    if archive.returncode:
+        raise SystemExit(f"{commit} is not a commit.")
+    subprocess.run(["tar", "x"], cwd=folder, input=archive.stdout, check=True)
+    return folder / "src"
+
+
+def _earlier(rows: Callable[[Bench], Iterable[Row]], bench: Bench, package: Path) -> list[Row]:
+    with mock.patch.dict(os.environ, PYTHONPATH=str(package)):
+        try:
+            return list(rows(bench))
+        except SystemExit:
+            return [Row("The same", "fails")]
+
+
 def main() -> None:
     options = _options()
     work = options.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
     _isolate(work)
     bench = Bench(work, options.rounds, options.small, options.triage)
+    earlier = _check_out(options.against, work) if options.against else None
     print(hardware())
     print(f"Medians of {options.rounds} rounds, with {os.environ['POLARS_MAX_THREADS']} polars threads.\n")
     print(HEAD, flush=True)
     for name in options.only:
         for row in ROWS[name](bench):
             print(row.markdown(), flush=True)
+        for row in _earlier(ROWS[name], bench, earlier) if earlier else ():
+            print(row._replace(work=f"{row.work}, at {options.against}").markdown(), flush=True)
 
 
 if __name__ == "__main__":

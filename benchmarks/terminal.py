@@ -13,12 +13,14 @@ from typing import NamedTuple
 
 from timing import WAVESCOPE, Sample, Trial
 
-KERNELS = r"Kernels ─+ [^╮]*\b1/\d+"
-VERDICT = r"\w bound: |Bound unknown"
+KERNELS = r"[›│] +0 \S+ +<?\d+%"  # the hottest one's row
+VERDICT = r"issuing \d|issuing <|cause is unknown|over almost"
 # While it waits for a result, the detail pane has no title.
 NEW_DETAIL = r"╭─ 3 [^─]"
+TIME_AXIS = r"s +│-?\d"
+PAGE_DOWN = "\x1b[6~"
 QUIET_SECONDS = 0.15
-TIMEOUT_SECONDS = 300
+TIMEOUT_SECONDS = 120
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
@@ -115,11 +117,19 @@ class Tour(NamedTuple):
 
 
 def tour(profile: object, idle_seconds: float = 0) -> Tour:
-    """Once the first answer is there: down ten kernels, then down 30 rows of the tree."""
+    """Once the first answer is there: down ten kernels, then down 20 rows of the tree."""
     with explorer(profile) as terminal:
         terminal.until(VERDICT)
         terminal.settle(1)
         kernels = [terminal.press("j") for _ in range(10)]
         terminal.press("2", "Metrics")
-        tree = [terminal.press("j") for _ in range(30)]
+        tree = [terminal.press("j") for _ in range(20)]
         return Tour(kernels, tree, terminal.idle_bytes(idle_seconds))
+
+
+def timeline_tour(profile: object) -> list[Paint]:
+    """Each key shows a stretch that was not drawn before. Lanes that look the same are not sent again."""
+    with explorer(profile, "--view", "timeline") as terminal:
+        terminal.until("across")
+        terminal.settle(1)
+        return [terminal.press(key, TIME_AXIS) for key in [*"++++", *[PAGE_DOWN, "+"] * 6]]
