@@ -41,7 +41,8 @@ def _select_dispatches(
     if not profile.ranks:
         selection = msgspec.structs.replace(selection, ranks=())
     if selection.splits_groups and not profile.has_dispatches:
-        raise InputError("The profile holds only totals, so it has no dispatches to choose from.")
+        held = "totals" if profile.ran else "compiled code"
+        raise InputError(f"The profile holds only {held}, so it has no dispatches to choose from.")
     if selection.dispatches:
         _refuse_absent(profile, selection.dispatches)
     if selection != EVERYTHING and not profile.count(selection):

@@ -195,6 +195,8 @@ class RankSource(msgspec.Struct, frozen=True):
     may_be_trace: bool = False
     # Whether it is only code, traced or compiled. Its dispatches then just name the kernels.
     only_code: bool = False
+    # False for compiled code. Its rows hold what a launch would need, and are not shown as dispatches.
+    ran: bool = True
 
 
 class Candidate(msgspec.Struct, frozen=True):

@@ -24,7 +24,7 @@ def profile_name(profile: Profile) -> str:
 def title_parts(profile: Profile) -> list[str]:
     device = " ".join(filter(None, [profile.device.model, profile.device.arch])) or "unknown device"
     parts = [profile_name(profile), printable(device), numbers.counted(len(profile.kernels), "kernel")]
-    parts.append(numbers.counted(profile.dispatch_count, "dispatch"))
+    parts.append(numbers.counted(profile.dispatch_count, "dispatch") if profile.ran else "not run")
     several = {"rank": len(profile.ranks), "GPU": len(profile.gpus)}
     return [*parts, *(numbers.counted(n, noun) for noun, n in several.items() if n > 1)]
 

@@ -114,4 +114,4 @@ def _compiled(path: Path) -> Candidate:
         kernels = order.select(name=pl.col("symbol").unique(maintain_order=True))
         return _named(kernels.with_columns(id=pl.int_range(pl.len())), table["arch"][0])
 
-    return Candidate(path, (RankSource("compiled", (path,), read, tables=tables, only_code=True),))
+    return Candidate(path, (RankSource("compiled", (path,), read, tables=tables, only_code=True, ran=False),))

@@ -117,6 +117,25 @@ def test_a_diff_shows_what_a_flag_did(tmp_path):
     assert any(row.startswith("compiled gfx942,vgpr_spills,chase,") and ",3.0,0.0," in row for row in rows)
 
 
+def test_compiled_code_has_no_dispatches(tmp_path):
+    path = tmp_path / "k.s"
+    path.write_bytes(listing())
+    found = report(path)
+    assert [found["profile"]["dispatches"], found["kernels"][0]["dispatches"]] == [0, 0]
+    assert wavescope.open(path).dispatches().is_empty()
+    assert "1 kernel · not run" in cli("report", path, "--list-stats").stdout
+    assert "only compiled code" in refusal(path, "-d", "0")
+
+
+def test_code_alone_needs_counters_for_a_cause(tmp_path):
+    (tmp_path / "k.s").write_bytes(listing())
+    write_folder(tmp_path / "att" / NAME)
+    for path in (tmp_path / "k.s", tmp_path / "att"):
+        cause = report(path)["kernels"][0]["cause"]
+        assert cause["says"] == "The cause is unknown: the profile holds only code"
+        assert cause["advice"].endswith("wavescope plan --set cause")
+
+
 def test_naming_a_compiled_kernel_leaves_out_the_others(tmp_path):
     (tmp_path / "k.hipfb").write_bytes(bundle(code_object(), code_object(name="square")))
     assert [row["symbol"] for row in report(tmp_path / "k.hipfb", "-k", "square")["compiled"]] == ["square"]
