@@ -75,5 +75,11 @@ def is_misnamed_table(path: Path) -> bool:
     return not start.lstrip().startswith((b"{", b"[")) and _header_kind(start, 1) not in _NO_DISPATCHES
 
 
+def is_bare_trace(path: Path) -> bool:
+    """Whether it is a list of Chrome's trace events, without the keys that name its tool, GPU and rank."""
+    start = head(path)
+    return bool(re.match(rb"[^\w\[{]*\[\s*\{", start) and re.search(rb'"ph"\s*:', start))
+
+
 def holds_dispatches(path: Path) -> bool:
     return kind_of(path) not in _NO_DISPATCHES

@@ -11,6 +11,7 @@ WAY_OUT = (
     "Give the folder that rocprof-compute, rocprofv3, rocprof or torch.profiler wrote, or one of its files."
 )
 RENAME = "A table is read if its name ends in .csv."
+WRAP = 'A bare list of trace events is not read. Give the whole trace, or wrap it as {"traceEvents": [...]}.'
 _FEW_TABLES = 5
 _FILES_TRIED = 100
 
@@ -23,6 +24,8 @@ def refuse_unreadable(files: Sequence[Path]) -> None:
         columns.sniff(table)
     if misnamed := next(filter(content.is_misnamed_table, files[:_FILES_TRIED]), None):
         raise InputError(f"{misnamed} holds dispatches, and was not read. {RENAME}")
+    if bare := next(filter(content.is_bare_trace, files[:_FILES_TRIED]), None):
+        raise not_a_profile(bare)
 
 
 def near_miss(files: Sequence[Path]) -> str:
@@ -36,6 +39,8 @@ def near_miss(files: Sequence[Path]) -> str:
 
 
 def not_a_profile(path: Path) -> InputError:
+    if content.is_bare_trace(path):
+        return InputError(f"{path}: {WRAP}")
     return InputError(f"{path} is not a profile: {_why_not(path)}. {WAY_OUT}")
 
 
