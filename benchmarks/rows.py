@@ -159,9 +159,10 @@ def ranks(bench: Bench) -> Iterator[Row]:
         growth <= 1.1,
     )
     process(WAVESCOPE, "cache", "build", bench.profile("ranks"))()
-    questions = (bench.report("ranks", "-k", str(n), cache=True) for n in count())
-    samples = bench.time(partial(_next_trial, questions), bench.report("small"))
-    yield compared("New question on them, from a built cache", *samples, "small report", 3)
+    for flag in ("-k", "-d"):
+        questions = (bench.report("ranks", flag, str(n), cache=True) for n in count(1))
+        samples = bench.time(partial(_next_trial, questions), bench.report("small"))
+        yield compared(f"New question on them ({flag}), from a built cache", *samples, "small report", 3)
 
 
 def ranks_explorer(bench: Bench) -> Iterator[Row]:

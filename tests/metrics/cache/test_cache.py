@@ -245,7 +245,7 @@ def test_a_large_run_keeps_its_totals_for_new_questions_until_a_rank_changes(ran
     # Each rank has 100 misses a call, and rank n has 4 + n calls with 100 * (n + 1) hits.
     assert hit_rate(ranks) == pytest.approx(100 * 10_000 / 13_000)
     expected = report(ranks, "-k", "b", "-b", "l2.hit_rate", "--no-cache")
-    with mock.patch.object(sums.Sums, "_add_up", side_effect=AssertionError):
+    with mock.patch.object(sums.RankSums, "_add_up", side_effect=AssertionError):
         assert report(ranks, "-k", "b", "-b", "l2.hit_rate") == expected
     assert report(ranks, "--rank", "0", "-b", "l2.hit_rate")["metrics"][0]["value"] == 50
     write(ranks / "0", 600, 4)

@@ -1,6 +1,7 @@
 """Several ranks and GPUs as one profile, and several profiles in one folder."""
 
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from support.cli import cli
@@ -9,6 +10,7 @@ from support.profiles import profile_of, run_of
 
 from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.analysis.spread import Straggler, stragglers
+from wavescope.metrics.model.means import means_of
 from wavescope.metrics.model.selection import Selection
 from wavescope.metrics.model.table import Candidate, RankSource
 from wavescope.metrics.opening import Options, open_profile
@@ -39,6 +41,23 @@ def write(folder, text=TABLE):
 def test_a_straggler_is_well_above_the_median(times, expected):
     profile = profile_of(*({"ns": [ns, ns]} for ns in times))
     assert stragglers(profile, Selection()) == expected
+
+
+def test_some_dispatches_of_each_rank_are_summed_once_across_batches(monkeypatch):
+    monkeypatch.setattr("wavescope.metrics.model.profile.BATCH_VALUES", 1)
+    names = ["even", "odd"] * 750
+    profile = profile_of(
+        *(
+            {"name": names, "ns": [100] * 1500, "SQ_WAVES": [n + more for n in range(1500)]}
+            for more in (0, 10)
+        )
+    )
+    later = Selection(dispatches=((100, 1399),))
+    assert means_of(profile, later, ["SQ_WAVES"], ["rank"]).rows() == [(0, 749.5), (1, 759.5)]
+    with mock.patch.object(profile, "batches", wraps=profile.batches) as batches:
+        assert means_of(profile, later, ["SQ_WAVES"], ["kernel"]).rows() == [(0, 754), (1, 755)]
+        assert means_of(profile, later, ["SQ_WAVES"]).item() == 754.5
+    assert batches.call_count == 1
 
 
 def test_a_warning_of_every_rank_is_given_once():
