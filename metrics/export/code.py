@@ -9,10 +9,9 @@ from wavescope.metrics.analysis.code.judge import judge
 from wavescope.metrics.analysis.code.resources import Compiled, compiled_kernels
 from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.selection import Selection
-from wavescope.metrics.model.table import OTHER_TABLES
+from wavescope.metrics.model.table import INSTRUCTION_COUNTS, OTHER_TABLES
 
 HOTTEST = 20
-COUNTS = ("hits", "latency", "stall", "idle")
 
 
 def selected_traces(profile: Profile, scope: Selection) -> list[Code]:
@@ -27,7 +26,9 @@ def _instructions(code: Code) -> pl.DataFrame:
     links = code.rows.select("row", "awaits").explode("awaits").drop_nulls()
     links = links.with_columns(awaits=code.rows["address"].gather(links["awaits"])).group_by("row").all()
     rows = code.rows.drop("awaits").join(links, "row", "left", maintain_order="left")
-    return rows.select("address", "text", "class", *COUNTS, "source", pl.col("awaits").fill_null([]))
+    return rows.select(
+        "address", "text", "class", *INSTRUCTION_COUNTS, "source", pl.col("awaits").fill_null([])
+    )
 
 
 def instruction_frame(profile: Profile, scope: Selection) -> pl.DataFrame:
@@ -52,7 +53,7 @@ def trace_record(profile: Profile, code: Code, every_row: bool) -> dict[str, Any
         "dispatch": code.dispatch,
         "waves": code.waves,
         "count": rows.height,
-        **rows.select(COUNTS).sum().row(0, named=True),
+        **rows.select(INSTRUCTION_COUNTS).sum().row(0, named=True),
         "by_class": code.by_class("latency"),
         "hottest": hottest.to_dicts(),
         "lines": lines.select("line", "latency").to_dicts(),

@@ -56,6 +56,8 @@ _CODE = {
     "source": pl.String,  # file and line, and after each " -> " what that was inlined into
 }
 
+INSTRUCTION_COUNTS = ("hits", "latency", "stall", "idle")
+
 # What a rank may hold besides its dispatches.
 OTHER_TABLES = {
     # PC samples, counted by kernel, instruction and outcome.
@@ -76,7 +78,7 @@ OTHER_TABLES = {
         {
             **_CODE,
             "dispatch": pl.Int64,
-            **dict.fromkeys(("hits", "latency", "stall", "idle"), pl.Int64),
+            **dict.fromkeys(INSTRUCTION_COUNTS, pl.Int64),
             "concurrency": pl.Float64,  # the mean number of waves on a busy SIMD
         }
     ),

@@ -13,6 +13,7 @@ from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.model.passes import Loaded
 from wavescope.metrics.model.table import Candidate, RankData, RankSource, Wanted
 from wavescope.metrics.readers.parsing import columns, content, delimited, numbers, streams
+from wavescope.metrics.readers.parsing.header import bare_name
 from wavescope.metrics.readers.sdk import agents
 from wavescope.metrics.readers.search.reader import Reader
 from wavescope.metrics.readers.search.walk import Folder
@@ -66,13 +67,9 @@ def _lists_kernels(path: Path) -> bool:
         return True  # Opening it gives the reason.
 
 
-def _spelling(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
-
-
 def _kernels(path: Path) -> pl.DataFrame:
-    table = delimited.sniff(path, lambda names: "calls" in map(_spelling, names) and len(names) > 2)
-    if table is None or _spelling(table.names[0]) not in ("name", "kernelname"):
+    table = delimited.sniff(path, lambda names: "calls" in map(bare_name, names) and len(names) > 2)
+    if table is None or bare_name(table.names[0]) not in ("name", "kernelname"):
         raise InputError(f"{path} has no header that starts with Name and has Calls. Copy it again.")
     figures = len(table.names) - 1
     with streams.open_bytes(path) as stream:
@@ -80,7 +77,7 @@ def _kernels(path: Path) -> pl.DataFrame:
         rows = [list(dropwhile(lambda cell: not cell.strip(), row[::-1]))[::-1] for row in cells]
     # Old rocprof leaves a name's commas unquoted, so the figures are counted from the right.
     split = [(table.separator.join(row[:-figures]).strip(), *row[-figures:]) for row in rows if row[figures:]]
-    names = ["name", *(_COLUMNS.get(_spelling(name), name) for name in table.names[1:])]
+    names = ["name", *(_COLUMNS.get(bare_name(name), name) for name in table.names[1:])]
     frame = pl.DataFrame(split, dict.fromkeys(names, pl.String), orient="row")
     mark = "," if "," in numbers.decimal_marks([cell for row in split for cell in row[1:]]) else "."
     values = {

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from operator import itemgetter
 from pathlib import Path
 from typing import TypeVar
@@ -11,13 +12,12 @@ import msgspec
 import polars as pl
 
 from wavescope.arch.errors import InputError
-from wavescope.metrics.model.table import TableData, as_table
+from wavescope.metrics.model.table import INSTRUCTION_COUNTS, TableData, as_table
 from wavescope.metrics.readers.code.reader import RAW, TABLE
 from wavescope.metrics.readers.parsing import delimited, limits, streams
-from wavescope.metrics.readers.parsing.header import Column, Kind
+from wavescope.metrics.readers.parsing.header import Kind, known_columns
 
 T = TypeVar("T")
-COUNTS = ("hits", "latency", "stall", "idle")
 _COLUMNS: dict[str, tuple[str, Kind]] = {
     **{"codeobj": ("object", "int"), "vaddr": ("address", "text"), "addr": ("address", "text")},
     **{"instruction": ("text", "text"), "source": ("source", "text"), "creference": ("source", "text")},
@@ -63,7 +63,7 @@ def read_instructions(files: Sequence[Path]) -> TableData:
             continue
         remarks += damage
         # After a renaming, only their numbers tell that a folder and statistics are one trace.
-        first = frames.setdefault(key := (rows.height, *rows.select(COUNTS).sum().row(0)), rows)
+        first = frames.setdefault(key := (rows.height, *rows.select(INSTRUCTION_COUNTS).sum().row(0)), rows)
         if first is not rows and path.suffix != ".json" and first["origin"][0].endswith(".json"):
             frames[key] = first.with_columns(pl.col("dispatch").fill_null(rows["dispatch"]))
         elif first is not rows:
@@ -81,13 +81,13 @@ def _read_one(path: Path) -> tuple[pl.DataFrame, list[str]]:
             "Then open the ui_output folder or the stats file that it writes."
         )
     rows, damage = (numbered_rows(path), []) if path.suffix == ".json" else _statistics(path)
-    rows = as_table("instructions", rows).with_columns(pl.col("object", *COUNTS).fill_null(0))
+    rows = as_table("instructions", rows).with_columns(pl.col("object", *INSTRUCTION_COUNTS).fill_null(0))
     text, is_name = pl.col("text").str.strip_chars(), pl.col("text").str.starts_with(";")
     symbol = pl.when(is_name).then(text.str.strip_prefix(";").str.strip_chars()).forward_fill()
     rows = rows.with_columns(text, name=symbol).filter(~is_name, text != "", pl.col("address").is_not_null())
     if not rows["hits"].sum():
         raise InputError(f"{path} is an empty thread trace: {_WIDER}.")
-    if rows.select(pl.any_horizontal(~pl.col(COUNTS).is_between(0, 2**48)).any()).item():
+    if rows.select(pl.any_horizontal(~pl.col(INSTRUCTION_COUNTS).is_between(0, 2**48)).any()).item():
         raise InputError(f"{path} is damaged: it has counts that no trace could reach.")
     if not rows["text"].str.starts_with("s_endpgm").any():
         damage.append(f"{path} has no s_endpgm, so it may be cut short. Its shares are of what is there.")
@@ -120,14 +120,11 @@ def numbered_rows(path: Path) -> pl.DataFrame:
         if re.search(rb'"thread_trace"\s*:\s*false', path.with_name("filenames.json").read_bytes()):
             raise InputError(f"{path} holds PC samples for AMD's viewer. Open the run's own results file.")
     rows = decode(path, _Table, limits.CODE_BYTES).code or []
-    return pl.DataFrame(rows, _ROW | dict.fromkeys(COUNTS, int), orient="row", strict=False)
+    return pl.DataFrame(rows, _ROW | dict.fromkeys(INSTRUCTION_COUNTS, int), orient="row", strict=False)
 
 
 def _statistics(path: Path) -> tuple[pl.DataFrame, list[str]]:
-    def fields(names: Sequence[str]) -> dict[str, Column]:
-        known = ((at, _COLUMNS.get(re.sub(r"[\W_]", "", name.lower()))) for at, name in enumerate(names))
-        return {field[0]: Column(at, field[1]) for at, field in known if field}
-
+    fields = partial(known_columns, known=_COLUMNS)
     streams.check_size(path, path.stat().st_size, limits.CODE_BYTES)
     table = delimited.sniff(
         path, lambda names: {"address", "text", "hits", "latency"} <= fields(names).keys()

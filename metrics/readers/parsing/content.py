@@ -11,7 +11,7 @@ from wavescope.metrics.support import watch
 
 HEAD_BYTES = 2**14
 _TRACE_KEYS = re.compile(rb'"(traceEvents|deviceProperties|distributedInfo|baseTimeNanoseconds)"\s*:')
-_TABLES = re.compile(r"(?i).*\.[ct]sv(\.gz)?")
+TABLE_NAME = re.compile(r"(?i).*\.[ct]sv(\.gz)?")
 # The words that a header holds, in lower case without separators. The first kind that fits counts.
 _HEADERS = {
     "instructions": (b"instruction", b"hitcount"),
@@ -43,7 +43,7 @@ def _head(path: Path, size: int, stamp: watch.Stamp) -> bytes:
 def kind_of(path: Path) -> str | None:
     """One of `_HEADERS` for a table, or listing, database, json, rocprof-json, torch or unreadable."""
     start = head(path)
-    if _TABLES.fullmatch(path.name):
+    if TABLE_NAME.fullmatch(path.name):
         kind = _header_kind(start, 100)
         return "unreadable" if kind and b"\0" in start else kind
     if re.search(rb"(?m)^\W*dispatch\[\d+\], ", start):
@@ -69,7 +69,7 @@ def _header_kind(start: bytes, within: int) -> str | None:
 
 def is_misnamed_table(path: Path) -> bool:
     """Whether it starts as a table of dispatches, under a name that no reader takes for one."""
-    if _TABLES.fullmatch(path.name) or kind_of(path):
+    if TABLE_NAME.fullmatch(path.name) or kind_of(path):
         return False
     start = head(path)
     return not start.lstrip().startswith((b"{", b"[")) and _header_kind(start, 1) not in _NO_DISPATCHES

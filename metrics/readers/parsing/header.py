@@ -1,5 +1,7 @@
 """What a table's header tells: how its file is laid out, and where each column is."""
 
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -30,3 +32,14 @@ class TableFile(msgspec.Struct, frozen=True):
 class Column(NamedTuple):
     position: int
     kind: Kind
+
+
+def bare_name(name: str) -> str:
+    """In lower case, with nothing but its letters and digits."""
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def known_columns(names: Sequence[str], known: Mapping[str, tuple[str, Kind]]) -> dict[str, Column]:
+    """`known` has the field and the kind that each `bare_name` stands for."""
+    found = ((at, known.get(bare_name(name))) for at, name in enumerate(names))
+    return {field[0]: Column(at, field[1]) for at, field in found if field}

@@ -12,7 +12,7 @@ import polars as pl
 from wavescope.arch.errors import InputError
 from wavescope.metrics.model.table import TableData, as_table
 from wavescope.metrics.readers.parsing import content, database, delimited
-from wavescope.metrics.readers.parsing.header import Column, Kind
+from wavescope.metrics.readers.parsing.header import Kind, bare_name, known_columns
 from wavescope.metrics.readers.rocprofv3.outputs import Output, is_output
 from wavescope.metrics.readers.sdk import agents, document
 from wavescope.metrics.readers.sdk.calls import kind_of_domain, read_calls
@@ -70,16 +70,12 @@ def _copies(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _copy_table(path: Path, gpus: Sequence[agents.Agent]) -> delimited.Rows:
-    def spelling(name: str) -> str:
-        return re.sub(r"[\W_]", "", name.lower())
-
     table = delimited.sniff(
-        path, lambda names: {"direction", "destinationagentid"} <= set(map(spelling, names))
+        path, lambda names: {"direction", "destinationagentid"} <= set(map(bare_name, names))
     )
     if table is None:
         raise InputError("It has no header with Direction and the two agents.")
-    known = ((at, _COPY_COLUMNS.get(spelling(name))) for at, name in enumerate(table.names))
-    frame, damage = delimited.read(table, {field[0]: Column(at, field[1]) for at, field in known if field})
+    frame, damage = delimited.read(table, known_columns(table.names, _COPY_COLUMNS))
     frame = _copies(frame)
     ids = frame["gpu"].str.extract(r"(\d+)").cast(pl.Int64, strict=False)
     example = next(iter(frame["gpu"].drop_nulls().head(1)), "")

@@ -10,6 +10,7 @@ import polars as pl
 from wavescope.arch.catalogue.traces import trace_spec
 from wavescope.arch.devices import models
 from wavescope.arch.errors import InputError, Notice
+from wavescope.metrics.model.table import DIMENSIONS
 from wavescope.metrics.readers.parsing import streams
 from wavescope.metrics.readers.traces.chrome import Trace
 from wavescope.metrics.readers.traces.parsed import Parsed, parsed
@@ -58,7 +59,6 @@ _SCHEMA: dict[str, Any] = {"kind": str, "name": str, "ts": float, "dur": float, 
 _SCHEMA |= dict.fromkeys(("gpu", "stream", "correlation", "bytes"), int) | dict.fromkeys(
     ("dims", "types", "flags"), str
 )
-_SIZES = [f"{what}_{axis}" for what in ("grid", "workgroup") for axis in "xyz"]
 
 
 def stated_rank(path: Path, thorough: bool) -> int | None:
@@ -122,17 +122,17 @@ def _frame(events: list[_Event]) -> pl.DataFrame:
         for e, name, given in zip(events, names, arguments, strict=True)
         for a in [given or nothing]
     ]
-    return pl.DataFrame(rows, _SCHEMA | dict.fromkeys(_SIZES, int), orient="row", strict=False)
+    return pl.DataFrame(rows, _SCHEMA | dict.fromkeys(DIMENSIONS, int), orient="row", strict=False)
 
 
 def _with_sizes(kernels: pl.DataFrame, events: pl.DataFrame, by_sdk: bool) -> pl.DataFrame:
     """`grid` counts work-items or workgroups, by the call. Where nothing tells which, it is unknown."""
-    grid, block = ([pl.col(name) for name in _SIZES[at : at + 3]] for at in (0, 3))
+    grid, block = ([pl.col(name) for name in DIMENSIONS[at : at + 3]] for at in (0, 3))
     if by_sdk:
         # One release of this back end swaps the two, and then counts work-items.
         swapped = kernels.select((block[0] * block[1] * block[2] > LARGEST_WORKGROUP).any()).item()
         sizes = [*block, *grid] if swapped else [pl.lit(None, pl.Int64)] * 6
-        return kernels.with_columns(size.alias(name) for size, name in zip(sizes, _SIZES, strict=True))
+        return kernels.with_columns(size.alias(name) for size, name in zip(sizes, DIMENSIONS, strict=True))
     calls = events.filter(kind="call").select("correlation", call="name").unique("correlation")
     kernels = kernels.join(calls, "correlation", "left", maintain_order="left")
     in_items = pl.col("call").str.contains("ExtModuleLaunch|HccModuleLaunch")
