@@ -7,6 +7,7 @@ import polars as pl
 from wavescope.arch.devices.counters import composites
 from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.model.means import on_one_time_base
+from wavescope.metrics.model.other_ranks import launch_changes
 from wavescope.metrics.model.profile import EVERYTHING, Profile
 from wavescope.metrics.model.rank import weighted_columns
 from wavescope.metrics.model.table import LAUNCH, Candidate
@@ -74,14 +75,7 @@ def _by_name(trace: Profile, counted: Profile, spelling: dict[str, str]) -> Prof
     weighted = [c for name in counters if name in composites() for c in weighted_columns(name)]
     means = renumbered(on_one_time_base(counted, steady, ["ns", *counters, *weighted], ["kernel"]))
     shapes = renumbered(counted.shapes(steady))
-    launch = (
-        pl.col("kernel")
-        .replace_strict(shapes["kernel"], shapes[name], default=None)
-        .fill_null(pl.col(name))
-        .alias(name)
-        for name in LAUNCH
-        if shapes[name].count()
-    )
+    launch = launch_changes(shapes, (name for name in LAUNCH if shapes[name].count()))
     trace.amend(*launch, means=means)
     share = sum(trace.kernels[number].pct or 0 for number in set(partners.values()))
     message = (

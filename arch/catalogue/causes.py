@@ -55,8 +55,11 @@ class Causebook(Spec, frozen=True):
             yield from ((name, text) for step in steps for text in (step.when, *step.evidence, *step.nodes))
         for name, cause in self.causes.items():
             yield from ((name, key) for key in (*cause.evidence, *cause.nodes))
+        yield from (("factors", text) for text in (*self.factor_formulas(), self.cycles))
+
+    def factor_formulas(self) -> list[str]:
         chains = (text for chain in self.factors for text in (chain.when, *chain.amounts.values()))
-        yield from (("factors", text) for text in (*chains, *self.work.values(), self.cycles))
+        return [*chains, *self.work.values()]
 
 
 @cache

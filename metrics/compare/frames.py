@@ -3,9 +3,7 @@
 import polars as pl
 
 from wavescope.metrics.compare.diff import Diff
-from wavescope.metrics.export.frames import typed
-
-_CHANGE = {"change_pct": float, "spread_pct": float, "verdict": str}
+from wavescope.metrics.export.frames import CHANGE, typed
 
 
 def kernel_frame(diff: Diff) -> pl.DataFrame:
@@ -22,12 +20,12 @@ def kernel_frame(diff: Diff) -> pl.DataFrame:
         "new_cause": str,
         "time_ratio": float,
     }
-    return typed(records, base=str, new=str, label=str, base_ns=float, new_ns=float, **_CHANGE, **verdicts)
+    return typed(records, base=str, new=str, label=str, base_ns=float, new_ns=float, **CHANGE, **verdicts)
 
 
 def metric_frame(diff: Diff) -> pl.DataFrame:
     records = (change.record() for change in diff.metrics)
-    return typed(records, key=str, name=str, unit=str, base=float, new=float, **_CHANGE)
+    return typed(records, key=str, name=str, unit=str, base=float, new=float, **CHANGE)
 
 
 def code_frame(diff: Diff) -> pl.DataFrame:
@@ -48,4 +46,4 @@ def code_frame(diff: Diff) -> pl.DataFrame:
         dict(zip(names, row, strict=True)) | {"base": change.base, "new": change.new, **change.record()}
         for *row, change in rows
     )
-    return typed(records, **names, base=float, new=float, **_CHANGE)
+    return typed(records, **names, base=float, new=float, **CHANGE)

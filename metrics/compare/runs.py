@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from wavescope.metrics.analysis.run.breakdown import PARTS
-from wavescope.metrics.analysis.run.groups import group_table, within_groups
+from wavescope.metrics.analysis.run.groups import group_table, recorded_names, within_groups
 from wavescope.metrics.analysis.run.summary import run_summary
 from wavescope.metrics.compare.changes import Change
 from wavescope.metrics.compare.comparison import Comparison, Side
@@ -28,9 +28,7 @@ def run_change(comparison: Comparison) -> RunChange | None:
     sides = comparison.base, comparison.new
     if not all(run_summary(side.profile, side.scope) for side in sides):
         return None
-    steps = [
-        [n for n in group_table(side.profile, side.scope, "steps")["name"] if n[0] != "("] for side in sides
-    ]
+    steps = [recorded_names(side.profile, "steps", side.scope) for side in sides]
     (base, before), (new, after) = (
         _times(side, own if all(steps) else []) for side, own in zip(sides, steps, strict=True)
     )

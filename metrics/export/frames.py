@@ -15,7 +15,6 @@ from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.evaluate.statistics import columns_of, evaluate_all
 from wavescope.metrics.export.flat import BATCH_CELLS
 from wavescope.metrics.export.report import SCHEMA_VERSION, Report, device_record, profile_record
-from wavescope.metrics.model.profile import Kernel
 from wavescope.metrics.model.selection import Selection
 from wavescope.metrics.model.table import DIMENSIONS, LAUNCH
 from wavescope.metrics.support import progress
@@ -29,12 +28,6 @@ def typed(records: Iterable[dict[str, Any]], **columns: Any) -> pl.DataFrame:
     return pl.DataFrame(list(records), schema=columns)
 
 
-def selected_kernels(evaluator: Evaluator, selection: Selection) -> list[Kernel]:
-    """With their shares of the time of all kernels."""
-    kernels = evaluator.profile.kernels_in(selection.of_kernels())
-    return [kernel for kernel in kernels if not selection.kernels or kernel.number in selection.kernels]
-
-
 def kernel_frame(evaluator: Evaluator, selection: Selection, metrics: Sequence[Metric] = ()) -> pl.DataFrame:
     """A row per kernel, with a further column for each metric's key."""
     verdicts = triage(evaluator, selection)
@@ -45,7 +38,7 @@ def kernel_frame(evaluator: Evaluator, selection: Selection, metrics: Sequence[M
         | {f"{part}_pct": pct for part, pct in (verdict.account or {}).items()}
         | {"occupancy_pct": verdict.occupancy and verdict.occupancy.pct}
         | {"findings": [finding.rule for finding in verdict.findings]}
-        for kernel in selected_kernels(evaluator, selection)
+        for kernel in evaluator.profile.selected_kernels(selection)
         for verdict in [verdicts[kernel.number]]
     )
     times = dict.fromkeys(("total_ns", "pct", "mean_ns", "std_ns", "min_ns", "max_ns"), float)
@@ -76,7 +69,7 @@ def finding_frame(evaluator: Evaluator, selection: Selection) -> pl.DataFrame:
             "stake_ns": finding.stake_ns,
         }
         | {"evidence": [f"{each.metric.key}={each.value:.6g}" for each in finding.evidence]}
-        for finding in kernel_findings(evaluator, selection, selected_kernels(evaluator, selection))
+        for finding in kernel_findings(evaluator, selection, evaluator.profile.selected_kernels(selection))
     )
     names = dict.fromkeys(("label", "rule", "title", "severity"), str)
     gains = dict.fromkeys(("max_speedup", "max_saving_ns"), float)

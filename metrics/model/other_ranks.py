@@ -1,6 +1,6 @@
 """Ranks that are not simply their files' dispatches: one with corrected launches, and one of totals alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -8,6 +8,17 @@ from msgspec.structs import replace
 
 from wavescope.metrics.model.rank import CALLS, GROUP, WEIGHTED, OpenRank, Outline, Totals
 from wavescope.metrics.model.table import LAUNCH, SCHEMA, RankSource, TableData
+
+
+def launch_changes(kernels: pl.DataFrame, columns: Iterable[str]) -> list[pl.Expr]:
+    """For `Profile.amend`: these columns take each `kernel`'s value in the frame, where it has one."""
+    return [
+        pl.col("kernel")
+        .replace_strict(kernels["kernel"], kernels[name], default=None)
+        .fill_null(pl.col(name))
+        .alias(name)
+        for name in columns
+    ]
 
 
 class AmendedRank:

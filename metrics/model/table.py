@@ -39,9 +39,6 @@ SCHEMA = pl.Schema(
     }
 )
 
-# What a summary knows of a kernel besides its name and mean duration. All but the first two may be null.
-TOTALS = ("dispatches", "total_ns", "min_ns", "max_ns", "std_ns")
-
 # A `call` is HIP's, and an `inner` one any other library's. A `link` stands for a kernel's next launch, and
 # gives it a correlation id, for a profile whose dispatches have none that fits.
 EVENT_KINDS = pl.Enum(["copy", "fill", "call", "inner", "range", "operator", "link"])
@@ -191,7 +188,8 @@ class RankSource(msgspec.Struct, frozen=True):
     tables: Mapping[str, TableSource] = {}
     # Whether its kernels and times can be had well before its counters, so that two scans pay.
     early_timings: bool = False
-    # Whether its files hold only totals. Its table then has a row per kernel, and the columns of `TOTALS`.
+    # Whether its files hold only totals. Its table then has a row per kernel, with `dispatches` and
+    # `total_ns`, and with `min_ns`, `max_ns` and `std_ns`, which may be null.
     summary: bool = False
     # False if it is known, before reading, to have no timeline.
     may_be_trace: bool = False

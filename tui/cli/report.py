@@ -143,7 +143,9 @@ def _text(report: Report, table: str | None, request: Request) -> list["Text"]:
     if request.display.list_stats or table == "kernels":
         lines = render.kernel_lines(report, width, limit)
     elif table == "findings":
-        found = all_findings(report.evaluator, report.selection, render.listed_kernels(report))
+        found = all_findings(
+            report.evaluator, report.selection, report.profile.selected_kernels(report.selection)
+        )
         lines = findings.finding_table(found, width).lines() if found else wrap("No findings.", width)
     elif table == "metrics":
         lines = render.table_lines(report, width)[1:]

@@ -19,7 +19,7 @@ from wavescope.tui.explorer.state import State
 from wavescope.tui.render import tabular
 from wavescope.tui.render.hints import hint
 from wavescope.tui.render.kernels import kernel_table
-from wavescope.tui.render.layout import Page, exported
+from wavescope.tui.render.layout import Page, plain_line
 from wavescope.tui.render.system import title_parts
 from wavescope.tui.views import VIEWS
 from wavescope.tui.views.metric import export_values
@@ -74,7 +74,7 @@ class Focus(NamedTuple):
         page = self.page()
         if page.unwrapped:
             return page.title, iter([printable(page.unwrapped)])
-        return page.title, (printable(exported(line).plain).rstrip() for line in chain(page.head, page.rows))
+        return page.title, (plain_line(line) for line in chain(page.head, page.rows))
 
     def data(self, form: str) -> Iterator[str]:
         """As csv, markdown or json. The last two also say what the table is of, and hold further tables."""

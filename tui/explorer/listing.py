@@ -24,9 +24,7 @@ class Listing(NamedTuple):
 def listings(state: State) -> Iterator[Listing]:
     """The kernels and their times first, then again with all that needs counters."""
     profile, scope = state.profile, state.scope
-    kernels = [
-        k for k in profile.kernels_in(scope.of_kernels()) if not scope.kernels or k.number in scope.kernels
-    ]
+    kernels = profile.selected_kernels(scope)
     try:
         kernels = filter_kernels(state.evaluator, scope, kernels, state.filter)
     except InputError as error:

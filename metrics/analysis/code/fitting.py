@@ -7,6 +7,7 @@ from wavescope.arch.catalogue.instructions import instruction_spec
 from wavescope.arch.errors import InputError, Notice, first_few
 from wavescope.metrics.analysis.code.codes import Code, kernel_numbers, thread_traces
 from wavescope.metrics.model.means import means_of
+from wavescope.metrics.model.other_ranks import launch_changes
 from wavescope.metrics.model.profile import EVERYTHING, Profile
 from wavescope.metrics.model.table import LAUNCH
 
@@ -48,15 +49,7 @@ def _correct_launches(profile: Profile) -> None:
     if not profile.only_code and (own := _same_build(profile, own)).is_empty():
         return
     columns = [name for name in (LAUNCH if profile.only_code else REGISTERS) if name in own.columns]
-    profile.amend(
-        *(
-            pl.col("kernel")
-            .replace_strict(own["kernel"], own[name], default=None)
-            .fill_null(pl.col(name))
-            .alias(name)
-            for name in columns
-        )
-    )
+    profile.amend(*launch_changes(own, columns))
     if profile.only_code:
         return
     others = frozenset(k.name for k in profile.kernels if k.number not in own["kernel"])

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from wavescope.arch.errors import InputError, suggest
 from wavescope.metrics.analysis.run.operations import Launches, launches
-from wavescope.metrics.model.profile import Profile
+from wavescope.metrics.model.profile import EVERYTHING, Profile
 from wavescope.metrics.model.selection import Selection, Within, pick_numbers
 
 GROUPINGS = ("operators", "shapes", "ranges", "steps")
@@ -20,10 +20,6 @@ _OUTSIDE = {
     "steps": "(no step)",
 }
 IS_KERNEL = pl.col("kernel").is_not_null()
-
-
-def has_groups(profile: Profile) -> bool:
-    return any(rank.operators.height or rank.ranges.height or rank.steps.height for rank in launches(profile))
 
 
 def members(profile: Profile, rank: Launches, grouping: str) -> pl.DataFrame:
@@ -132,12 +128,13 @@ def within_groups(
     )
 
 
-def _names(profile: Profile, grouping: str) -> list[str]:
-    return [name for name in group_table(profile, Selection(), grouping)["name"] if not name.startswith("(")]
+def recorded_names(profile: Profile, grouping: str, scope: Selection = EVERYTHING) -> list[str]:
+    """Without the groups that stand for the lack of one."""
+    return [name for name in group_table(profile, scope, grouping)["name"] if not name.startswith("(")]
 
 
 def step_names(profile: Profile) -> dict[int, str]:
-    numbered = ((re.search(r"\d{1,15}", name), name) for name in _names(profile, "steps"))
+    numbered = ((re.search(r"\d{1,15}", name), name) for name in recorded_names(profile, "steps"))
     return dict(sorted((int(number[0]), name) for number, name in numbered if number))
 
 
@@ -166,7 +163,7 @@ def narrowed(profile: Profile, scope: Selection, ranges: Sequence[str], steps: S
 
 def _find_ranges(profile: Profile, words: Sequence[str]) -> tuple[str, list[str]]:
     """Whole names win over parts of names, and ranges over operators."""
-    known = {grouping: _names(profile, grouping) for grouping in ("ranges", "operators", "steps")}
+    known = {grouping: recorded_names(profile, grouping) for grouping in ("ranges", "operators", "steps")}
     for exact in (True, False):
         for grouping, names in known.items():
             found = [

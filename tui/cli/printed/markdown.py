@@ -12,10 +12,8 @@ from wavescope.metrics.analysis.ranking import kernel_findings
 from wavescope.metrics.analysis.triage.judge import Triage, triage
 from wavescope.metrics.export.report import Report
 from wavescope.metrics.model.profile import Kernel
-from wavescope.metrics.names.symbols import printable
-from wavescope.tui.cli.printed.report import listed_kernels
 from wavescope.tui.render import numbers, tabular, verdicts
-from wavescope.tui.render.layout import exported
+from wavescope.tui.render.layout import plain_line
 from wavescope.tui.render.system import title_parts
 from wavescope.tui.render.tabular import markdown_text as escaped
 from wavescope.tui.views.pages import draw_view
@@ -26,7 +24,7 @@ LISTED_KERNELS = 20
 
 
 def document(report: Report, limit: int | None, kernels_only: bool, pictures: Sequence[Text] = ()) -> str:
-    kernels = listed_kernels(report)
+    kernels = report.profile.selected_kernels(report.selection)
     shown = kernels[: limit or (None if kernels_only or report.selection.kernels else LISTED_KERNELS)]
     by_kernel = triage(report.evaluator, report.selection)
     name, *facts = title_parts(report.profile)
@@ -122,7 +120,7 @@ def _findings(ranked: Sequence[Finding]) -> Iterator[str]:
 
 
 def code_block(lines: Sequence[Text]) -> str:
-    body = "\n".join(printable(exported(line).plain).rstrip() for line in lines)
+    body = "\n".join(plain_line(line) for line in lines)
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
     return f"{fence}text\n{body}\n{fence}"
 

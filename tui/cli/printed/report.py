@@ -7,7 +7,6 @@ from rich.text import Text
 
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.export.report import Report
-from wavescope.metrics.model.profile import Kernel
 from wavescope.tui.render import numbers
 from wavescope.tui.render.kernels import kernel_columns, kernel_table
 from wavescope.tui.render.layout import FAINT, STRONG, fit, joined, wrap
@@ -46,16 +45,9 @@ def section(title: str, width: int) -> list[Text]:
     ]
 
 
-def listed_kernels(report: Report) -> list[Kernel]:
-    """The selected kernels, with their shares of the time of all."""
-    chosen = report.selection.kernels
-    kernels = report.profile.kernels_in(report.selection.of_kernels())
-    return [kernel for kernel in kernels if not chosen or kernel.number in chosen]
-
-
 def kernel_lines(report: Report, width: int, limit: int | None, between: Sequence[Text] = ()) -> list[Text]:
     """The title and the kernel table."""
-    kernels = listed_kernels(report)
+    kernels = report.profile.selected_kernels(report.selection)
     shown = kernels[:limit]
     columns = kernel_columns(kernels, [cause_column(triage(report.evaluator, report.selection))])
     lines = joined([*title_parts(report.profile), report.selection.describe()], width, STRONG)
@@ -86,7 +78,7 @@ def table_lines(report: Report, width: int) -> list[Text]:
 def report_subjects(report: Report, choices: tuple[Choices, ...], view: str = "") -> list[Subject]:
     """The kernels named with -k, or else the hottest."""
     metric = next((row.metric for table in report.tables for row in table.rows), None)
-    numbers = [kernel.number for kernel in listed_kernels(report)]
+    numbers = [kernel.number for kernel in report.profile.selected_kernels(report.selection)]
     shown = numbers if report.selection.kernels else first_kernels(report.profile, view, numbers)[:1]
     scope = report.selection if view and VIEWS[view].lists_kernels else report.selection.of_kernels()
     return [Subject(report.evaluator, scope, number, metric, choices, printed=True) for number in shown]
