@@ -88,7 +88,8 @@ def _session(request: Request, app: Explorer, chosen: "Candidate | None") -> Ite
         glimpse(first_look(candidate))
     profile = loading.open_profile(request, candidate, glimpse if unfiltered else None)
     evaluator = Evaluator(profile, request.display.normal_unit)
-    session = Session(app, evaluator, loading.selection(profile, request))
+    selection = loading.selection(profile, request)
+    session = Session(app, evaluator, selection)
     if request.subset.block or request.subset.set:
         table = loading.tables(evaluator, request)[0]
         branches = (node for root in session.tree.roots for node in (root, *root.children))
@@ -98,7 +99,7 @@ def _session(request: Request, app: Explorer, chosen: "Candidate | None") -> Ite
         session.update(node=leaf or branch)
     session.home_view = "" if request.subset.names_tables or request.subset.kernel else opening_view(profile)
     view = request.display.view[0] if request.display.view else session.home_view
-    listed = [kernel.number for kernel in profile.kernels_in(loading.selection(profile, request))]
+    listed = [kernel.number for kernel in profile.kernels_in(selection)]
     session.update(kernel=first_kernels(profile, view, listed)[0])
     session.update(view=view, choices=loading.view_choices(request))
     session.update(pins=pinned_metrics(evaluator, app.settings.pins))

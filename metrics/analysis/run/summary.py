@@ -172,8 +172,9 @@ def _measure(run: GpuRun, stretch: Stretch) -> dict[str, Any]:
 def _against_the_others(run: GpuRun, runs: Sequence[GpuRun]) -> dict[str, float | None]:
     """Ranks that wait for one another do so inside their collectives, so the rest is each one's own work."""
 
+    waits = any(other.communication_ns for other in runs)
+
     def own_work(each: GpuRun) -> int:
-        waits = any(other.communication_ns for other in runs)
         return each.total_ns - each.parts["exposed_communication" if waits else "idle"]
 
     others = [own_work(each) for each in runs if each.rank != run.rank]

@@ -116,11 +116,12 @@ def add_overview(page: PageBuilder, subject: Subject, now: Shown, sources: Sourc
         page.gap().add(joined(class_shares(code), text))
     elif code.cost:
         titles = instruction_spec().classes
+        page.gap()
         for name, cost in code.by_class().items():
             rows = code.rows.filter(**{"class": name}).sort("cost", descending=True)["row"].to_list()
             pct = code.share(cost)
             line = Text.assemble(f"{numbers.percent(pct):>5} ", bar(pct, 20), f" {titles[name].title}")
-            (page.gap() if name == next(iter(code.by_class())) else page).add([line], link_to(now, rows))
+            page.add([line], link_to(now, rows))
     loops = sorted(code.loops, key=lambda loop: (-code.total(loop), loop.first - loop.last))[:LOOPS]
     cells: list[list[Cell]] = [
         [
