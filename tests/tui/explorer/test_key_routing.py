@@ -80,6 +80,13 @@ async def test_every_key_has_an_action_and_no_rival():
     assert len(places) == len(set(places))
 
 
+async def test_the_way_to_a_thread_trace_follows_a_rebound_key():
+    settings_path().parent.mkdir(parents=True, exist_ok=True)
+    settings_path().write_text("keys: {open: F3}")
+    async with explorer("--demo", "-k", "gather_faces", size=(200, 50)) as ui:
+        assert "in a thread trace (f3 shows them)" in ui.page()
+
+
 async def test_hints_follow_rebound_keys():
     settings_path().parent.mkdir(parents=True, exist_ok=True)
     settings_path().write_text("keys: {back: F2, changes: ',', open: Ctrl-O, find: s}")

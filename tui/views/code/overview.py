@@ -10,6 +10,7 @@ from wavescope.metrics.export.code import selected_traces
 from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.names.symbols import printable
 from wavescope.tui.render import numbers, verdicts
+from wavescope.tui.render.hints import hint
 from wavescope.tui.render.layout import (
     ACCENT,
     FAINT,
@@ -89,7 +90,7 @@ def pointer(code: Code, row: int) -> Text:
 def brief_lines(subject: Subject, width: int) -> list[Text]:
     """For the kernel's summary."""
     for code in selected_traces(subject.profile, subject.selection)[:1]:
-        way = "--view code" if subject.printed else "Enter shows them"
+        way = hint("{open} shows them") or "--view code"
         found = judge(subject.profile, code).findings
         lines = [
             verdict_line(subject.profile, code, min(width, 80)),
