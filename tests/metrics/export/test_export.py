@@ -118,6 +118,8 @@ def test_a_write_that_runs_out_of_room_loses_nothing(tmp_path, name):
     done = process(
         *("--demo", "--no-cache", "--per-dispatch", "-o", tmp_path / name),
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)),
+        # Python 3.11 would keep bytecode cut at the limit, and every later process would fail to import it.
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
     )
     assert (done.returncode, done.stderr.count(b"\n")) == (2, 1) and b"Cannot write" in done.stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]
