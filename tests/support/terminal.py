@@ -66,6 +66,13 @@ class Terminal:
             self.output += os.read(self.master, 2**16)
         return ready
 
+    def _drain(self):
+        while self._read(0):
+            pass
+
+    def _ended(self):
+        return self.process.poll() is not None and not self.processes()
+
     def until(self, happened):
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not happened():
@@ -74,7 +81,9 @@ class Terminal:
 
     def expect(self, text):
         """Waits for text that follows what was last expected."""
-        self.until(lambda: text in self.output[self._seen :])
+        self.until(lambda: text in self.output[self._seen :] or self._ended())
+        self._drain()
+        assert text in self.output[self._seen :], self.output[-2000:]
         self._seen = self.output.index(text, self._seen) + len(text)
 
     def hang_up(self):
@@ -92,9 +101,8 @@ class Terminal:
 
     def status(self):
         """Waits until no process is left."""
-        self.until(lambda: self.process.poll() is not None and not self.processes())
-        while self._read(0):
-            pass
+        self.until(self._ended)
+        self._drain()
         return self.process.returncode
 
     def assert_sane(self):
