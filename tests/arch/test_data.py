@@ -1,6 +1,8 @@
 """Parsed YAML is kept beside the bytecode, and never believed once it is stale or damaged."""
 
+import errno
 import sys
+from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -29,3 +31,15 @@ def test_damage_costs_only_time(file, damage):
     (kept,) = (file.parent / "__pycache__").iterdir()
     kept.write_bytes(damage(kept.read_bytes()))
     assert data.load(file, dict) == {"cus": 304}
+
+
+def test_a_full_disk_leaves_no_draft(file):
+    def run_out_of_room(path, content):
+        path.touch()
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    file.write_text("cus: 228\n")
+    before = set(file.parent.rglob("*"))
+    with mock.patch.object(Path, "write_bytes", run_out_of_room):
+        assert data.load(file, dict) == {"cus": 228}
+    assert set(file.parent.rglob("*")) == before
