@@ -1,8 +1,10 @@
 """Threads and memory on a shared machine."""
 
 import os
+import py_compile
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from support.terminal import WAVESCOPE, after, environment, patched
@@ -96,6 +98,13 @@ check._read_cpu_flags = lambda: dict.fromkeys(flags, False)
     if os.uname().machine != "x86_64":
         pytest.skip("concerns x86")
     assert "old-cpu" in message(report(patched(older)))
+
+
+def test_bytecode_cut_by_a_full_disk_is_explained(tmp_path):
+    (tmp_path / "polars.py").write_text("thread_pool_size = 2")
+    bytecode = Path(py_compile.compile(tmp_path / "polars.py"))
+    bytecode.write_bytes(bytecode.read_bytes()[:-1])
+    assert "delete its __pycache__" in message(report(WAVESCOPE, PYTHONPATH=str(tmp_path)))
 
 
 def test_the_api_leaves_its_host_alone():
