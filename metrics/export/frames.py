@@ -102,7 +102,7 @@ def dispatch_batches(
         return pl.DataFrame(own.to_dict() | values)
 
     done, total = 0, profile.count(selection)
-    for table, inputs in profile.batches(selection, columns_of(known.values())):
+    for table, inputs in profile.rows.batches(selection, columns_of(known.values())):
         for start in range(0, table.height, step):
             progress.advance("Listing dispatches", done, total)
             done += (rows := inputs.slice(start, step)).height

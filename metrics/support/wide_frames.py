@@ -15,6 +15,11 @@ def side_by_side(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
     return pl.concat(frames, how="horizontal") if frames[1:] else frames[0]
 
 
+def end_to_end(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    """Several in one piece. A single one, which may be long, is not copied."""
+    return pl.concat(frames, rechunk=True) if frames[1:] else frames[0]
+
+
 def in_order(frame: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:
     return frame if frame.columns == list(columns) else frame[list(columns)]
 

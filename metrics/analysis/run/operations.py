@@ -151,5 +151,5 @@ def _all_launches(profile: Profile) -> list[Launches]:
     profile.notices += [Notice("damaged-file", remark) for remark in remarks]
     return [
         Launches(profile, rank.number, kernels, by_rank.get((rank.number,), nothing))
-        for rank, kernels in profile.rank_tables(EVERYTHING)
+        for rank, kernels in profile.rows.by_rank(EVERYTHING)
     ]

@@ -12,7 +12,6 @@ from wavescope.metrics.analysis.selecting import select
 from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.evaluate.explain import explain
 from wavescope.metrics.evaluate.result import ABOVE_PEAK, DISAGREE, doubts
-from wavescope.metrics.model import profile as profile_module
 from wavescope.metrics.model.selection import Selection
 from wavescope.metrics.opening import locate, open_profile
 
@@ -50,7 +49,7 @@ def test_an_unmeasured_dispatch_is_not_zero():
 
 
 def test_ranks_and_batches_add_up(monkeypatch):
-    monkeypatch.setattr(profile_module, "BATCH_VALUES", 1)
+    monkeypatch.setattr("wavescope.metrics.model.rows.BATCH_VALUES", 1)
     profile = profile_of({"TCC_REQ_sum": list(range(2500))}, {"TCC_REQ_sum": [2500]}, {"SQ_WAVES": [1]})
     assert four(result(profile, "l2.requests")) == (1250, 1250, 0, 2500)
     assert result(profile, "l2.requests", select(profile, ranks=["1"])).value == 2500

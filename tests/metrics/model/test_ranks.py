@@ -44,7 +44,7 @@ def test_a_straggler_is_well_above_the_median(times, expected):
 
 
 def test_some_dispatches_of_each_rank_are_summed_once_across_batches(monkeypatch):
-    monkeypatch.setattr("wavescope.metrics.model.profile.BATCH_VALUES", 1)
+    monkeypatch.setattr("wavescope.metrics.model.rows.BATCH_VALUES", 1)
     names = ["even", "odd"] * 750
     profile = profile_of(
         *(
@@ -54,7 +54,7 @@ def test_some_dispatches_of_each_rank_are_summed_once_across_batches(monkeypatch
     )
     later = Selection(dispatches=((100, 1399),))
     assert means_of(profile, later, ["SQ_WAVES"], ["rank"]).rows() == [(0, 749.5), (1, 759.5)]
-    with mock.patch.object(profile, "batches", wraps=profile.batches) as batches:
+    with mock.patch.object(profile.rows, "batches", wraps=profile.rows.batches) as batches:
         assert means_of(profile, later, ["SQ_WAVES"], ["kernel"]).rows() == [(0, 754), (1, 755)]
         assert means_of(profile, later, ["SQ_WAVES"]).item() == 754.5
     assert batches.call_count == 1
