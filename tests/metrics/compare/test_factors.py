@@ -52,6 +52,12 @@ def test_a_few_percent_from_one_call_each_prove_nothing():
     assert pair.status == "changed" and said.startswith("No clear change (-3.0%, from one call on each side)")
 
 
+@pytest.mark.parametrize("calls", [(3, 1), (1, 3)])
+def test_equal_calls_on_either_side_prove_a_few_percent(calls):
+    comparison, pair, _ = compare([running()] * calls[0], [shortened(running(), 0.97)] * calls[1])
+    assert pair.status == comparison.why(pair).time.verdict == "better"
+
+
 def test_renamed_hottest_kernels_are_paired_and_outliers_left_out():
     base = [running(name="v1", ns=40 * NS), running(name="v1"), running(name="v1")]
     comparison, pair, _ = compare(base, [shortened(running(name="v2"), 0.5)])
