@@ -1,7 +1,8 @@
 """Opens many runs, two at a time, and asks each the same question."""
 
+import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -58,6 +59,15 @@ def with_failed_siblings(folder: Path, runs: Sequence[Candidate]) -> list[Candid
             except InputError as error:
                 found.append(unreadable(entry, error))
     return sorted(found, key=lambda run: natural(run.path))
+
+
+def places_of_runs(runs: Iterable[Candidate]) -> list[Path]:
+    """What nothing may be written into. A failed run's folder is one too, but a stray file is no run."""
+    places: list[Path] = []
+    for run in runs:
+        files = [file for source in run.sources for file in source.files]
+        places += [*files, run.path] if files or os.path.isdir(run.path) else []  # noqa: PTH112
+    return places
 
 
 def measure(candidates: Sequence[Candidate], question: Question) -> Iterator[Run]:

@@ -76,6 +76,12 @@ def test_every_format_and_the_api_hold_the_same_rows(tiles):
     assert cli("sweep", tiles, "-o", "tiles/tile_16/t.csv").status == 2
 
 
+def test_a_failed_run_is_not_written_into_but_a_stray_file_is_no_obstacle(tiles, tmp_path):
+    assert "profile's folder" in cli("sweep", tiles, "-o", "tiles/tile_256/t.csv").stderr
+    (tmp_path / "notes.txt").write_text("tile sizes")
+    assert cli("sweep", tiles, "notes.txt", "gone", "-o", "t.csv").status == 0
+
+
 @pytest.mark.parametrize("size", [(80, 24), (200, 50)])
 async def test_the_table_is_painted_as_stored(tiles, size):
     async with explorer(tiles, size=size) as ui:

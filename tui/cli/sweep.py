@@ -16,13 +16,7 @@ def run(request: SweepRequest) -> int:
     if display.format == "parquet" and not target:
         raise InputError("Parquet is not printed: name a file with -o FILE.")
     found = sweeps.find_runs(request.paths)
-    places = [
-        place
-        for each in found
-        for source in each.sources
-        for place in (*source.files, each.path)
-        if source.files
-    ]
+    places = sweeps.places_of_runs(found)
     if target:
         check_target(target, places)
     runs = sweeps.measure_all(found, loading.sweep_question(request))

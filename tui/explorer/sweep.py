@@ -149,11 +149,8 @@ class Sweep:
                 return [json.dumps(sweep_document(page.targets, base)) + "\n"]
             return list(tabular.pieces(form, [sweep_frame(page.targets, base)]))
 
-        places = [
-            place for each in self._candidates.values() for place in (each.path, *each.sources[0].files)
-        ]
         ask_for_export(
             self.app,
             Exportable("sweep", lambda: (line.plain.rstrip() for line in page.lines()), data),
-            places,
+            sweeps.places_of_runs(self._candidates.values()),
         )
