@@ -97,8 +97,8 @@ def _recording(path: Path, process: _Process) -> Recording | None:
     dispatches = [*(each.dispatch_data for each in collections), *process.buffer_records.kernel_dispatch]
     if not dispatches:
         return None
-    gpus = [agent for agent in process.agents if agent.get("type") in (2, "GPU")]
-    numbers = {number_of(msgspec.convert(gpu.get("id"), Handle | int)): agents.number(gpu) for gpu in gpus}
+    gpus = agents.gpus_by_handle(process.agents)
+    numbers = {handle: agents.number(gpu) for handle, gpu in gpus.items()}
     rows = [
         (
             *(info.dispatch_id, numbers.get(number_of(info.agent_id)), info.kernel_id),
@@ -118,7 +118,7 @@ def _recording(path: Path, process: _Process) -> Recording | None:
     positions = {number_of(counter.id): index for index, counter in enumerate(process.counters)}
     names = dict(enumerate(counter.name for counter in process.counters))
     found, notices = records.as_pass(path, launches, _readings(collections, positions), names)
-    return Recording([found], gpus, _about(process.metadata), notices)
+    return Recording([found], list(gpus.values()), _about(process.metadata), notices)
 
 
 def _symbols(process: _Process) -> pl.DataFrame:

@@ -167,12 +167,7 @@ def _from_json(path: Path) -> list[pl.DataFrame]:
     with document.explaining_faults(path):
         found = document.decode(path, _Document).processes
         process = found[0] if isinstance(found, list) else found
-        handles = (number_of(msgspec.convert(agent.get("id", -1), Handle | int)) for agent in process.agents)
-        gpus = {
-            handle: agents.number(a)
-            for handle, a in zip(handles, process.agents, strict=True)
-            if a.get("type") in (2, "GPU")
-        }
+        gpus = {handle: agents.number(gpu) for handle, gpu in agents.gpus_by_handle(process.agents).items()}
     strings, own = process.strings, process.buffer_records
     names = {
         (k, n): name
