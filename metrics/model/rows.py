@@ -1,5 +1,6 @@
 """The single dispatches of a selection and their values, in memory that does not grow with the ranks."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
@@ -32,6 +33,7 @@ class _Stretch(NamedTuple):
 class _Few(NamedTuple):
     table: pl.DataFrame
     values: dict[str, pl.Series]  # of the columns that have been read so far
+    lock: threading.Lock
 
 
 class Rows:
@@ -59,12 +61,17 @@ class Rows:
         columns = columns or ["ns"]
         if not (few := self._few(selection)):
             return self._read(selection, columns)
-        if any(name not in few.values for name in columns):
-            # No totals serve these dispatches, so the next question would go through all ranks again.
-            asked = dict.fromkeys([*usual_columns(self._columns), *columns])
-            read = self._read(selection, [name for name in asked if name not in few.values])
-            few.values.update(end_to_end([values for _, values in read]).to_dict())
+        with few.lock:
+            if any(name not in few.values for name in columns):
+                new = [name for name in dict.fromkeys([*self._along(), *columns]) if name not in few.values]
+                few.values.update(end_to_end([values for _, values in self._read(selection, new)]).to_dict())
         return iter([(few.table, frame_of(few.values[name] for name in columns))])
+
+    def _along(self) -> list[str]:
+        """Columns that spare the next question a pass. None for long ranks, where they would fill memory."""
+        usual = usual_columns(self._columns)
+        lengths = self._groups.group_by("rank").agg(pl.sum("dispatches"))["dispatches"]
+        return usual if (lengths <= BATCH_VALUES // MOST_THREADS // len(usual)).all() else []
 
     def _few(self, selection: Selection) -> _Few | None:
         def find() -> _Few | None:
@@ -73,7 +80,7 @@ class Rows:
                 tables.append(stretch.table)
                 if sum(map(len, tables)) > FEW_ROWS:
                     return None
-            return _Few(end_to_end(tables), {}) if any(map(len, tables)) else None
+            return _Few(end_to_end(tables), {}, threading.Lock()) if any(map(len, tables)) else None
 
         picked = selection.splits_groups and len(self._ranks) > 1
         # Two, because a question about steady calls alone has a selection of its own.

@@ -1,6 +1,8 @@
 """A selection's dispatches and their values, however the ranks are taken together."""
 
-from contextlib import ExitStack
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 from unittest import mock
 
 import polars as pl
@@ -66,10 +68,38 @@ def test_a_rank_alone_counts_its_own_rows(profile):
     }
 
 
-def test_a_few_dispatches_cost_one_pass_over_the_ranks(profile):
+@pytest.fixture
+def fetches(profile):
     with ExitStack() as stack:
-        fetches = [stack.enter_context(mock.patch.object(r, "fetch", wraps=r.fetch)) for r in profile.by_rank]
-        for column, expected in (("SQ_WAVES", [0, 10, 20, 30]), ("SQ_INSTS", [6] * 4)):
-            ((_, values),) = profile.rows.batches(Selection(dispatches=((0, 0),)), [column])
-            assert values.to_dict(as_series=False) == {column: expected}
+        yield [stack.enter_context(mock.patch.object(r, "fetch", wraps=r.fetch)) for r in profile.by_rank]
+
+
+def of_first_dispatches(profile, column):
+    ((_, values),) = profile.rows.batches(Selection(dispatches=((0, 0),)), [column])
+    return values.to_dict(as_series=False)
+
+
+def test_a_few_dispatches_cost_one_pass_over_short_ranks(profile, fetches):
+    assert of_first_dispatches(profile, "SQ_WAVES") == {"SQ_WAVES": [0, 10, 20, 30]}
+    assert of_first_dispatches(profile, "SQ_INSTS") == {"SQ_INSTS": [6] * 4}
     assert [fetch.call_count for fetch in fetches] == [1] * 4
+
+
+def test_long_ranks_read_only_what_is_asked(profile, fetches, monkeypatch):
+    monkeypatch.setattr(rows, "BATCH_VALUES", 4)
+    assert of_first_dispatches(profile, "SQ_WAVES") == {"SQ_WAVES": [0, 10, 20, 30]}
+    assert [fetch.call_args_list for fetch in fetches] == [[mock.call(["SQ_WAVES"])]] * 4
+
+
+def test_two_threads_share_the_pass(profile, fetches):
+    other_is_reading = threading.Barrier(2)
+
+    def meet_the_other(_):
+        with suppress(threading.BrokenBarrierError):
+            other_is_reading.wait(0.2)
+        return mock.DEFAULT
+
+    fetches[0].side_effect = meet_the_other
+    with ThreadPoolExecutor(2) as pool:
+        found = list(pool.map(of_first_dispatches, [profile] * 2, ["SQ_WAVES"] * 2))
+    assert found == [{"SQ_WAVES": [0, 10, 20, 30]}] * 2 and fetches[0].call_count == 1
