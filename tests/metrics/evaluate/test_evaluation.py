@@ -50,6 +50,7 @@ def test_an_unmeasured_dispatch_is_not_zero():
 
 def test_ranks_and_batches_add_up(monkeypatch):
     monkeypatch.setattr("wavescope.metrics.model.rows.BATCH_VALUES", 1)
+    monkeypatch.setattr("wavescope.metrics.model.rows.FEW_ROWS", 0)
     profile = profile_of({"TCC_REQ_sum": list(range(2500))}, {"TCC_REQ_sum": [2500]}, {"SQ_WAVES": [1]})
     assert four(result(profile, "l2.requests")) == (1250, 1250, 0, 2500)
     assert result(profile, "l2.requests", select(profile, ranks=["1"])).value == 2500

@@ -45,6 +45,7 @@ def test_a_straggler_is_well_above_the_median(times, expected):
 
 def test_some_dispatches_of_each_rank_are_summed_once_across_batches(monkeypatch):
     monkeypatch.setattr("wavescope.metrics.model.rows.BATCH_VALUES", 1)
+    monkeypatch.setattr("wavescope.metrics.model.rows.FEW_ROWS", 0)
     names = ["even", "odd"] * 750
     profile = profile_of(
         *(
