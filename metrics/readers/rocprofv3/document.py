@@ -97,7 +97,7 @@ def _recording(path: Path, process: _Process) -> Recording | None:
     dispatches = [*(each.dispatch_data for each in collections), *process.buffer_records.kernel_dispatch]
     if not dispatches:
         return None
-    gpus = agents.gpus_by_handle(process.agents)
+    gpus = document.gpus_by_handle(process.agents)
     numbers = {handle: agents.number(gpu) for handle, gpu in gpus.items()}
     rows = [
         (

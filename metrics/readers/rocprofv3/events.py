@@ -167,7 +167,7 @@ def _from_json(path: Path) -> list[pl.DataFrame]:
     with document.explaining_faults(path):
         found = document.decode(path, _Document).processes
         process = found[0] if isinstance(found, list) else found
-        gpus = {handle: agents.number(gpu) for handle, gpu in agents.gpus_by_handle(process.agents).items()}
+        gpus = {handle: agents.number(gpu) for handle, gpu in document.gpus_by_handle(process.agents).items()}
     strings, own = process.strings, process.buffer_records
     names = {
         (k, n): name

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import polars as pl
 
 from wavescope.arch.devices.sysinfo import canonical_record
@@ -12,7 +11,6 @@ from wavescope.arch.errors import InputError, Notice
 from wavescope.arch.families.family import family_of
 from wavescope.metrics.readers.parsing import delimited
 from wavescope.metrics.readers.parsing.header import Column
-from wavescope.metrics.readers.sdk.document import Handle, number_of
 
 # An agent's record under the JSON's field names, which are agent_info.csv's in lower case.
 Agent = Mapping[str, Any]
@@ -58,12 +56,6 @@ def read_gpus(path: Path) -> tuple[list[Agent], list[Notice]]:
 def number(agent: Agent) -> int | None:
     """The id that a profile shows for this GPU: the one that rocprofv3 writes by default."""
     return next((agent[name] for name in reversed(_IDS) if isinstance(agent.get(name), int)), None)
-
-
-def gpus_by_handle(listed: Sequence[Agent]) -> dict[int, Agent]:
-    """The GPUs among a JSON document's agents. Raises msgspec.ValidationError if one has no id."""
-    gpus = (agent for agent in listed if agent.get("type") in (2, "GPU"))
-    return {number_of(msgspec.convert(gpu.get("id"), Handle | int)): gpu for gpu in gpus}
 
 
 def renumber(ids: pl.Series, example: str, gpus: Sequence[Agent]) -> pl.Series:

@@ -1,11 +1,11 @@
 """Decoding rocprofv3's JSON within the limits, and the records that dispatches and samples share."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import accumulate
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
@@ -133,3 +133,9 @@ def _too_deep(path: Path) -> InputError:
 
 def number_of(key: Handle | int) -> int:
     return key if isinstance(key, int) else key.handle
+
+
+def gpus_by_handle(agents: Sequence[dict[str, Any]]) -> dict[int, dict[str, Any]]:
+    """Raises msgspec.ValidationError if a GPU has no id."""
+    gpus = (agent for agent in agents if agent.get("type") in (2, "GPU"))
+    return {number_of(msgspec.convert(gpu.get("id"), Handle | int)): gpu for gpu in gpus}
