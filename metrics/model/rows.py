@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 import polars as pl
@@ -37,14 +36,18 @@ class _Few(NamedTuple):
 
 
 class Rows:
-    """`groups` has those of each rank in turn. Code that never ran has groups, but no dispatches."""
+    """Each rank's `groups` start at its offset. Code that never ran has groups, but no dispatches."""
 
     def __init__(
-        self, ranks: Sequence[Rank], groups: pl.DataFrame, columns: Sequence[str], ran: bool
+        self,
+        ranks: Sequence[Rank],
+        groups: pl.DataFrame,
+        offsets: Sequence[int],
+        columns: Sequence[str],
+        ran: bool,
     ) -> None:
-        self._ranks, self._groups, self._columns, self._ran = ranks, groups, columns, ran
-        self._results = Results()
-        self._offsets = [0, *accumulate(rank.outline.groups.height for rank in ranks)]
+        self._ranks, self._groups, self._offsets = ranks, groups, offsets
+        self._columns, self._ran, self._results = columns, ran, Results()
 
     def by_rank(self, selection: Selection) -> Iterator[tuple[Rank, pl.DataFrame]]:
         """Each rank's selected dispatches, with their `row` in it."""
