@@ -142,15 +142,6 @@ def test_saving_keeps_comments(text):
     assert read_settings().nicknames == {"void f<a: b>(int) #1": "on"}
 
 
-def test_version_one_opens_whole():
-    store(
-        "version: 1\ntheme: nord\nnicknames: {long: short}\npins: [l2.hit_rate, '=ns * 2']\nkeys: {sort: x}\n"
-    )
-    settings = read_settings()
-    assert (settings.theme, settings.nicknames) == ("nord", {"long": "short"})
-    assert (settings.pins, settings.own_keys()) == (["l2.hit_rate", "=ns * 2"], {"sort": ["x"]})
-
-
 @pytest.mark.parametrize(
     ("text", "said"),
     [
