@@ -1,4 +1,4 @@
-"""The Python API, which `wavescope` exports. Its names, keywords, fields and columns may only grow."""
+"""The Python API, which `wavescope` exports. docs/reference/api.md describes it."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -98,9 +98,8 @@ class Kernel:
     bound_pct: float | None
     bound_reason: str | None  # why the bound is unknown, or what it leaves out
     findings: tuple[Finding, ...]
-    # The defaults serve programs that build a Kernel of their own.
-    cause: Cause | None = None
-    account: Account | None = None
+    cause: Cause
+    account: Account | None
 
 
 @dataclass(frozen=True, kw_only=True)

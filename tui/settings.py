@@ -11,9 +11,10 @@ from wavescope.arch.data import Spec
 from wavescope.arch.errors import InputError, suggest
 from wavescope.metrics.support.files import SETTINGS_NAME, settings_folder, write_file
 from wavescope.tui.keys import KEYS
-from wavescope.tui.views import FORMER_NAMES
 
 VERSION = 1
+# Stored settings of version 1 may name these keys in either way.
+FORMER_NAMES = {"samples": "code", "samples-group": "code-group"}
 THEMES = {"terminal": "ansi-dark", "dark": "textual-dark", "light": "textual-light"}
 THEMES |= {name: name for name in ("nord", "gruvbox", "dracula", "solarized-dark", "solarized-light")}
 

@@ -65,15 +65,15 @@ def finding_frame(evaluator: Evaluator, selection: Selection) -> pl.DataFrame:
         | {
             "kernel": finding.subject.number,
             "label": finding.subject.label,
-            "max_saving_ns": finding.max_speedup and finding.stake_ns,
             "stake_ns": finding.stake_ns,
         }
         | {"evidence": [f"{each.metric.key}={each.value:.6g}" for each in finding.evidence]}
         for finding in kernel_findings(evaluator, selection, evaluator.profile.selected_kernels(selection))
     )
     names = dict.fromkeys(("label", "rule", "title", "severity"), str)
-    gains = dict.fromkeys(("max_speedup", "max_saving_ns"), float)
-    return typed(records, kernel=int, **names, **gains, evidence=pl.List(str), advice=str, stake_ns=float)
+    return typed(
+        records, kernel=int, **names, max_speedup=float, evidence=pl.List(str), advice=str, stake_ns=float
+    )
 
 
 def dispatch_frame(

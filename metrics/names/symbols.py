@@ -3,8 +3,6 @@
 import re
 from typing import NamedTuple
 
-from wavescope.metrics.names.demangling import demangle
-
 KD_SUFFIX = r"(?:\.kd| \[clone \.kd\]| \(\.kd\))?\s*$"
 
 _UNPRINTABLE = re.compile(
@@ -70,11 +68,3 @@ def split_arguments(arguments: str) -> list[str]:
             parts.append(arguments[start : found.start()].strip())
             start = found.end()
     return [*parts, arguments[start:].strip()] if arguments else []
-
-
-def base_name(name: str) -> str:
-    """The function without template arguments and parameters, for matching kernels across runs."""
-    function = signature(demangle(name)).function or name
-    # These two change with every build or library release.
-    function = re.sub(r"^__omp_offloading_[0-9a-f]+_[0-9a-f]+_", "", function)
-    return re.sub(r"\b[A-Z]+_[\d_]+NS::", "", function)

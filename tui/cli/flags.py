@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from wavescope.arch.formula import NORMALIZATIONS
-from wavescope.tui.views import FORMER_NAMES, PRINTABLE, TABLES
+from wavescope.tui.views import PRINTABLE, TABLES
 
 
 class Flag(NamedTuple):
@@ -39,10 +39,6 @@ def output_path(text: str) -> Path:
     return Path(text)
 
 
-def _view_name(text: str) -> str:
-    return FORMER_NAMES.get(text.lower(), text.lower())
-
-
 def _percentage(text: str) -> float:
     number = text.strip().removesuffix("%").replace(",", ".")
     if not re.fullmatch(r"\d{1,9}(\.\d*)?|\.\d+", number.strip()):
@@ -68,7 +64,7 @@ def one_of(usage: str, help: str, choices: Iterable[str], usual: str | None = No
     return flag(
         usage,
         f"{help}: {listed}",
-        more.pop("type", str.lower),
+        str.lower,
         **{"choices": tuple(choices), "default": usual, **more},
     )
 
@@ -148,7 +144,7 @@ COMPARISON = (
 )
 VIEWS = under(
     "views",
-    one_of("--view NAME", "show", PRINTABLE, type=_view_name, nargs="+", action="extend", default=[]),
+    one_of("--view NAME", "show", PRINTABLE, nargs="+", action="extend", default=[]),
     one_of("--mem-level LEVEL", "the roofline's memory level", ("hbm", "l2", "gl1", "l1", "lds")),
     flag("--roofline-data-type TYPE", "the roofline's compute ceiling, such as fp64", str.lower),
     flag("--source DIR", "where the source files are now, if they have moved", Path),

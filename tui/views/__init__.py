@@ -177,8 +177,6 @@ _ALL = (
     View("system", "i", "System info", subject="run", takes_focus=True, printable=False),
 )
 VIEWS = {view.name: view for view in _ALL}
-# Scripts and settings files may use these names.
-FORMER_NAMES = {"samples": "code", "samples-group": "code-group"}
 # Menus start with the lists that the footer offers, since most work starts from those.
 MENU = sorted(_ALL, key=lambda view: not (view.footer and view.takes_focus))
 PRINTABLE = tuple(view.name for view in _ALL if view.printable)

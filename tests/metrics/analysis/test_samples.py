@@ -100,7 +100,7 @@ def test_a_workload_maps_samples_by_name_not_by_id(tmp_path, form):
         write_samples(tmp_path, "ps_file")
         write_trace(tmp_path / "ps_file_kernel_trace.csv")
     assert per_kernel(tmp_path) == {"alpha": 10, "beta": 2}
-    assert ("equal instructions" in printed(tmp_path, "--view", "samples")) == (form == "csv")
+    assert ("equal instructions" in printed(tmp_path, "--view", "code")) == (form == "csv")
 
 
 def test_addresses_tell_equal_instructions_apart(tmp_path):
@@ -113,14 +113,14 @@ def test_samples_of_another_execution_get_no_kernel(tmp_path):
     write_samples(tmp_path, at=T0 + 60 * 10**9)
     write_trace(tmp_path / "r_kernel_trace.csv")
     assert per_kernel(tmp_path) == {None: 12}
-    assert "whole run: their ids or times do not fit" in printed(tmp_path, "--view", "samples")
+    assert "whole run: their ids or times do not fit" in printed(tmp_path, "--view", "code")
 
 
 def test_another_process_keeps_its_samples(tmp_path):
     other = write_samples(tmp_path, "other")
     trace = write_trace(tmp_path / "r_kernel_trace.csv")
     assert not opened(trace).has_table("samples")
-    assert "rocprofv3 --att" in printed(trace, "--view", "samples")
+    assert "rocprofv3 --att" in printed(trace, "--view", "code")
     assert opening_view(opened(other)) == "code"
 
 

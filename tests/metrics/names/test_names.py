@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from wavescope.metrics.names.demangling import demangle
 from wavescope.metrics.names.labels import labels
-from wavescope.metrics.names.symbols import KD_SUFFIX, base_name, printable
+from wavescope.metrics.names.symbols import KD_SUFFIX, printable
 
 KOKKOS = (
     "void Kokkos::Impl::hip_parallel_launch_local_memory<Kokkos::Impl::ParallelFor<{}, "
@@ -102,9 +102,7 @@ def test_labels_are_unique_printable_and_independent_of_order(names):
     assert labels(names[::-1]) == result[::-1]
 
 
-def test_base_names_survive_a_rebuild():
-    assert base_name("void app::Grid<2>::step<float, 4>(float*)") == "app::Grid::step"
-    assert base_name("__omp_offloading_1_2_f_l4") == base_name("__omp_offloading_a_b_f_l4")
+def test_a_name_that_is_also_a_mangled_type_stays():
     assert demangle("f") == "f"
 
 
