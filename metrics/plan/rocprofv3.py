@@ -4,14 +4,14 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wavescope.arch.devices.counters import event_of
 from wavescope.arch.devices.device import resolve_device
-from wavescope.metrics.names.symbols import signature
+from wavescope.metrics.plan.kernel_filter import kernel_pattern
 from wavescope.metrics.plan.planner import EVERY_CHANNEL, Plan
 
 if TYPE_CHECKING:
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 # rocprofv3 picks the syntax by the extension, and JSON is also YAML.
 EXTENSIONS = (".json", ".yaml", ".yml")
 SOME_PROGRAM = "./your_app"
+_LAUNCHERS = ("mpirun", "mpiexec", "srun")
+OWN_LAUNCHER = "Replace mpirun with the launcher and options of the first run."
 UNTRIED = "Plans have not been run on hardware."
 
 
@@ -38,21 +40,6 @@ def input_file(plan: Plan) -> str:
         f"\n  {json.dumps({'pmc': _expand_channels(counters, plan)} | only)}" for counters in plan.passes
     )
     return f'{{"jobs": [{jobs}\n]}}\n' if jobs else '{"jobs": []}\n'
-
-
-def kernel_pattern(profile: "Profile", kernels: Sequence[int]) -> str:
-    """For rocprofv3, which searches demangled names. Profilers differ in how they write the parameters."""
-    others = [kernel.name for kernel in profile.kernels if kernel.number not in kernels]
-    parts = []
-    for name in (profile.kernels[number].name for number in kernels):
-        # Only these need a backslash, and C++'s regular expressions refuse one before some others.
-        function, whole = (
-            re.sub(r"[\\^$.|?*+()\[\]{}]", r"\\\g<0>", text) for text in (signature(name).function, name)
-        )
-        short = rf"\b{function}\b"
-        tells = re.search(short, name) and not any(re.search(short, other) for other in others)
-        parts.append(short if tells else rf"^{whole}(\.kd| \[clone \.kd\])?$")
-    return "|".join(dict.fromkeys(parts))
 
 
 def definitions(plan: Plan) -> dict[str, str]:
@@ -91,19 +78,30 @@ def definitions_path(plan_file: Path) -> Path:
     return plan_file.with_name(f"{plan_file.stem}.counters.yaml")
 
 
+def _numbered(stem: str, ending: str = "") -> Iterator[Path]:
+    return (Path(f"{stem}{f'-{n}' if n > 1 else ''}{ending}") for n in count(1))
+
+
 def usual_plan_file(profile: "Profile | None") -> Path:
-    """In the working folder, unless that is the profile's."""
+    """In the working folder, and none of the profile's files."""
+    taken = {file.resolve() for file in profile.files} if profile else set()
+    return next(path for path in _numbered("plan", ".json") if path.resolve() not in taken)
+
+
+def new_folder(name: str, profile: "Profile | None") -> Path:
+    """For a recording, in the working folder. Two recordings in one folder would be taken for one run.
+
+    Within the profile's own folder it is hidden, so that a search of that folder does not find it.
+    """
     if profile and profile.files:
-        folder = (profile.path if profile.path.is_dir() else profile.path.parent).resolve()
-        if Path.cwd().is_relative_to(folder):
-            return Path(os.path.relpath(folder.parent), "plan.json")
-    return Path("plan.json")
+        home = profile.path if profile.path.is_dir() else profile.path.parent
+        if Path.cwd().is_relative_to(home.resolve()):
+            name = f".{name}"
+    return next(path for path in _numbered(name) if not os.path.lexists(path))
 
 
-def results_folder(plan_file: Path) -> Path:
-    """A new one: passes of two plans in one folder would be taken for one run."""
-    names = (f"{plan_file.stem}-passes{f'-{n}' if n > 1 else ''}" for n in count(1))
-    return next(path for path in map(plan_file.with_name, names) if not os.path.lexists(path))
+def results_folder(plan_file: Path, profile: "Profile | None") -> Path:
+    return new_folder(f"{plan_file.stem}-passes", profile)
 
 
 def command(*words: str | Path) -> str:
@@ -114,18 +112,47 @@ def command(*words: str | Path) -> str:
     )
 
 
-def run_command(plan: Plan, plan_file: Path, profile: "Profile | None") -> str:
+def record_command(profile: "Profile | None", *flags: str | Path) -> str:
+    """Each rank needs a profiler of its own, so the launcher goes in front."""
+    launcher = ("mpirun", "-n", str(len(profile.ranks))) if profile and profile.ranks else ()
+    return command(*launcher, "rocprofv3", *flags, "--", *program(profile))
+
+
+def run_commands(plan: Plan, plan_file: Path, profile: "Profile | None") -> list[str]:
+    """One command for all passes or, if the profile has ranks, one for each pass."""
     extra: tuple[str | Path, ...] = ("-E", definitions_path(plan_file)) if definitions(plan) else ()
-    output: tuple[str | Path, ...] = ("-d", results_folder(plan_file), "--output-format", "csv")
-    return command("rocprofv3", "-i", plan_file, *extra, *output, "--", *program(profile))
+    results = results_folder(plan_file, profile)
+
+    def record(folder: Path, *flags: str | Path) -> str:
+        return record_command(profile, *flags, *extra, "-d", folder, "--output-format", "csv")
+
+    if not (profile and profile.ranks):
+        return [record(results, "-i", plan_file)]
+    # With several jobs, rocprofv3 closes the files that the program inherits, and MPI_Init can fail.
+    only = ("--kernel-include-regex", plan.kernels) if plan.kernels else ()
+    return [
+        record(results / f"pass_{number}", "--pmc", *_expand_channels(counters, plan), *only)
+        for number, counters in enumerate(plan.passes, 1)
+    ]
+
+
+def thread_trace_command(profile: "Profile", kernel: int, folder: Path) -> str:
+    # A thread trace's name has neither host nor process, so ranks would overwrite one another's.
+    own = folder / "%hostname%_%pid%" if profile.ranks else folder
+    pattern = kernel_pattern(profile, [kernel])
+    return record_command(profile, "--att", "--kernel-include-regex", pattern, "-d", own)
 
 
 def program(profile: "Profile | None") -> list[str]:
     recorded = profile.system.get("command", "") if profile else ""
     try:
-        return shlex.split(recorded if recorded.isprintable() else "") or [SOME_PROGRAM]
+        words = shlex.split(recorded if recorded.isprintable() else "")
     except ValueError:  # an unclosed quote
+        words = []
+    # Nothing tells where a launcher's options end and the program begins.
+    if not words or (profile and profile.ranks and Path(words[0]).name in _LAUNCHERS):
         return [SOME_PROGRAM]
+    return words
 
 
 def device_flags(profile: "Profile") -> list[str]:
@@ -135,8 +162,7 @@ def device_flags(profile: "Profile") -> list[str]:
     return [] if same else ["--device", device.model or device.arch or ""]
 
 
-def open_command(plan_file: Path, profile: "Profile | None") -> str:
-    results = results_folder(plan_file)
+def open_command(results: Path, profile: "Profile | None") -> str:
     if profile is None or not profile.files:
         return command("wavescope", results)
     return command("wavescope", profile.path, *device_flags(profile), "--with", results)

@@ -17,6 +17,7 @@ from wavescope.metrics.custom import config_folders, customize
 from wavescope.metrics.model.profile import places_of
 from wavescope.metrics.names.symbols import printable
 from wavescope.metrics.plan import rocprofv3
+from wavescope.metrics.plan.kernel_filter import kernel_pattern
 from wavescope.metrics.plan.planner import EVERY_CHANNEL, Plan, plan_all, plan_missing, requested
 from wavescope.metrics.support.files import write_file
 from wavescope.tui.cli.hardware import chosen_device
@@ -39,7 +40,7 @@ def run(request: PlanRequest) -> int:
         plan = plan_missing(Evaluator(profile), metrics)
         plan = replace(
             plan,
-            kernels=rocprofv3.kernel_pattern(profile, select(profile, kernels=request.subset.kernel).kernels),
+            kernels=kernel_pattern(profile, select(profile, kernels=request.subset.kernel).kernels),
         )
     elif request.subset.kernel:
         raise InputError("-k names kernels of a profile: add --missing-from PATH.")
@@ -109,10 +110,13 @@ def _instructions(plan: Plan, saved: Path | None, profile: "Profile | None", ass
     extra = bool(rocprofv3.definitions(plan))
     if saved and extra:
         lines.append(f"Extra counter definitions (ROCm 7.0 or later): {rocprofv3.definitions_path(file)}")
-    if file.suffix not in rocprofv3.EXTENSIONS:
+    ranked = bool(profile and profile.ranks)
+    if ranked:
+        lines.append(f"The profile has ranks, so each pass is a launch of its own. {rocprofv3.OWN_LAUNCHER}")
+    elif file.suffix not in rocprofv3.EXTENSIONS:
         file = file.with_name(f"{file.stem}.json")
         lines.append(f"rocprofv3 reads a file by its extension: rename {saved} to {file}.")
-    if saved:
+    if saved or (ranked and not extra):
         lines.append("Run:")
     elif extra:
         flag = rocprofv3.command("-o", file)
@@ -121,8 +125,8 @@ def _instructions(plan: Plan, saved: Path | None, profile: "Profile | None", ass
         lines.append(f"Save it as {file}, then run:")
     return [
         *lines,
-        f"  {rocprofv3.run_command(plan, file, profile)}",
+        *(f"  {command}" for command in rocprofv3.run_commands(plan, file, profile)),
         "Open the result:",
-        f"  {rocprofv3.open_command(file, profile)}",
+        f"  {rocprofv3.open_command(rocprofv3.results_folder(file, profile), profile)}",
         rocprofv3.UNTRIED,
     ]

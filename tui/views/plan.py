@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
 from rich.text import Text
 
 from wavescope.arch.catalogue.causes import CAUSE_SET
@@ -10,6 +11,7 @@ from wavescope.arch.errors import InputError
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.plan import rocprofv3
+from wavescope.metrics.plan.kernel_filter import kernel_pattern
 from wavescope.metrics.plan.planner import Plan, plan_missing, requested
 from wavescope.tui.render import plan as render
 from wavescope.tui.render.commands import command_lines
@@ -56,7 +58,10 @@ def _narrowest_plan(subject: Subject) -> tuple[str, list[str], Plan]:
     if subject.kernel in verdicts and verdicts[subject.kernel].cause.steady.lacks:
         plan = missing(requested(catalogue, device, sets=[CAUSE_SET]))
         if plan.passes:
-            return "To find this kernel's cause", ["--set", CAUSE_SET], plan
+            plan = replace(plan, kernels=kernel_pattern(profile, [subject.kernel]))
+            words = ["--set", CAUSE_SET, "-k", str(subject.kernel)]
+            # -k needs --missing-from, which needs files.
+            return "To find this kernel's cause", words if profile.files else words[:2], plan
     return "To collect all that this profile lacks", [], missing(everything)
 
 
@@ -65,15 +70,16 @@ def _steps(plan: Plan, words: list[str], profile: Profile, width: int) -> list[T
     source: list[str | Path] = ["--device", plan.device.model or plan.device.arch or ""]
     if profile.files:
         source = ["--missing-from", profile.path, *rocprofv3.device_flags(profile)]
+    run = "Run it where the GPU is, with the same program and input"
+    if profile.ranks:
+        run = f"Run each pass where the GPUs are, with the same program and input. {rocprofv3.OWN_LAUNCHER}"
     steps = {
-        "Write the plan": rocprofv3.command("wavescope", "plan", *source, *words, "-o", file),
-        "Run it where the GPU is, with the same program and input": rocprofv3.run_command(
-            plan, file, profile
-        ),
-        "Open the result": rocprofv3.open_command(file, profile),
+        "Write the plan": [rocprofv3.command("wavescope", "plan", *source, *words, "-o", file)],
+        run: rocprofv3.run_commands(plan, file, profile),
+        "Open the result": [rocprofv3.open_command(rocprofv3.results_folder(file, profile), profile)],
     }
-    return [
-        line
-        for number, (title, command) in enumerate(steps.items(), 1)
-        for line in (*wrap(f"{number}. {title}", width), *command_lines(command, width))
-    ]
+    lines = []
+    for number, (title, commands) in enumerate(steps.items(), 1):
+        lines += wrap(f"{number}. {title}", width)
+        lines += [line for command in commands for line in command_lines(command, width)]
+    return lines

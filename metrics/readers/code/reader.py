@@ -37,6 +37,12 @@ def _is_compiled(path: Path) -> bool:
     return start.startswith(MAGICS) or b".amdgcn_target" in start
 
 
+def _is_of_one_process(folder: Path) -> bool:
+    """Whether rocprofv3 named it %hostname%_%pid%. It then holds a folder that is named after the host."""
+    host, _, process = folder.name.rpartition("_")
+    return bool(host) and process.isdigit() and (folder / host).is_dir()
+
+
 class Code(Reader):
     """Thread traces, and a compiled file that is named."""
 
@@ -52,7 +58,8 @@ class Code(Reader):
         """The traces of one folder are one profile. Raw files count only if none has been decoded."""
 
         def home(path: Path) -> Path:
-            return path.parent.parent if path.name == TABLE and path.parent != root else path.parent
+            folder = path.parent.parent if path.name == TABLE and path.parent != root else path.parent
+            return folder.parent if folder != root and _is_of_one_process(folder) else folder
 
         files = [path for path in self.files if path.suffix != RAW] or self.files[:1]
         return [_traces(folder, own) for folder, own in group_by(sorted(files, key=natural), home).items()]

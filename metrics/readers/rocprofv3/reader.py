@@ -40,7 +40,7 @@ class Rocprofv3(Reader):
 def _below(root: Path, files: Sequence[Path]) -> list[Candidate]:
     """The runs among these files. If one cannot be read, each sub-folder is tried by itself."""
     try:
-        groups = grouping.group(root, outputs.collect(files))
+        groups = grouping.group(root, [each for each in outputs.collect(files) if not _is_by_product(each)])
         return [_candidate(address, run) for address, run in zip(_addresses(groups), groups, strict=True)]
     except InputError as error:
         branches = candidates.group_by(
@@ -49,6 +49,16 @@ def _below(root: Path, files: Sequence[Path]) -> list[Candidate]:
         if list(branches) == [root]:
             return [candidates.unreadable(root, error)]
         return [each for branch, own in branches.items() for each in _below(branch, own)]
+
+
+def _is_by_product(output: Output) -> bool:
+    """Beside a thread trace, rocprofv3 writes a database even if it has no dispatches to put there."""
+    beside = (entry.name for folder in {output.folder, output.folder.parent} for entry in _entries(folder))
+    return (
+        output.kinds[0] in ("rocpd", "json")
+        and any("ui_output_agent_" in name or name.endswith(".att") for name in beside)
+        and output.extent.idle
+    )
 
 
 def _open_file(path: Path, siblings: Sequence[Path]) -> Candidate | None:
