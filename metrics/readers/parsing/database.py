@@ -1,10 +1,11 @@
 """Reading a SQLite database without touching its folder."""
 
+import os
 import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import polars as pl
@@ -15,8 +16,18 @@ from wavescope.metrics.support import watch
 
 def journals(path: Path) -> list[Path]:
     """The files in which a writer that was stopped, or still runs, has left part of the database."""
-    beside = [path.with_name(path.name + ending) for ending in ("-wal", "-journal")]
-    return [file for file in beside if file.is_file() and file.stat().st_size]
+    real = _behind_link(path)
+    found = []
+    for file in (real.with_name(real.name + ending) for ending in ("-wal", "-journal")):
+        # A writer may remove its journal at any moment.
+        with suppress(OSError):
+            found += [file] if file.is_file() and file.stat().st_size else []
+    return found
+
+
+def _behind_link(path: Path) -> Path:
+    """SQLite keeps its journals beside the real file, under that file's name."""
+    return Path(os.path.realpath(path)) if path.is_symlink() else path
 
 
 class Database(sqlite3.Connection):
@@ -38,9 +49,10 @@ def connect(path: Path) -> Iterator[Database]:
             address = f"{path.absolute().as_uri()}?mode=ro&immutable=1"
             if unfinished := journals(path):
                 folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-                for file in (path, *unfinished):
+                real = _behind_link(path)
+                for file in (real, *unfinished):
                     shutil.copyfile(file, folder / file.name)
-                address = (folder / path.name).as_uri()
+                address = (folder / real.name).as_uri()
             yield stack.enter_context(closing(Database(address)))
     except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
         fault = InputError(f"{path} is not a readable database ({error}). Copy it again, or record it again.")
