@@ -112,7 +112,8 @@ def page(subject: Subject, width: int, height: int) -> Page:
     edges = pl.Series([now.start + max(now.span, count) * n // count for n in range(count + 1)])
     cursor = min(max(edges.search_sorted(now.at, "right") - 1, 0), count - 1)
     room = len(lanes.lanes) if subject.printed else max(height - 5, 1)
-    first = min(max(now.lane - room + 2, 0), max(len(lanes.lanes) - room, 0))
+    # The lane below the cursor's is shown too, if there is room for both.
+    first = min(max(now.lane - room + 2, 0), now.lane, max(len(lanes.lanes) - room, 0))
     rows = [_axis(edges, lanes.extent[0], gutter, None if subject.printed else cursor)]
     under: dict[str, Any] = {}
     for number, lane in list(enumerate(lanes.lanes))[first : first + room]:
