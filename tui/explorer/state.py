@@ -40,6 +40,5 @@ class State(msgspec.Struct, frozen=True):
 
     @property
     def subject(self) -> Subject:
-        return Subject(
-            self.evaluator, self.scope, self.kernel, self.metric, self.choices, self.comparison, self.pins
-        )
+        shown = self.evaluator, self.scope, self.kernel, self.metric
+        return Subject(*shown, self.choices, self.comparison, self.pins, on_terminal=True)

@@ -35,6 +35,7 @@ class Subject(msgspec.Struct, frozen=True):
     comparison: "Comparison | None" = None
     columns: tuple[Metric, ...] = ()  # further metrics for an exported table: pinned, or named with -b
     printed: bool = False  # a printed page can neither scroll nor take keys
+    on_terminal: bool = False  # only there may a page show source files that the user did not name
 
     @property
     def profile(self) -> Profile:

@@ -1,56 +1,134 @@
-"""The text of the source lines that code names. It is for the screen alone, and is never stored."""
+"""The text of the source lines that code names. It is never stored or exported.
+
+A profile may come from someone else and may name any path, so it must not choose which files are shown.
+"""
 
 import os
 import stat
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 import msgspec
 
-# Code may name any path, so only ordinary text files up to this size are read.
+from wavescope.metrics.analysis.code.codes import Code, line_of
+from wavescope.metrics.model.other_tables import find_table
+from wavescope.metrics.model.profile import Profile
+
 MOST_BYTES = 4 * 2**20
+SOURCE_ENDINGS = (
+    *(".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".ipp", ".tcc"),
+    *(".hip", ".cu", ".cuh", ".cl", ".f", ".for", ".f77", ".f90", ".f95", ".f03", ".f08"),
+    *(".py", ".jl", ".rs", ".chpl", ".s", ".asm", ".ll", ".mlir"),
+)
+# rocprofv3 names its snapshots so. Other files may share the trace's folder, and are not the trace's own.
+SNAPSHOT_PREFIX = "source_"
 
 
-def _read(path: Path) -> bytes | None:
+class _File(NamedTuple):
+    path: Path  # with its links resolved
+    modified_ns: int
+
+
+def _ordinary(path: Path) -> _File | None:
     with suppress(OSError, ValueError):
+        real = Path(os.path.realpath(path, strict=True))
         # Files such as those in /proc claim to be empty, and a pipe must not be opened.
-        status = path.stat()
+        status = real.stat()
         if stat.S_ISREG(status.st_mode) and 0 < status.st_size <= MOST_BYTES:
-            with path.open("rb") as file:
-                data = file.read(MOST_BYTES)
-            return None if b"\0" in data else data
+            return _File(real, status.st_mtime_ns)
     return None
 
 
-class Sources:
-    """`origin` is the thread trace's file, beside which its snapshots lie. `moved` is --source."""
+def _read(file: _File | None) -> bytes:
+    if file:
+        with suppress(OSError), file.path.open("rb") as opened:
+            data = opened.read(MOST_BYTES)
+            return b"" if b"\0" in data else data
+    return b""
 
-    def __init__(self, origin: str, moved: Path | None) -> None:
-        self._folder, self._moved = Path(origin).parent, moved
-        self._files: dict[str, list[str]] = {}
+
+def _recorded_in(profile: Profile, code: Code) -> Path | None:
+    """The file that holds the code."""
+    if code.kind == "samples":
+        return next((file for files in find_table(profile.by_rank, "samples") for file in files), None)
+    # A listing's origin ends with its chip.
+    return Path(code.origin.rpartition(" ")[0] if code.kind == "listing" else code.origin)
+
+
+class Sources:
+    """`allowed` is the folder named with --source."""
+
+    def __init__(self, profile: Profile, code: Code, allowed: Path | None, on_terminal: bool) -> None:
+        self._code, self._recording = code, _recorded_in(profile, code)
+        self._folder = Path(code.origin).parent.resolve()
+        self._allowed, self._on_terminal = allowed.resolve() if allowed else None, on_terminal
+        self._lines: dict[str, list[str]] = {}
 
     def line(self, place: str | None) -> str | None:
         """Of a place such as `kernel.hip:12`."""
         name, _, number = (place or "").rpartition(":")
         if not (number.isascii() and number.isdigit() and len(number) < 10):
             return None
-        if name not in self._files:
-            data = next(filter(None, map(_read, self._places(name))), b"")
-            self._files[name] = data.decode(errors="replace").split("\n") if data else []
-        lines = self._files[name]
+        if name not in self._lines:
+            data = _read(self._snapshot(name) or self._users_file(name))
+            self._lines[name] = data.decode(errors="replace").split("\n") if data else []
+        lines = self._lines[name]
         return lines[int(number) - 1].strip() if 0 < int(number) <= len(lines) else None
 
+    def newer(self) -> list[str]:
+        """The names of the files that are shown, and were changed after the code was recorded."""
+        try:
+            recorded = self._recording.stat().st_mtime_ns if self._recording else None
+        except OSError:
+            return []
+        files = self._without_snapshot.items()
+        return [name for name, file in files if file and recorded is not None and file.modified_ns > recorded]
+
+    def withholds(self) -> bool:
+        """Whether the code names a file that exists, and may not be shown."""
+        files = self._without_snapshot.items()
+        return any(not file and _ordinary(self._folder / os.path.normpath(name)) for name, file in files)
+
+    @cached_property
+    def _without_snapshot(self) -> dict[str, _File | None]:
+        if not self._code.has_lines:
+            return {}
+        ends = (self._code.rows.select(line_of(outermost)).to_series() for outermost in (False, True))
+        names = {place.rpartition(":")[0] for places in ends for place in places.drop_nulls().unique()}
+        return {name: self._users_file(name) for name in sorted(names) if not self._snapshot(name)}
+
+    @cached_property
+    def _snapshot_tree(self) -> object:
+        if self._code.kind == "trace":
+            with suppress(ValueError, RecursionError):
+                return msgspec.json.decode(_read(_ordinary(self._folder / "snapshots.json")))
+        return None
+
+    def _snapshot(self, name: str) -> _File | None:
+        for spelling in (name, os.path.normpath(name)):
+            leaf = self._snapshot_tree
+            for part in PurePosixPath(spelling).parts:
+                leaf = leaf.get(part) if isinstance(leaf, dict) else None
+            file = _ordinary(self._folder / leaf) if isinstance(leaf, str) else None
+            if file and file.path.parent == self._folder and file.path.name.startswith(SNAPSHOT_PREFIX):
+                return file
+        return None
+
+    def _users_file(self, name: str) -> _File | None:
+        files = filter(None, map(_ordinary, self._places(name)))
+        return next((file for file in files if self._may_show(file.path)), None)
+
+    def _may_show(self, real: Path) -> bool:
+        if self._allowed and real.is_relative_to(self._allowed):
+            return True
+        return self._on_terminal and real.suffix.lower() in SOURCE_ENDINGS
+
     def _places(self, name: str) -> Iterator[Path]:
-        """The snapshot is what was compiled, so it comes first."""
+        """Sources may have moved, so ever shorter ends of the path are tried under --source."""
         whole = PurePosixPath(os.path.normpath(name))
-        for parts in (PurePosixPath(name).parts, whole.parts):
-            with suppress(msgspec.DecodeError, KeyError, TypeError, RecursionError):
-                leaf = msgspec.json.decode(_read(self._folder / "snapshots.json") or b"{}")
-                for part in parts:
-                    leaf = leaf[part]
-                if Path(leaf).name == leaf:
-                    yield self._folder / leaf
-        tail = [part for part in whole.parts if part not in ("/", "..")]
-        yield from (self._moved.joinpath(*tail[start:]) for start in range(len(tail)) if self._moved)
+        tail = [part for part in whole.parts if part.strip("/") not in ("", "..")]
+        yield from (self._allowed.joinpath(*tail[start:]) for start in range(len(tail)) if self._allowed)
         yield self._folder / whole

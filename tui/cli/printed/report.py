@@ -1,5 +1,6 @@
 """The printed report."""
 
+import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -81,7 +82,12 @@ def report_subjects(report: Report, choices: tuple[Choices, ...], view: str = ""
     numbers = [kernel.number for kernel in report.profile.selected_kernels(report.selection)]
     shown = numbers if report.selection.kernels else first_kernels(report.profile, view, numbers)[:1]
     scope = report.selection if view and VIEWS[view].lists_kernels else report.selection.of_kernels()
-    return [Subject(report.evaluator, scope, number, metric, choices, printed=True) for number in shown]
+    # Markdown and -o files hold no source text at all, so only stdout matters here.
+    on_terminal = sys.stdout.isatty()
+    return [
+        Subject(report.evaluator, scope, number, metric, choices, printed=True, on_terminal=on_terminal)
+        for number in shown
+    ]
 
 
 def picture_lines(names: Sequence[str], subjects: Sequence[Subject], width: int) -> list[Text]:

@@ -25,7 +25,7 @@ from wavescope.tui.render.layout import (
 from wavescope.tui.views.code import overview
 from wavescope.tui.views.code.choices import Shown, SourceFolder, adjust, shown
 from wavescope.tui.views.code.samples import sample_lines
-from wavescope.tui.views.code.table import instruction_table, line_table
+from wavescope.tui.views.code.table import instruction_table, line_table, source_remarks
 from wavescope.tui.views.subject import Export, Subject
 
 __all__ = ["adjust", "export", "page"]
@@ -40,14 +40,15 @@ def page(subject: Subject, width: int, height: int) -> Page:
     if (now := shown(subject)) is None:
         return Page("Instructions", clip(_how_to_record(subject, width), width))
     code, choices = now.code, now.choices
-    sources = Sources(code.origin, subject.chosen(SourceFolder).path)
+    sources = Sources(subject.profile, code, subject.chosen(SourceFolder).path, subject.on_terminal)
+    remarks = source_remarks(code, sources, width)
     if subject.printed:
-        body = Page(rows=_printed(subject, now, sources, width))
+        body = Page(rows=[*_printed(subject, now, sources, width), *remarks])
     elif choices.mode == "findings":
         builder = PageBuilder(spaced=height >= 20).add(_head(subject, code, width, height)[:1])
         builder.gap().add(_change_lines(subject, code, width))
         overview.add_overview(builder.gap(), subject, now, sources, width)
-        body = replace(builder.build(""), jump=(choices.jumps, 0))
+        body = replace(builder.build(""), head=remarks[: max(height - 1, 0)], jump=(choices.jumps, 0))
     elif now.by_lines and not code.has_lines:
         body = Page(rows=wrap(NO_LINES, width))
     else:
@@ -59,9 +60,9 @@ def page(subject: Subject, width: int, height: int) -> Page:
             if choices.row is None
             else min(choices.row, len(body.rows) - 1)
         )
-        head = [*_head(subject, code, width, height), *body.head]
+        head = [*_head(subject, code, width, height), *remarks, *body.head]
         # Fixed lines must leave room for some rows.
-        head = head if len(head) < height - 2 else head[-1:] * (height > 1)
+        head = head if len(head) < height - 2 else [*remarks, *body.head][: max(height - 1, 0)]
         body = replace(body, head=head, jump=((choices.kernel, choices.which, choices.jumps), row))
     title = TITLES[code.kind] + MODES.get(choices.mode, "") + ", waits charged to loads" * choices.charged
     rows = OnDemand(len(body.rows), lambda index: clip([body.rows[index]], width)[0])
@@ -144,16 +145,16 @@ def _how_to_record(subject: Subject, width: int) -> list[Text]:
         ]
     if said and profile.only_code:
         return wrap(" ".join(said), width)
-    pattern = rocprofv3.kernel_pattern(profile, [subject.kernel])
-    words = ("--att", "--kernel-include-regex", pattern, "-d", "att-out", "--", *rocprofv3.program(profile))
+    folder = rocprofv3.new_folder("att-out", profile)
     said.append(
         "A thread trace shows this kernel's time by instruction. Record one, built with -g for source lines:"
     )
     return [
         *wrap(" ".join(said), width),
-        *command_lines(rocprofv3.command("rocprofv3", *words), width),
+        *command_lines(rocprofv3.thread_trace_command(profile, subject.kernel, folder), width),
+        *(wrap(rocprofv3.OWN_LAUNCHER, width) if profile.ranks else ()),
         *wrap("Then open the profile again:", width),
-        *command_lines(rocprofv3.command("wavescope", profile.path, "--with", "att-out"), width),
+        *command_lines(rocprofv3.open_command(folder, profile), width),
         *wrap("It takes ROCm 7. PC samples (--pc-sampling-method) are shown here too.", width, FAINT),
     ]
 

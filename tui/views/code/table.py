@@ -14,6 +14,7 @@ from wavescope.metrics.names.symbols import printable
 from wavescope.tui.render import numbers
 from wavescope.tui.render.layout import (
     ACCENT,
+    ALERT,
     BAD,
     FAINT,
     UNEXPORTED,
@@ -25,12 +26,14 @@ from wavescope.tui.render.layout import (
     fit,
     heading,
     line,
+    wrap,
 )
 from wavescope.tui.views.code.choices import Shown, link_to
 from wavescope.tui.views.code.samples import reason_cell
 
 Row = Mapping[str, Any]
-DEEPEST_BRACKET = 3
+DEEPEST_BRACKET, NAMED_FILES = 3, 3
+RECORDINGS = {"trace": "trace", "samples": "samples", "listing": "compiled code"}
 
 
 def address_of(code: Code, row: int) -> str:
@@ -107,6 +110,21 @@ def _remark(code: Code, row: Row, roomy: bool) -> str:
 
 def _source_text(sources: Sources, place: str | None) -> Text:
     return Text.assemble((printable(sources.line(place) or ""), UNEXPORTED))
+
+
+def source_remarks(code: Code, sources: Sources, width: int) -> list[Text]:
+    """They are about the source text, so they are left out wherever it is."""
+    lines: list[Text] = []
+    if newer := [name.rpartition("/")[2] for name in sources.newer()]:
+        more = f" and {len(newer) - NAMED_FILES} more" if newer[NAMED_FILES:] else ""
+        files = f"{', '.join(newer[:NAMED_FILES])}{more} {'are' if newer[1:] else 'is'}"
+        said = f"{files} newer than the {RECORDINGS[code.kind]}, so the text may not match."
+        lines += wrap(said, width, ALERT)
+    if sources.withholds():
+        lines += wrap("Source text is withheld. --source DIR shows the files under DIR.", width, FAINT)
+    for row in lines:
+        row.stylize(UNEXPORTED)
+    return lines
 
 
 def instruction_table(now: Shown, sources: Sources, width: int, only: Sequence[int] | None = None) -> Page:
