@@ -186,7 +186,8 @@ def test_the_explorer_plans_for_an_unknown_cause_with_commands_that_paste(old):
         ['wavescope() { printf "%s\\n" "$@"; }', *lines[lines.index("1. Write the plan") + 1 : end]]
     )
     words = subprocess.run(["sh", "-c", script], capture_output=True, text=True, check=True).stdout
-    assert words.splitlines() == ["plan", "--missing-from", str(old), "--set", "cause", "-o", "plan.json"]
+    flags = ["--set", "cause", "-k", "0", "-o", "plan.json"]
+    assert words.splitlines() == ["plan", "--missing-from", str(old), *flags]
 
 
 @pytest.mark.parametrize("device", ["mi300x", "mi100", None])

@@ -1,0 +1,212 @@
+"""The commands that we print, pasted into a shell that has rocprofv3's real launchers and regex engine."""
+
+import csv
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from support.cli import cli
+
+ROOT = Path(__file__).resolve().parents[3]
+VERSIONS = ["7.0", "7.2", "7.14"]
+# It stands in for both mpirun and srun.
+LAUNCHER = """#!/bin/sh
+[ "$1" = -n ] && shift 2
+PMI_RANK=0 "$@" & first=$!
+PMI_RANK=1 "$@" && wait $first
+"""
+STD_REGEX = """#include <iostream>
+#include <regex>
+int main(int count, char** words) {
+    std::regex pattern(words[1]);
+    for (int i = 2; i < count; i++) std::cout << std::regex_search(words[i], pattern) << "\\n";
+}
+"""
+
+
+def script(path, text):
+    path.write_text(text)
+    path.chmod(0o755)
+
+
+@pytest.fixture(scope="session")
+def rocm(shared, tmp_path_factory):
+    if not (shutil.which("g++") and (shared / "launchers").is_dir()):
+        pytest.skip("needs g++ and rocprofv3's launchers in ../shared")
+    folder = tmp_path_factory.mktemp("rocm")
+    with subprocess.Popen([shared / "launchers/make.sh", folder]) as build:
+        compiler = ["g++", "-x", "c++", "-", "-o", folder / "std-matches"]
+        subprocess.run(compiler, input=STD_REGEX, text=True, check=True)
+    assert build.returncode == 0
+    for name in ("mpirun", "srun"):
+        script(folder / name, LAUNCHER)
+    return folder
+
+
+@pytest.fixture(params=VERSIONS)
+def shell(request, rocm, shared, tmp_path, monkeypatch):
+    """Runs a command in a working folder in which ./app and ./your_app replay a recorded program."""
+    monkeypatch.chdir(tmp_path)
+    engine = rocm / ("std-matches" if request.param == "7.0" else "matches")
+    replay = shlex.join(map(str, [shared / "launchers/replay.py", engine]))
+    for name in ("app", "your_app"):
+        script(tmp_path / name, f"#!/bin/sh\nexec {replay}\n")
+    env = os.environ | {"PATH": f"{rocm / request.param / 'bin'}:{rocm}:{os.environ['PATH']}"}
+
+    def run(command):
+        done = subprocess.run(command, shell=True, env=env, capture_output=True, text=True, check=False)
+        assert done.returncode == 0, (command, done.stderr)
+
+    return run
+
+
+def commands_in(text):
+    lines = text.replace("\\\n", "").splitlines()
+    return [line.strip() for line in lines if re.match(r" +(rocprofv3|mpirun|wavescope) ", line)]
+
+
+def follow(shell, text):
+    """Runs every command in the text. The last opens the result, and its arguments are returned."""
+    *steps, last = commands_in(text)
+    for command in steps:
+        assert "../" not in command
+        if command.startswith("wavescope"):
+            assert cli(*shlex.split(command)[1:]).status == 0
+        else:
+            shell(command)
+    return shlex.split(last)[1:]
+
+
+def causes(*opened):
+    listed = cli("report", *opened, "--list-stats")
+    assert listed.status == 0, listed.stderr
+    return re.findall(r"(?m)^ [01] .* ms +(\S+)", listed.stdout)
+
+
+def record_trace(shell, launcher=""):
+    shell(f"{launcher} rocprofv3 --kernel-trace --output-format csv -d trace -- ./app")
+
+
+def assert_thread_trace(*opened):
+    shown = cli("report", *opened, "--view", "code", "-k", 0)
+    assert "Thread trace: micro_tk" in shown.stdout, shown.stderr
+
+
+@pytest.mark.parametrize("launcher", ["", "mpirun -n 2"])
+def test_a_trace_leads_to_a_cause_and_to_a_thread_trace(shell, launcher):
+    record_trace(shell, launcher)
+    said = cli("plan", "--missing-from", "trace", "--set", "cause", "-k", 0, "-o", "plan.json").stderr
+    starts = [command.partition(" --pmc ")[0] for command in commands_in(said)[:-1]]
+    assert starts == ["mpirun -n 2 rocprofv3"] * 2 if launcher else len(starts) == 1
+    assert causes(*follow(shell, said)) == ["mfma?", "unknown"]
+    opened = follow(shell, cli("report", "trace", "--view", "code", "-k", 0, columns=50).stdout)
+    assert_thread_trace(*opened)
+    assert_thread_trace(opened[-1])
+    assert "-d att-out-2" in cli("report", "trace", "--view", "code", "-k", 0, columns=200).stdout
+
+
+def test_the_plan_view_records_its_kernel_and_leaves_the_profile_as_it_was(shell, monkeypatch):
+    record_trace(shell)
+    shutil.copy("your_app", "trace")
+    monkeypatch.chdir("trace")
+    before = cli("report", ".", "--format", "json").json
+    view = ("report", ".", "--view", "plan", "-k", 1)
+    first = follow(shell, cli(*view, columns=60).stdout)
+    assert causes(*first) == ["unknown", "mfma"]
+    follow(shell, cli("report", ".", "--view", "code", "-k", 0).stdout)
+    assert cli("report", ".", "--format", "json").json == before
+    assert shlex.split(commands_in(cli(*view).stdout)[-1])[-1] != first[-1]
+
+
+def test_extra_definitions_are_accepted(shell):
+    said = cli("plan", "-b", "occupancy.achieved", "l2.hit_rate", "-o", "my plan.json").stderr
+    assert " -E " in said
+    assert cli("report", *follow(shell, said)).status == 0
+
+
+def test_the_manuals_commands_give_folders_that_open(shell):
+    assert cli("plan", "-b", "occupancy.achieved", "-o", "plan.json").status == 0
+    Path("counters.txt").write_text("pmc: SQ_WAVES\n")
+    text = "\n".join(page.read_text() for page in [ROOT / "README.md", *ROOT.glob("docs/*/*.md")])
+    found = sorted(set(re.findall(r"(?:srun |mpirun -n \d+ )?rocprofv3 -[^`\n]* -- \./\w+", text)))
+    assert len(found) > 8
+    commands = [
+        command.replace(" -d ", f" -d {number}/").replace("gather_faces", "micro_tk")
+        for number, command in enumerate(found)
+    ]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(shell, commands))
+    for number, command in enumerate(commands):
+        assert cli("report", number, "--list-stats").status == 0, command
+
+
+def test_the_flags_in_advice_and_refusals_are_accepted(shell):
+    files = [file for part in ("arch", "metrics", "tui") for file in (ROOT / part).rglob("*")]
+    text = "\n".join(file.read_text() for file in files if file.suffix in (".py", ".yaml"))
+    found = set(re.findall(r"rocprofv3(?: --[a-z-]+)+", text))
+    assert "rocprofv3 --kernel-trace" in found
+    for start in found:
+        shell(f"{start.replace('--pmc', '--pmc SQ_WAVES')} -d out -- true")
+
+
+# Each kernel as a profile names it, and then other ways in which rocprofv3 may see it.
+KERNELS = [
+    ["step(float*)", "step", "step(float*) [clone .kd]"],
+    ["step_edge(float*)"],
+    ["substep(float*)"],
+    ["void ns::fill<float, 4>(float*)"],
+    ["void ns::fill<float, 40>(float*)"],
+    ["void ns::fill<Pair<Of<int> > >(int*)", "void ns::fill<Pair<Of<int>>>(int*)"],
+    ["overloaded(int)"],
+    ["overloaded(int, float const (&) [3])"],
+    ["void a::(anonymous namespace)::hidden<1>(int)"],
+    ["void Box<int>::operator()<2>(int) const"],
+    ["void apply<&operator|, main::{lambda(int)#1}>(int)"],
+    ["void apply<&operator+, main::{lambda(int)#2}>(int)"],
+    ["_Z6halvedPf", "_Z6halvedPf.kd", "halved(float*)"],
+    ["_Z9not a symbol"],
+    ["triton_poi_fused_add_1", "triton_poi_fused_add_1.kd"],
+    ["triton_poi_fused_add_10"],
+    ["Cijk_Ailk_Bljk_SB_MT64x64x16"],
+    ["Cijk_Ailk_Bljk_SB_MT64x64x16_WG16"],
+    [".omp_outlined.$1\\x^"],
+    ["-größe's"],
+]
+
+
+def test_a_filter_matches_its_kernel_alone_in_both_engines(rocm, tmp_path):
+    path = tmp_path / "1_kernel_trace.csv"
+    with path.open("w", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(["Kind", "Agent_Id", "Dispatch_Id", "Kernel_Name", "Start_Timestamp", "End_Timestamp"])
+        for n, (name, *_) in enumerate(KERNELS, 1):
+            table.writerow(["KERNEL_DISPATCH", 1, n, name, n * 10**6, n * 10**6 + 9000 - n])
+    names = [name for spellings in KERNELS for name in spellings]
+    plan = ("plan", "--missing-from", path, "--device", "mi300x", "-b", "SQ_WAVES", "-k")
+    for chosen in [*([n] for n in range(len(KERNELS))), [0, 3, 12, 14]]:
+        pattern = cli(*plan, *chosen).json["jobs"][0]["kernel_include_regex"]
+        for engine in ("matches", "std-matches"):
+            verdicts = subprocess.check_output([rocm / engine, pattern, *names], text=True).split()
+            matched = [name for name, verdict in zip(names, verdicts, strict=True) if verdict == "1"]
+            assert matched == [name for n in chosen for name in KERNELS[n]], (engine, pattern)
+
+
+def test_a_thread_trace_opens_beside_its_database_without_dispatches(shared):
+    cases = shared / "cases/outside"
+    for opened in ([cases / "att-out"], [cases / "filter", "--with", cases / "att-out"]):
+        assert "Thread trace: step_cells" in cli("report", *opened).stdout
+    assert "no dispatches" in cli("report", cases / "att-out/node1/77_results.db").stderr
+
+
+def test_a_merged_database_of_ranks_gets_a_launch_for_each_pass(shared):
+    outcome = cli("plan", "--missing-from", shared / "cases/outside/two-ranks.db", "--set", "cause")
+    launches = commands_in(outcome.stderr)[:-1]
+    planned = [" ".join(job["pmc"]) for job in outcome.json["jobs"]]
+    assert [each.partition(" -d ")[0] for each in launches] == [
+        f"mpirun -n 2 rocprofv3 --pmc {counters}" for counters in planned
+    ]
