@@ -129,9 +129,10 @@ def test_nothing_missing_is_said_and_the_profile_is_not_written_to(old):
     outcome = cli("plan", "--missing-from", old, "-b", "l2.hit_rate")
     assert outcome.json == {"jobs": []}
     assert "Nothing is missing" in outcome.stderr
-    before = set(old.iterdir())
-    assert cli("plan", "--missing-from", old, "-o", old / "plan.json").status == 2
-    assert set(old.iterdir()) == before
+    table = old / "pmc_perf.csv"
+    before = table.read_bytes()
+    assert cli("plan", "--missing-from", old, "-o", table).status == 2
+    assert table.read_bytes() == before
 
 
 def candidate(*data, arch="gfx942"):
