@@ -8,7 +8,7 @@ from wavescope.arch.devices.counters import composites
 from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.model.means import on_one_time_base
 from wavescope.metrics.model.other_ranks import launch_changes
-from wavescope.metrics.model.profile import EVERYTHING, Profile
+from wavescope.metrics.model.profile import EVERYTHING, Profile, files_of
 from wavescope.metrics.model.rank import weighted_columns
 from wavescope.metrics.model.table import LAUNCH, Candidate
 from wavescope.metrics.names.matching import common_names
@@ -89,4 +89,5 @@ def _by_name(trace: Profile, counted: Profile, spelling: dict[str, str]) -> Prof
         trace.device, trace.catalogue = counted.device, counted.catalogue
     trace.silent, trace.doubts = counted.silent, counted.doubts
     trace.files = [*trace.files, *counted.files]
+    trace.other_inputs += [counted.path, *files_of(rank.source for rank in counted.by_rank)]
     return trace

@@ -1,6 +1,5 @@
 """Opens many runs, two at a time, and asks each the same question."""
 
-import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -13,7 +12,7 @@ from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.analysis.selecting import select
 from wavescope.metrics.compare.sweep import Run, run_of
 from wavescope.metrics.evaluate.evaluation import Evaluator
-from wavescope.metrics.model.profile import Profile
+from wavescope.metrics.model.profile import Profile, files_of
 from wavescope.metrics.model.table import Candidate
 from wavescope.metrics.readers.discover import discover
 from wavescope.metrics.readers.search.candidates import unreadable
@@ -62,12 +61,8 @@ def with_failed_siblings(folder: Path, runs: Sequence[Candidate]) -> list[Candid
 
 
 def places_of_runs(runs: Iterable[Candidate]) -> list[Path]:
-    """What nothing may be written into. A failed run's folder is one too, but a stray file is no run."""
-    places: list[Path] = []
-    for run in runs:
-        files = [file for source in run.sources for file in source.files]
-        places += [*files, run.path] if files or os.path.isdir(run.path) else []  # noqa: PTH112
-    return places
+    """The runs' files and folders, those of failed runs too, as `check_target` takes them."""
+    return [place for run in runs for place in (run.path, *files_of(run.sources))]
 
 
 def measure(candidates: Sequence[Candidate], question: Question) -> Iterator[Run]:

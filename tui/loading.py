@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -17,6 +18,7 @@ from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.selection import Selection
 from wavescope.metrics.model.table import Candidate
 from wavescope.metrics.opening import Glimpse, every_counter, locate, summary_counters
+from wavescope.metrics.support.files import user_files
 from wavescope.tui.process.lifetime import afterwards
 from wavescope.tui.request import Request
 from wavescope.tui.settings import load_settings
@@ -57,6 +59,7 @@ def _open(
         afterwards.append(profile.store.save)
     elif sum(file.stat().st_size for file in profile.files) > WORTH_CACHING_BYTES:
         profile.store.save()
+    profile.other_inputs = other_inputs(request)
     settings, problem = load_settings()
     if data_type := request.display.roofline_data_type:
         from wavescope.metrics.analysis.roofline import check_type
@@ -65,6 +68,15 @@ def _open(
     profile.rename({name: str(nickname) for name, nickname in settings.nicknames.items()})
     profile.notices += [Notice("settings", problem)] if problem else []
     return profile
+
+
+def other_inputs(request: Request) -> list[Path]:
+    """What the command reads besides its profile, and no output may replace."""
+    inputs, display = request.inputs, request.display
+    # The explorer reads every run in a folder before it opens one of them.
+    runs = inputs.path if display.wants_explorer else None
+    named = (runs, inputs.baseline, *inputs.more, display.tuning, display.source)
+    return [*filter(None, named), *user_files(inputs.config_dir)]
 
 
 def scope(profile: Profile, request: Request) -> Selection:

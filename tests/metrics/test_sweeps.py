@@ -73,11 +73,12 @@ def test_every_format_and_the_api_hold_the_same_rows(tiles):
     assert len(list(csv.DictReader(io.StringIO(cli("sweep", tiles, "--format", "csv").stdout)))) == 5
     assert "| 0.250 | mfma |" in cli("sweep", tiles, "--format", "markdown").stdout
     assert max(map(len, cli("sweep", tiles, columns=60).stdout.splitlines())) <= 60
-    assert cli("sweep", tiles, "-o", "tiles/tile_16/t.csv").status == 2
+    assert cli("sweep", tiles, "-o", "tiles/tile_16/t.csv").status == 0
 
 
-def test_a_failed_run_is_not_written_into_but_a_stray_file_is_no_obstacle(tiles, tmp_path):
-    assert "profile's folder" in cli("sweep", tiles, "-o", "tiles/tile_256/t.csv").stderr
+def test_a_failed_run_is_kept_but_a_stray_file_is_no_obstacle(tiles, tmp_path):
+    (tmp_path / "tiles/tile_256/log.txt").write_text("out of memory")
+    assert "belongs to the profile" in cli("sweep", tiles, "-o", "tiles/tile_256/log.txt").stderr
     (tmp_path / "notes.txt").write_text("tile sizes")
     assert cli("sweep", tiles, "notes.txt", "gone", "-o", "t.csv").status == 0
 

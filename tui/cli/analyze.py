@@ -6,12 +6,12 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import redirect_stdout
 from importlib import import_module
-from pathlib import Path
 
 from msgspec.structs import replace
 
 import wavescope.tui.cli.output as output
 from wavescope.arch.errors import InputError
+from wavescope.metrics.support.files import user_files
 from wavescope.tui.cli.records import AnalyzeRequest, MetricsRequest
 from wavescope.tui.request import Request, Words
 
@@ -125,7 +125,7 @@ def _list_metrics(given: AnalyzeRequest) -> int:
     if display.format not in ("text", "json"):
         raise InputError("--list-metrics writes text or JSON. Use --format json.")
     device = given.list_metrics or inputs.device
-    files: Sequence[Path] = ()
+    files = [*given.paths, *user_files(inputs.config_dir)]
     if not device and (given.paths or given.demo):
         from wavescope.arch.devices.models import models_of
         from wavescope.metrics.model.profile import places_of
@@ -136,7 +136,8 @@ def _list_metrics(given: AnalyzeRequest) -> int:
         if not profile.device.arch:
             raise InputError("The profile does not record its GPU. Name one: --list-metrics gfx90a.")
         model, arch = profile.device.model, profile.device.arch
-        device, files = model if model in models_of(arch) else arch, places_of(profile)
+        device = model if model in models_of(arch) else arch
+        files += places_of(profile)
     request = MetricsRequest(device, inputs.specs_correction, inputs.config_dir, format=display.format)
     if not display.output:
         return metrics.run(request)

@@ -65,7 +65,7 @@ def _lists_kernels(display: Display) -> bool:
 
 def _write(diff: Diff, request: Request) -> None:
     display = request.display
-    files = places_of(diff.comparison.base.profile, diff.comparison.new.profile)
+    files = places_of(diff.comparison.base.profile, diff.comparison.new.profile) if display.output else []
     if display.format == "json":
         output.deliver(output.as_json(diff.document()), display.output, files)
         return

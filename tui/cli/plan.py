@@ -19,7 +19,7 @@ from wavescope.metrics.names.symbols import printable
 from wavescope.metrics.plan import rocprofv3
 from wavescope.metrics.plan.kernel_filter import kernel_pattern
 from wavescope.metrics.plan.planner import EVERY_CHANNEL, Plan, plan_all, plan_missing, requested
-from wavescope.metrics.support.files import write_file
+from wavescope.metrics.support.files import user_files, write_file
 from wavescope.tui.cli.hardware import chosen_device
 from wavescope.tui.cli.records import PlanRequest
 from wavescope.tui.render import plan as render
@@ -48,7 +48,7 @@ def run(request: PlanRequest) -> int:
         device = chosen_device(request.inputs)
         catalogue, notices = customize(device, config_folders(request.inputs.config_dir))
         plan = plan_all(catalogue, device, requested(catalogue, device, words, sets, request.subset.all))
-    saved = _deliver(plan, request.output, profile)
+    saved = _deliver(plan, request, profile)
     lines = [*(notice.message for notice in notices), *_doubts(plan)]
     if plan.passes:
         lines += _instructions(plan, saved, profile, assumed=not (profile or request.inputs.device))
@@ -77,9 +77,10 @@ def _open_profile(request: PlanRequest) -> "Profile":
     return loading.open_profile(Request(replace(request.inputs, path=request.missing_from)))
 
 
-def _deliver(plan: Plan, path: Path | None, profile: "Profile | None") -> Path | None:
+def _deliver(plan: Plan, request: PlanRequest, profile: "Profile | None") -> Path | None:
     """The path, if the plan now lies there as a file with its definitions."""
-    keep_out = places_of(profile) if profile else ()
+    path = request.output
+    keep_out = places_of(profile) if profile and path else user_files(request.inputs.config_dir)
     is_stream = path is None or str(path) == "-" or path.parts[:2] == ("/", "dev") and path.is_symlink()
     if path is None or is_stream or (path.exists() and not path.is_file()):
         output.deliver(rocprofv3.input_file(plan), path, keep_out)

@@ -2,6 +2,7 @@
 
 import sys
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import wavescope.tui.cli.output as output
@@ -33,7 +34,7 @@ def run(request: Request) -> int:
     if display.format == "parquet" and not target:
         raise InputError("Parquet is not printed: name a file with -o FILE.")
     profile = loading.open_profile(request)
-    places = places_of(profile)
+    places = places_of(profile) if target else []
     if target:
         check_target(target, places)
     evaluator = Evaluator(profile, display.normal_unit)
@@ -48,7 +49,7 @@ def run(request: Request) -> int:
     if display.format == "text" and _has_own_text(table, request):
         output.deliver(_text(report, table, request), target, places)
     elif table:
-        _write_table(report, table, request)
+        _write_table(report, table, request, places)
     elif display.format == "json":
         output.deliver(output.as_json(report.document(request.subset.all)), target, places)
         if display.view:
@@ -90,12 +91,12 @@ def _has_own_text(table: str | None, request: Request) -> bool:
     return table in (None, "metrics", "findings")
 
 
-def _write_table(report: Report, table: str, request: Request) -> None:
+def _write_table(report: Report, table: str, request: Request, places: list[Path]) -> None:
     from wavescope.metrics.export.frames import table_heading
     from wavescope.tui.cli.printed.tables import export_table
     from wavescope.tui.render import tabular
 
-    form, places = request.display.format, places_of(report.profile)
+    form = request.display.format
     # Nobody reads hundreds of columns, but a program may.
     takes_metrics = table in EXPORTED_BY and EXPORTED_BY[table].exports_metrics
     named = request.subset.names_tables

@@ -16,7 +16,7 @@ def run(request: SweepRequest) -> int:
     if display.format == "parquet" and not target:
         raise InputError("Parquet is not printed: name a file with -o FILE.")
     found = sweeps.find_runs(request.paths)
-    places = sweeps.places_of_runs(found)
+    places = [*sweeps.places_of_runs(found), *loading.other_inputs(request)] if target else []
     if target:
         check_target(target, places)
     runs = sweeps.measure_all(found, loading.sweep_question(request))

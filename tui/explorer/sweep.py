@@ -152,5 +152,5 @@ class Sweep:
         ask_for_export(
             self.app,
             Exportable("sweep", lambda: (line.plain.rstrip() for line in page.lines()), data),
-            sweeps.places_of_runs(self._candidates.values()),
+            [*sweeps.places_of_runs(self._candidates.values()), *loading.other_inputs(self._request)],
         )

@@ -71,12 +71,12 @@ async def test_svg_is_valid_and_self_contained(profile):
     assert Path("s.svg").read_text().count("http") == 1  # the namespace
 
 
-async def test_default_names_are_new_and_outside_the_profile(profile, tmp_path, monkeypatch):
+async def test_default_names_are_new_and_the_profile_is_kept(profile, tmp_path, monkeypatch):
     monkeypatch.chdir(profile)
     async with explorer(profile) as ui:
-        for name in ("", "", ".md", "here.csv"):
+        for name in ("", "", ".md", "pmc_perf.csv"):
             await export(ui, name)
-        assert "profile's folder" in ui.page("overlay")
+        assert "is an input" in ui.page("overlay")
     written = {path.name.removeprefix("wavescope-") for path in tmp_path.rglob("*.*")}
     assert written == {"pmc_perf.csv", "kernels.csv", "kernels-2.csv", "kernels.md"}
 
