@@ -100,15 +100,9 @@ def no_timeline(subject: Subject, width: int) -> list[Text]:
         else "This profile has no start times"
     )
     said = f"{why}, so it cannot show how the run really went. Record a trace, and add it with --with:"
-    words = (
-        "--kernel-trace",
-        "--hip-runtime-trace",
-        "--memory-copy-trace",
-        "--marker-trace",
-        "-d",
-        "trace-out",
-    )
-    command = rocprofv3.command("rocprofv3", *words, "--", *rocprofv3.program(subject.profile))
+    flags = ("--kernel-trace", "--hip-runtime-trace", "--memory-copy-trace", "--marker-trace")
+    folder = rocprofv3.new_folder("trace-out", subject.profile)
+    command = rocprofv3.record_command(subject.profile, *flags, "-d", folder)
     return [*wrap(said, width), *command_lines(command, width)]
 
 
