@@ -102,7 +102,12 @@ def test_stdout_is_utf_8_in_any_locale(profile):
 
 @pytest.mark.parametrize(
     ("target", "cause"),
-    [("no/r.csv", "no folder"), (".", "a folder"), ("run/r.csv", "profile's"), ("run/sub/r.md", "profile's")],
+    [
+        ("no/r.csv", "no folder"),
+        (".", "a folder"),
+        ("run/pmc_perf.csv", "an input"),
+        ("run/sub/sysinfo.csv", "part of the profile"),
+    ],
 )
 def test_refused_targets(profile, tmp_path, target, cause):
     (profile / "sub").mkdir()
