@@ -1,6 +1,8 @@
 """An output may go anywhere but over an input, and changes nothing in what a folder opens as."""
 
+import os
 import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -60,6 +62,17 @@ def test_settings_and_metric_files_are_kept(command):
     own = "metrics:\n  mine.one: {name: One, formula: ns, unit: ns}\n"
     for file in (put("conf/m.yaml", own), put(settings_folder() / "settings.yaml", "pins: []\n")):
         assert_kept(file, *command.split(), "--config-dir", "conf")
+
+
+@pytest.mark.skipif(not os.access("/dev/shm", os.W_OK), reason="needs /dev/shm")
+@pytest.mark.parametrize("command", ["report a", "plan --missing-from a"])
+def test_a_link_in_shared_memory_is_no_stream(command):
+    file = Path("a/pmc_perf.csv").absolute()
+    before = file.read_bytes()
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        (link := Path(folder, "latest")).symlink_to(file)
+        assert "it is an input" in cli(*command.split(), "-o", link).stderr
+    assert file.read_bytes() == before
 
 
 def test_code_and_its_sources_are_kept():
