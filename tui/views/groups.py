@@ -19,7 +19,8 @@ from wavescope.tui.views.subject import Choices, Export, Link, Subject
 TITLES = {"operators": "operator", "shapes": "operator and shape", "ranges": "range", "steps": "step"}
 NOTHING = (
     "This profile has no operators, ranges or steps. torch.profiler records them, as do "
-    "`rocprofv3 --kernel-trace --hip-runtime-trace --marker-trace` and `rocprof-compute profile --torch-trace`."
+    "`rocprofv3 --kernel-trace --hip-runtime-trace --marker-trace` and "
+    "`rocprof-compute profile --torch-trace`."
 )
 PRINTED_ROWS = 10
 
