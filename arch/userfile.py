@@ -79,7 +79,7 @@ class UserFile:
     def line(self, place: Sequence[object]) -> int:
         """The line of the entry that these keys and indexes lead to, or of the last that exists."""
         try:
-            node, line = next(yaml.compose_all(self.source, yaml_text.LOADER), None), 0
+            node, line = next(yaml.compose_all(self.source, yaml.CSafeLoader), None), 0
         except yaml.YAMLError:  # such as a repeated anchor, which reading lets pass
             return 1
         for step in place:

@@ -2,9 +2,7 @@ import csv
 
 import msgspec
 import pytest
-import yaml
 
-from wavescope.arch import yaml_text
 from wavescope.arch.catalogue import lint
 from wavescope.arch.catalogue.metrics import Catalogue, FileSpec, SetSpec, catalogue, extend
 from wavescope.arch.devices.device import named_device
@@ -103,20 +101,6 @@ def test_counters_are_read_off_the_formula():
     result = small({"q": "first(channel_sum(r[ch]), OTHER)", "r": "TCC_HIT[ch]"})
     assert result.counters(result.metrics["x.b"]) == ["TCC_HIT[ch]"]
     assert result.counters(result.metrics["x.b"], fallbacks=True) == ["TCC_HIT[ch]", "OTHER"]
-
-
-def test_the_fast_yaml_parser_agrees_with_the_library():
-    paths = list(family.FOLDER.rglob("*.yaml"))
-    for source in [b"{1: [null, '2', 0x10, 1.5, true, {}], a: }", *(path.read_bytes() for path in paths)]:
-        assert yaml_text.parse(source, aliases=True) == yaml.load(source, yaml_text.LOADER)
-
-
-@pytest.mark.parametrize(
-    ("source", "problem"), [(b"{a: 1, a: 2}", "a is repeated"), (b"[&a 1, *a]", "alias")]
-)
-def test_the_fast_yaml_parser_never_loses_an_entry(source, problem):
-    with pytest.raises(yaml.YAMLError, match=problem):
-        yaml_text.parse(source)
 
 
 @each_arch
