@@ -10,7 +10,7 @@ from pathlib import Path
 
 import polars as pl
 from polars import col
-from traces import few_counters, kernel_trace, thread_trace, torch
+from traces import kernel_trace, thread_trace, torch
 from workload import LAUNCH, PERIOD_NS, SYSTEM, TIMES, Application
 
 BATCH = 2500  # dispatches in memory at once
@@ -146,7 +146,6 @@ def rocpd(folder: Path, dispatches: int, kernels: int) -> None:
 
 LAYOUTS = {"wide": wide, "per-pass": per_pass, "rocpd": rocpd, "ranks": ranks}
 LAYOUTS |= {"torch": torch, "kernel-trace": kernel_trace, "thread-trace": thread_trace}
-LAYOUTS |= {"few-counters": few_counters}
 
 if __name__ == "__main__":
     LAYOUTS[sys.argv[1]](Path(sys.argv[2]), int(sys.argv[3]), int(sys.argv[4]))

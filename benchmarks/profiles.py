@@ -18,18 +18,12 @@ class Recipe(NamedTuple):
 RECIPES = {
     "small": Recipe("3 wide dispatches", "wide", 3, 1, 0.01),
     "wide": Recipe("10,000 wide dispatches", "wide", 10_000, 200, 0.2),
-    "wide-100k": Recipe("100,000 wide dispatches", "wide", 100_000, 200, 2.1),
     "gzip": Recipe("10,000 dispatches in per-pass gzip", "per-pass", 10_000, 200, 0.1),
     "rocpd": Recipe("10,000 dispatches in rocpd", "rocpd", 10_000, 200, 0.2),
-    "kernels": Recipe("10,000 wide dispatches of 5,000 kernels", "wide", 10_000, 5000, 0.2),
     "torch": Recipe("a 500 MB torch trace", "torch", 96_000, 200, 0.5),
-    "torch-quarter": Recipe("a quarter of that trace", "torch", 24_000, 200, 0.2),
     "trace": Recipe("a kernel trace of 2 million dispatches", "kernel-trace", 2_000_000, 200, 0.5),
     "thread-trace": Recipe("a thread trace with 4,000 wave files", "thread-trace", 4000, 2000, 0.3),
-    "calls-of-one": Recipe("500,000 calls of one kernel, with counters", "few-counters", 500_000, 1, 0.9),
-    "calls-of-200": Recipe("500,000 calls of 200 kernels, with counters", "few-counters", 500_000, 200, 0.9),
     "ranks": Recipe("256 ranks of 200 dispatches", "ranks", 200, 200, 0.5),
-    "ranks-long": Recipe("256 ranks of 800 dispatches", "ranks", 800, 200, 1.7),
 }
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from timing import Sample
 
-HEAD = "| Work | Measured | Baseline | Ratio | Peak memory | At most | Target |\n" + "| --- " * 7 + "|"
+HEAD = "| Work | Time | Against | Ratio | Peak memory | Limit |\n" + "| --- " * 6 + "|"
 
 
 class Row(NamedTuple):
@@ -22,8 +22,8 @@ class Row(NamedTuple):
     met: bool | None = None
 
     def markdown(self) -> str:
-        outcome = {True: "met", False: "**missed**", None: ""}[self.met]
-        return f"| {' | '.join([*self[:-1], outcome])} |"
+        outcome = {True: ", met", False: ", **missed**", None: ""}[self.met]
+        return f"| {' | '.join(self[:-1])}{outcome} |"
 
 
 def duration(seconds: float) -> str:
@@ -40,7 +40,7 @@ def compared(
     return Row(
         work,
         duration(ours.seconds),
-        f"{base_name}: {duration(base.seconds)}",
+        base_name,
         f"{ratio:.2f}×",
         ours.memory,
         "; ".join(limits),

@@ -1,19 +1,18 @@
 """Measures wavescope against its baselines on large synthetic profiles, and prints a Markdown table.
 
-Needs Linux, and about 10 GB for the profiles and their cache. A full wide profile has about 2,650
+Needs Linux, uv, strace and about 3 GB for the profiles and their cache. A full wide profile has about 2,650
 counters. The gzip, rocpd and rank profiles have about 740: every total, and four per L2 channel.
 """
 
 import argparse
 import getpass
 import os
-import shutil
-import subprocess
 import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from unittest import mock
 
+from install import install
 from results import HEAD, Row, hardware
 from rows import QUICK, ROWS, Bench
 
@@ -22,26 +21,30 @@ def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     work = Path(tempfile.gettempdir(), f"wavescope-benchmark-{getpass.getuser()}")
     add = parser.add_argument
-    add("--work", type=Path, default=work, metavar="DIR", help="keeps the profiles (default: %(default)s)")
+    add(
+        "--work",
+        type=Path,
+        default=work,
+        metavar="DIR",
+        help="keeps the profiles and the installation (default: %(default)s)",
+    )
     add(
         "--small",
         type=Path,
         metavar="PATH",
         help="a workload of a few dispatches, such as AMD's vcopy sample",
     )
-    add("--triage", type=Path, metavar="PATH", help="the profile for triage's share (default: the wide one)")
     add("--only", nargs="+", choices=ROWS, metavar="NAME", help="rows: %(choices)s")
-    add("--rounds", type=int, metavar="N", help="repeats of each row (default: 5)")
-    add("--quick", action="store_true", help="the main rows, in two rounds")
+    add("--rounds", type=int, metavar="N", help="repeats of each row (default: 3)")
+    add("--quick", action="store_true", help="the rows that have limits, in two rounds")
     add("--against", metavar="COMMIT", help="measure that commit too, below each row")
     options = parser.parse_args()
     options.only = options.only or (QUICK if options.quick else list(ROWS))
-    options.rounds = (2 if options.quick else 5) if options.rounds is None else options.rounds
+    options.rounds = (2 if options.quick else 3) if options.rounds is None else options.rounds
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
-    for path in filter(None, (options.small, options.triage)):
-        if not path.exists():
-            parser.error(f"{path} does not exist")
+    if options.small and not options.small.exists():
+        parser.error(f"{options.small} does not exist")
     return options
 
 
@@ -56,27 +59,20 @@ def _isolate(work: Path) -> None:
         COLORTERM="truecolor",
         LC_ALL="C.UTF-8",
     )
-    for name in ("COLUMNS", "LINES", "NO_COLOR", "PYTHONDONTWRITEBYTECODE"):
+    for name in (
+        "COLUMNS",
+        "LINES",
+        "NO_COLOR",
+        "PYTHONDONTWRITEBYTECODE",
+        "PYTHONPYCACHEPREFIX",
+        "PYTHONPATH",
+    ):
         os.environ.pop(name, None)
     os.environ.setdefault("POLARS_MAX_THREADS", str(min(4, len(os.sched_getaffinity(0)))))
 
 
-def _check_out(commit: str, work: Path) -> Path:
-    """Its package, which runs with this tree's libraries."""
-    folder = work / "earlier"
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    archive = subprocess.run(
-        ["git", "archive", commit, "--"], cwd=Path(__file__).parents[1], stdout=subprocess.PIPE
-    )
-    if archive.returncode:
-        raise SystemExit(f"{commit} is not a commit.")
-    subprocess.run(["tar", "x"], cwd=folder, input=archive.stdout, check=True)
-    return folder / "src"
-
-
-def _earlier(rows: Callable[[Bench], Iterable[Row]], bench: Bench, package: Path) -> list[Row]:
-    with mock.patch.dict(os.environ, PYTHONPATH=str(package)):
+def _earlier(rows: Callable[[Bench], Iterable[Row]], bench: Bench, programs: Path) -> list[Row]:
+    with mock.patch.dict(os.environ, PATH=f"{programs}:{os.environ['PATH']}"):
         try:
             return list(rows(bench))
         except SystemExit:
@@ -88,8 +84,9 @@ def main() -> None:
     work = options.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
     _isolate(work)
-    bench = Bench(work, options.rounds, options.small, options.triage)
-    earlier = _check_out(options.against, work) if options.against else None
+    bench = Bench(work, options.rounds, options.small)
+    earlier = install(work / "earlier-venv", options.against) if options.against else None
+    os.environ["PATH"] = f"{install(work / 'venv')}:{os.environ['PATH']}"
     print(hardware())
     print(f"Medians of {options.rounds} rounds, with {os.environ['POLARS_MAX_THREADS']} polars threads.\n")
     print(HEAD, flush=True)

@@ -5,6 +5,7 @@ import pty
 import re
 import select
 import signal
+import statistics
 import termios
 import time
 from collections.abc import Iterator
@@ -13,21 +14,18 @@ from typing import NamedTuple
 
 from timing import WAVESCOPE, Sample, Trial
 
-KERNELS = r"[›│] +0 \S+ +<?\d+%"  # the hottest one's row
+KERNELS = r"[›│] *0 \S+ +<?\d+%"  # the hottest one's row
 VERDICT = r"issuing \d|issuing <|cause is unknown|over almost"
 # While it waits for a result, the detail pane has no title.
 NEW_DETAIL = r"╭─ 3 [^─]"
-TIME_AXIS = r"s +│-?\d"
-PAGE_DOWN = "\x1b[6~"
-QUIET_SECONDS = 0.15
+QUIET_SECONDS = 0.3  # A paint has ended when nothing follows it for this long.
 TIMEOUT_SECONDS = 120
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
 class Paint(NamedTuple):
-    """Seconds from a key to the first byte of its paint and to the last, and the bytes sent."""
+    """Seconds from a key to the last byte of its paint, and the bytes sent."""
 
-    first: float
     last: float
     size: int
 
@@ -39,10 +37,10 @@ class Terminal:
         if self._pid == 0:
             try:
                 termios.tcsetwinsize(0, (24, 80))
-                os.execv(WAVESCOPE, [WAVESCOPE, *map(str, arguments)])
+                os.execvp(WAVESCOPE, [WAVESCOPE, *map(str, arguments)])
             finally:
                 os._exit(127)
-        self._first = self._last = 0.0
+        self._last = 0.0
 
     def _text(self) -> str:
         return _ESCAPES.sub("", self._received.decode(errors="replace"))
@@ -51,7 +49,6 @@ class Terminal:
         if not select.select([self._fd], [], [], max(seconds, 0))[0]:
             return False
         self._last, chunk = time.perf_counter(), b""
-        self._first = self._first or self._last
         with suppress(OSError):  # Linux's way of saying that the other end is closed
             chunk = os.read(self._fd, 1 << 16)
         if not chunk:
@@ -74,11 +71,11 @@ class Terminal:
                 raise SystemExit("The explorer never stopped painting.")
 
     def press(self, key: str, expected: str = NEW_DETAIL) -> Paint:
-        self._received, self._first, start = b"", 0.0, time.perf_counter()
+        self._received, start = b"", time.perf_counter()
         os.write(self._fd, key.encode())
         self.until(expected)
         self.settle()
-        return Paint(self._first - start, self._last - start, len(self._received))
+        return Paint(self._last - start, len(self._received))
 
     def idle_bytes(self, seconds: float) -> int:
         self._received, end = b"", time.perf_counter() + seconds
@@ -110,26 +107,20 @@ def launch(pattern: str, profile: object) -> Trial:
     return trial
 
 
-class Tour(NamedTuple):
-    kernels: list[Paint]
-    tree: list[Paint]
-    idle_bytes: int
-
-
-def tour(profile: object, idle_seconds: float = 0) -> Tour:
-    """Once the first answer is there: down ten kernels, then down 20 rows of the tree."""
+@contextmanager
+def at_rest(profile: object) -> Iterator[Terminal]:
+    """The explorer, once it has painted its first answer."""
     with explorer(profile) as terminal:
         terminal.until(VERDICT)
         terminal.settle(1)
-        kernels = [terminal.press("j") for _ in range(10)]
-        terminal.press("2", "Metrics")
-        tree = [terminal.press("j") for _ in range(20)]
-        return Tour(kernels, tree, terminal.idle_bytes(idle_seconds))
+        yield terminal
 
 
-def timeline_tour(profile: object) -> list[Paint]:
-    """Each key shows a stretch that was not drawn before. Lanes that look the same are not sent again."""
-    with explorer(profile, "--view", "timeline") as terminal:
-        terminal.until("across")
-        terminal.settle(1)
-        return [terminal.press(key, TIME_AXIS) for key in [*"++++", *[PAGE_DOWN, "+"] * 6]]
+def next_kernel(profile: object) -> Trial:
+    """The median of five moves, each to a kernel that was not shown before."""
+
+    def trial() -> Sample:
+        with at_rest(profile) as terminal:
+            return Sample(statistics.median(terminal.press("j").last for _ in range(5)), 0)
+
+    return trial

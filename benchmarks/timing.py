@@ -3,14 +3,13 @@
 import os
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
-WAVESCOPE = str(Path(sys.executable).with_name("wavescope"))
+# Both are found on PATH, which begins with the installation that is being measured.
+WAVESCOPE, PYTHON = "wavescope", "python"
 
 
 class Sample(NamedTuple):
@@ -42,7 +41,7 @@ def process(*command: object) -> Trial:
 
 
 def python(code: str, *arguments: object) -> Trial:
-    return process(sys.executable, "-c", code, *arguments)
+    return process(PYTHON, "-c", code, *arguments)
 
 
 def alternate(trials: Sequence[Trial], rounds: int) -> list[Sample]:

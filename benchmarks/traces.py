@@ -114,23 +114,3 @@ def thread_trace(folder: Path, waves: int, instructions: int) -> None:
         for ends in (0, 1)
     ]
     (folder / "occupancy.json").write_text(json.dumps({"0": events}))
-
-
-def few_counters(folder: Path, dispatches: int, kernels: int) -> None:
-    """The same launches, as one pass of rocprofv3 --pmc records them."""
-    kernel_trace(folder, dispatches, kernels)
-    (trace := folder / "9_kernel_trace.csv").rename(launches := folder / "launches")
-    counters = {
-        "SQ_WAVES": 16384,
-        "SQ_INSTS_VALU": 10**6,
-        "GRBM_GUI_ACTIVE": 4 * 10**5,
-        "TCC_HIT_sum": 10**5,
-        "TCC_MISS_sum": 10**4,
-    }
-    each = pl.LazyFrame(
-        {"Counter_Name": list(counters), "Counter_Value": list(map(float, counters.values()))}
-    )
-    rows = pl.scan_csv(launches).rename({"Grid_Size_X": "Grid_Size", "Workgroup_Size_X": "Workgroup_Size"})
-    rows = rows.drop("Kind", "^.*_[YZ]$").join(each, how="cross", maintain_order="left")
-    rows.sink_csv(trace.with_name("9_counter_collection.csv"), quote_style="non_numeric")
-    launches.unlink()
