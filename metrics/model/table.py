@@ -121,6 +121,10 @@ PER_CHANNEL = re.compile(r"(.+)\[(\d+)\]")
 Wanted = Callable[[str], bool]
 
 
+def every_counter(name: str) -> bool:
+    return True
+
+
 def timings_only(name: str) -> bool:
     """The `Wanted` of a caller that will never fetch a counter, so that a reader may leave them out."""
     return False
@@ -176,7 +180,7 @@ class TableSource(msgspec.Struct, frozen=True):
 
 
 class RankSource(msgspec.Struct, frozen=True):
-    """One rank that was found on disk but not yet read."""
+    """One rank that was found on disk but not yet read. One with files is picklable, for worker processes."""
 
     format: str
     # Every file whose content reaches its dispatches and counters.
@@ -197,6 +201,8 @@ class RankSource(msgspec.Struct, frozen=True):
     only_code: bool = False
     # False for compiled code. Its rows hold what a launch would need, and are not shown as dispatches.
     ran: bool = True
+    # Gives a long trace's first dispatches at once, for a list to show while the rest is read.
+    beginning: Callable[[], pl.DataFrame | None] | None = None
 
 
 class Candidate(msgspec.Struct, frozen=True):

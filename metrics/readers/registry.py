@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple, cast
@@ -56,6 +55,22 @@ class _Added(TableSource, frozen=True):
     """A table that is looked for beside the profile's files, and not declared by the profile's reader."""
 
 
+class _Beside:
+    """Looks once for a module's table beside these files."""
+
+    def __init__(self, module: str, files: list[Path]) -> None:
+        self._module, self._files = module, files
+        self._found: tuple[Path, ...] | None = None
+
+    def find(self) -> tuple[Path, ...] | None:
+        if self._found is None:
+            self._found = import_module(self._module).find_table(self._files) or ()
+        return self._found or None
+
+    def read(self, found: tuple[Path, ...]) -> TableData:
+        return cast(TableData, import_module(self._module).read_table(found))
+
+
 def _side_files(folder: Path) -> list[Path]:
     """Those in which an added table may be. A later run in the same place would mix with this one."""
     with suppress(OSError):
@@ -66,21 +81,12 @@ def _side_files(folder: Path) -> list[Path]:
 def add_tables(candidate: Candidate) -> Candidate:
     """Declare the added tables. All ranks share them, since one file may serve several ranks."""
     files = [file for source in candidate.sources for file in source.files]
-
-    def find(module: str) -> tuple[Path, ...] | None:
-        return import_module(module).find_table(files) or None
-
-    def read(module: str, found: tuple[Path, ...]) -> TableData:
-        return cast(TableData, import_module(module).read_table(found))
-
     stamps = {
         path: watch.stamp(path) for folder in {file.parent for file in files} for path in _side_files(folder)
     }
     modules = {listed.adds: f"{__package__}.{listed.module}" for listed in READERS if listed.adds}
-    added = {
-        name: _Added(cache(partial(find, each)), partial(read, each), stamps)
-        for name, each in modules.items()
-    }
+    beside = {name: _Beside(module, files) for name, module in modules.items()}
+    added = {name: _Added(each.find, each.read, stamps) for name, each in beside.items()}
     sources = []
     for source in candidate.sources:
         own = {name: table for name, table in source.tables.items() if not isinstance(table, _Added)}

@@ -66,7 +66,7 @@ def _session(request: Request, app: Explorer, chosen: "Candidate | None") -> Ite
     from wavescope.metrics.compare.diff import chosen_pairs
     from wavescope.metrics.evaluate.adhoc import pinned_metrics
     from wavescope.metrics.evaluate.evaluation import Evaluator
-    from wavescope.metrics.opening import SeveralProfiles, first_look, locate
+    from wavescope.metrics.opening import SeveralProfiles, beginning, first_look, locate
     from wavescope.tui import loading
     from wavescope.tui.explorer.baseline import Baseline
     from wavescope.tui.explorer.session import Session
@@ -79,13 +79,16 @@ def _session(request: Request, app: Explorer, chosen: "Candidate | None") -> Ite
         yield _sweep(request, app, several)
         return
 
-    def glimpse(part: "Profile") -> None:
-        app.slots["load"].offer(_kernels_so_far(part, candidate, app))
+    def glimpse(part: "Profile", extent: str = "") -> None:
+        app.slots["load"].offer(_kernels_so_far(part, extent or _ranks_so_far(part, candidate), app))
 
     # Only the whole profile can tell what a filter's words name, and a list without it would mislead.
     unfiltered = not any(request.subset.words().values())
     if unfiltered and _is_worth_two_scans(candidate, request):
-        glimpse(first_look(candidate))
+        if candidate.sources[0].early_timings:
+            glimpse(first_look(candidate))
+        elif part := beginning(candidate):
+            glimpse(part, f" in the first {sum(kernel.dispatches for kernel in part.kernels):,} dispatches")
     profile = loading.open_profile(request, candidate, glimpse if unfiltered else None)
     evaluator = Evaluator(profile, request.display.normal_unit)
     selection = loading.selection(profile, request)
@@ -117,22 +120,26 @@ def _session(request: Request, app: Explorer, chosen: "Candidate | None") -> Ite
 
 
 def _is_worth_two_scans(candidate: "Candidate", request: Request) -> bool:
-    """Some layouts give their kernels and times well before their counters."""
+    """Some layouts give their kernels and times well before their counters, and a trace its beginning."""
     from wavescope.metrics.opening import is_cached
 
     source = candidate.sources[0]
-    large = source.early_timings and source.files[0].stat().st_size > TWO_SCANS_FROM_BYTES
+    quick = source.early_timings or source.beginning is not None
+    large = quick and source.files[0].stat().st_size > TWO_SCANS_FROM_BYTES
     return large and (request.inputs.no_cache or not is_cached(source))
 
 
-def _kernels_so_far(part: "Profile", whole: "Candidate", app: Explorer) -> Page:
+def _ranks_so_far(part: "Profile", whole: "Candidate") -> str:
+    return f" in {len(part.by_rank)} of {len(whole.sources)} ranks" if whole.sources[1:] else ""
+
+
+def _kernels_so_far(part: "Profile", extent: str, app: Explorer) -> Page:
     from wavescope.tui.render.kernels import kernel_columns, kernel_table
     from wavescope.tui.render.verdicts import cause_column
 
     page = kernel_table(part.kernels, kernel_columns(part.kernels, [cause_column(None)]), app.size.width - 4)
-    ranks = f" in {len(part.by_rank)} of {len(whole.sources)} ranks" if whole.sources[1:] else ""
     # It has no cursor, since keys wait for the whole list, whose order may differ.
-    return replace(page, title=f"{page.title}{ranks} (keys wait)", targets=[None] * len(page.targets))
+    return replace(page, title=f"{page.title}{extent} (keys wait)", targets=[None] * len(page.targets))
 
 
 def _begin(app: Explorer, opened: "Session | Sweep | Page") -> None:

@@ -26,13 +26,13 @@ def with_code(profile: Candidate, codes: Sequence[Candidate]) -> Candidate:
 
 
 def _together(sources: Sequence[TableSource]) -> TableSource:
-    def read(files: tuple[Path, ...]) -> TableData:
-        tables = [source.read(source.find() or ()) for source in sources]
-        return TableData(
-            pl.concat(each.frame for each in tables), [r for each in tables for r in each.remarks]
-        )
+    files = [path for source in sources for path in source.find() or ()]
+    return TableSource(partial(tuple, files), partial(_read_together, sources))
 
-    return TableSource(partial(tuple, [path for source in sources for path in source.find() or ()]), read)
+
+def _read_together(sources: Sequence[TableSource], files: tuple[Path, ...]) -> TableData:
+    tables = [source.read(source.find() or ()) for source in sources]
+    return TableData(pl.concat(each.frame for each in tables), [r for each in tables for r in each.remarks])
 
 
 def attach_beside(root: Path, found: Sequence[Candidate]) -> list[Candidate]:

@@ -5,10 +5,9 @@ Reading them is imported only when it is asked for.
 
 import re
 from collections.abc import Collection, Sequence
-from functools import cache, partial
+from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import cast
 
 import polars as pl
 
@@ -80,12 +79,22 @@ class CompiledInFolder(Reader):
         return [] if others else [_compiled(path) for path in self.files if _is_compiled(path)]
 
 
-def _table(module: str, name: str, files: Sequence[Path]) -> TableSource:
-    @cache
-    def read(found: tuple[Path, ...]) -> TableData:
-        return cast(TableData, getattr(import_module(f"{__package__}.{module}"), f"read_{name}")(found))
+class _ReadOnce:
+    """A table gives the kernels' names first, and is asked for again when their code is shown."""
 
-    return TableSource(partial(tuple, files), read)
+    def __init__(self, module: str, name: str) -> None:
+        self._module, self._name = module, name
+        self._tables: dict[tuple[Path, ...], TableData] = {}
+
+    def __call__(self, files: tuple[Path, ...]) -> TableData:
+        if files not in self._tables:
+            read = getattr(import_module(f"{__package__}.{self._module}"), f"read_{self._name}")
+            self._tables[files] = read(files)
+        return self._tables[files]
+
+
+def _table(module: str, name: str, files: Sequence[Path]) -> TableSource:
+    return TableSource(partial(tuple, files), _ReadOnce(module, name))
 
 
 def _named(kernels: pl.DataFrame, arch: str | None) -> RankData:
@@ -98,27 +107,27 @@ def _traces(path: Path, files: Sequence[Path]) -> Candidate:
         "instructions": _table("traces", "instructions", files),
         "waves": _table("waves", "waves", files),
     }
-
-    def read(wanted: object) -> RankData:
-        """The costliest first, since kernels without times keep this order."""
-        rows, cost = tables["instructions"].read(tuple(files)).frame, pl.col("latency") + pl.col("idle")
-        kernels = rows.group_by("origin", "name", maintain_order=True).agg(
-            pl.first("dispatch"), cost=cost.sum()
-        )
-        number = pl.col("dispatch").fill_null(pl.int_range(pl.len()) + pl.max("dispatch").fill_null(0) + 1)
-        return _named(kernels.with_columns(id=number).sort(-pl.col("cost"), "id").select("id", "name"), None)
-
+    read = partial(_traced_kernels, tables["instructions"], tuple(files))
     return Candidate(path, (RankSource("thread-trace", tuple(files), read, tables=tables, only_code=True),))
+
+
+def _traced_kernels(instructions: TableSource, files: tuple[Path, ...], wanted: object) -> RankData:
+    """The costliest first, since kernels without times keep this order."""
+    rows, cost = instructions.read(files).frame, pl.col("latency") + pl.col("idle")
+    kernels = rows.group_by("origin", "name", maintain_order=True).agg(pl.first("dispatch"), cost=cost.sum())
+    number = pl.col("dispatch").fill_null(pl.int_range(pl.len()) + pl.max("dispatch").fill_null(0) + 1)
+    return _named(kernels.with_columns(id=number).sort(-pl.col("cost"), "id").select("id", "name"), None)
 
 
 def _compiled(path: Path) -> Candidate:
     tables = {name: _table("compiled", name, [path]) for name in ("compiled", "listing")}
-
-    def read(wanted: object) -> RankData:
-        """Those that spill or need the most registers come first."""
-        table = tables["compiled"].read((path,)).frame
-        order = table.sort("vgpr_spills", "vgprs", descending=True, nulls_last=True, maintain_order=True)
-        kernels = order.select(name=pl.col("symbol").unique(maintain_order=True))
-        return _named(kernels.with_columns(id=pl.int_range(pl.len())), table["arch"][0])
-
+    read = partial(_compiled_kernels, tables["compiled"], path)
     return Candidate(path, (RankSource("compiled", (path,), read, tables=tables, only_code=True, ran=False),))
+
+
+def _compiled_kernels(compiled: TableSource, path: Path, wanted: object) -> RankData:
+    """Those that spill or need the most registers come first."""
+    table = compiled.read((path,)).frame
+    order = table.sort("vgpr_spills", "vgprs", descending=True, nulls_last=True, maintain_order=True)
+    kernels = order.select(name=pl.col("symbol").unique(maintain_order=True))
+    return _named(kernels.with_columns(id=pl.int_range(pl.len())), table["arch"][0])

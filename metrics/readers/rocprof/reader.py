@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
 from pathlib import Path
 from typing import TypeVar
@@ -17,6 +17,7 @@ from wavescope.metrics.model.passes import Loaded, Pass
 from wavescope.metrics.model.table import LAUNCH, Candidate, RankData, RankSource, Wanted
 from wavescope.metrics.readers.counters import passes, wide
 from wavescope.metrics.readers.parsing import columns, delimited, streams, sysinfo
+from wavescope.metrics.readers.parsing.beginning import first_dispatches
 from wavescope.metrics.readers.parsing.header import TableFile
 from wavescope.metrics.readers.rocprof import rocminfo
 from wavescope.metrics.readers.search import ranks
@@ -172,26 +173,32 @@ def _source(parts: list[_Part], records: list[Path]) -> RankSource:
     # A run without --stats or a trace leaves no record; another in its folder stands in, and says so.
     record = next(iter(own or sorted(records)), None)
 
-    def read(wanted: Wanted) -> RankData:
-        notices: list[Notice] = []
-        read_parts = _read_each(parts, lambda part: _read_part(part, wanted, notices), notices)
-        # The pass with times and no counters is the complete one, so it leads.
-        read_parts.sort(key=lambda each: bool(each.counters.names))
-        dispatches, counters, unmatched = passes.join(read_parts)
-        if record and record.suffix.lower() == ".txt":
-            system, damage = rocminfo.read(record, dispatches["gpu"].drop_nulls().unique().to_list())
-        else:
-            system, damage = sysinfo.read(record)
-        if system and record and not own and record.name.lower() != "sysinfo.csv":
-            message = f"The GPU is taken from {record.name}, in the same folder. Override it with --device."
-            notices.append(Notice("device-assumed", message))
-        return RankData(dispatches, counters, system, notices + unmatched + damage, timeline=is_trace)
-
     names = {name.lower() for part in parts if part.table for name in part.table.names}
     layout = "rocprof-v1" if "kernelname" in names else "rocprof-v2" if "queue_id" in names else "wide"
     is_trace = layout != "wide" and len(paths) == 1 and not parts[0].counters
     files = (*paths, *([record] if record else []))
-    return RankSource(layout, files, read, early_timings=layout == "wide", may_be_trace=is_trace)
+    read = partial(_read, parts, record, bool(own), is_trace)
+    beginning = partial(first_dispatches, paths[0]) if is_trace else None
+    return RankSource(
+        layout, files, read, early_timings=layout == "wide", may_be_trace=is_trace, beginning=beginning
+    )
+
+
+def _read(parts: list[_Part], record: Path | None, own: bool, is_trace: bool, wanted: Wanted) -> RankData:
+    """`own` is whether the record of the machine is this run's."""
+    notices: list[Notice] = []
+    read_parts = _read_each(parts, lambda part: _read_part(part, wanted, notices), notices)
+    # The pass with times and no counters is the complete one, so it leads.
+    read_parts.sort(key=lambda each: bool(each.counters.names))
+    dispatches, counters, unmatched = passes.join(read_parts)
+    if record and record.suffix.lower() == ".txt":
+        system, damage = rocminfo.read(record, dispatches["gpu"].drop_nulls().unique().to_list())
+    else:
+        system, damage = sysinfo.read(record)
+    if system and record and not own and record.name.lower() != "sysinfo.csv":
+        message = f"The GPU is taken from {record.name}, in the same folder. Override it with --device."
+        notices.append(Notice("device-assumed", message))
+    return RankData(dispatches, counters, system, notices + unmatched + damage, timeline=is_trace)
 
 
 def _read_each(items: Sequence[_Item], read: Callable[[_Item], Pass], notices: list[Notice]) -> list[Pass]:

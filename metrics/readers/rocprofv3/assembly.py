@@ -10,6 +10,7 @@ from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.model.passes import Pass
 from wavescope.metrics.model.table import RankData, RankSource, TableData, TableSource, Wanted
 from wavescope.metrics.readers.counters import passes
+from wavescope.metrics.readers.parsing.beginning import first_dispatches
 from wavescope.metrics.readers.parsing.database import journals
 from wavescope.metrics.readers.rocprofv3.outputs import Output, parser
 from wavescope.metrics.readers.rocprofv3.records import Recording, nothing_launched
@@ -89,7 +90,18 @@ def source(
         {"events": TableSource(partial(_event_files, lead), partial(_read_events, lead))} if alone else {}
     )
     layout = _FORMATS[lead.kinds[0]]
-    return RankSource(layout, tuple(files), read, rank, manner, tables, layout == "rocpd", may_be_trace=alone)
+    beginning = partial(first_dispatches, lead.lead) if alone and lead.kinds[0] == "trace" else None
+    return RankSource(
+        layout,
+        tuple(files),
+        read,
+        rank,
+        manner,
+        tables,
+        early_timings=layout == "rocpd",
+        may_be_trace=alone,
+        beginning=beginning,
+    )
 
 
 def _event_files(output: Output) -> tuple[Path, ...] | None:

@@ -1,6 +1,7 @@
 """Grouping what a search finds, and noting on a profile what the search found out."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -22,11 +23,11 @@ def group_by(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
 
 def unreadable(path: Path, error: InputError) -> Candidate:
     """A profile that is listed with the others, and says what is wrong once it is opened."""
+    return Candidate(path, (RankSource("unreadable", (), partial(_refuse, error)),))
 
-    def read(wanted: Wanted) -> RankData:
-        raise error
 
-    return Candidate(path, (RankSource("unreadable", (), read),))
+def _refuse(error: InputError, wanted: Wanted) -> RankData:
+    raise error
 
 
 def lost_links(candidate: Candidate, links: Sequence[Path]) -> list[Notice]:

@@ -4,6 +4,7 @@ Each parser is imported when needed.
 """
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -96,16 +97,22 @@ def _has_counters(path: Path) -> bool:
 
 
 def _source(kind: str, files: tuple[Path, ...], rank: int | None) -> RankSource:
-    # One parse gives both tables, so the events wait here until they are asked for.
-    waiting: list[pl.DataFrame] = []
+    trace = _Trace(kind, files)
+    tables = {"events": TableSource(partial(tuple, files), trace.events)}
+    return RankSource(_FORMATS[kind][1], files, trace.read, rank, tables=tables, may_be_trace=True)
 
-    def read(wanted: Wanted) -> RankData:
-        data, events = _parser(kind).read(*files)
-        waiting[:] = [events]
+
+class _Trace:
+    """One parse gives both tables, so the events wait here until they are asked for."""
+
+    def __init__(self, kind: str, files: tuple[Path, ...]) -> None:
+        self._kind, self._files = kind, files
+        self._waiting: list[pl.DataFrame] = []
+
+    def read(self, wanted: Wanted) -> RankData:
+        data, events = _parser(self._kind).read(*self._files)
+        self._waiting = [events]
         return data  # type: ignore[no-any-return]
 
-    def events(_: tuple[Path, ...]) -> TableData:
-        return TableData(waiting.pop() if waiting else _parser(kind).read(*files).events)
-
-    tables = {"events": TableSource(lambda: files, events)}
-    return RankSource(_FORMATS[kind][1], files, read, rank, tables=tables, may_be_trace=True)
+    def events(self, files: tuple[Path, ...]) -> TableData:
+        return TableData(self._waiting.pop() if self._waiting else _parser(self._kind).read(*files).events)

@@ -19,45 +19,50 @@ def single(
     layout: str, path: Path, sides: Sequence[Path], timestamps: Path | None, system: Path | None
 ) -> RankSource:
     """A file that holds all passes, with the level files and timestamps that complete it."""
-
-    def read(wanted: Wanted) -> RankData:
-        main = _read_file(path, wanted, stacked=True)
-        known = set(main[0][0].counters.names)
-        jobs = {side.name: partial(_read_file, side, wanted, side=True, known=known) for side in sides}
-        outcomes = {path.name: main} | {label: _attempt(job) for label, job in jobs.items()}
-        clock = timestamps and _attempt(partial(_read_file, timestamps, wanted))
-        if main[0][0].dispatches["ns"].count():
-            # The times were copied from that file, which now serves only to check them.
-            return _assemble(outcomes, system, clock[0][0] if isinstance(clock, tuple) else None)
-        return _assemble(outcomes | ({timestamps.name: clock} if timestamps and clock else {}), system)
-
     files = (path, *sides, *filter(None, [timestamps, system]))
+    read = partial(_read_single, path, sides, timestamps, system)
     return RankSource(layout, files, read, early_timings=layout != "long")
 
 
 def per_pass(layout: str, files: Sequence[Path], system: Path | None) -> RankSource:
-    def read(wanted: Wanted) -> RankData:
-        return _assemble(
-            _read_together({path.name: partial(_read_file, path, wanted) for path in files}), system
-        )
-
-    return RankSource(layout, (*files, *filter(None, [system])), read)
+    return RankSource(layout, (*files, *filter(None, [system])), partial(_read_per_pass, files, system))
 
 
 def per_process(triples: Mapping[str, Sequence[Sequence[Path]]], system: Path | None) -> RankSource:
     """The native layout, given each pass's files by process."""
+    files = [path for processes in triples.values() for triple in processes for path in triple]
+    read = partial(_read_per_process, triples, system)
+    return RankSource("native", (*filter(Path.exists, files), *filter(None, [system])), read)
+
+
+def _read_single(
+    path: Path, sides: Sequence[Path], timestamps: Path | None, system: Path | None, wanted: Wanted
+) -> RankData:
+    main = _read_file(path, wanted, stacked=True)
+    known = set(main[0][0].counters.names)
+    jobs = {side.name: partial(_read_file, side, wanted, side=True, known=known) for side in sides}
+    outcomes = {path.name: main} | {label: _attempt(job) for label, job in jobs.items()}
+    clock = timestamps and _attempt(partial(_read_file, timestamps, wanted))
+    if main[0][0].dispatches["ns"].count():
+        # The times were copied from that file, which now serves only to check them.
+        return _assemble(outcomes, system, clock[0][0] if isinstance(clock, tuple) else None)
+    return _assemble(outcomes | ({timestamps.name: clock} if timestamps and clock else {}), system)
+
+
+def _read_per_pass(files: Sequence[Path], system: Path | None, wanted: Wanted) -> RankData:
+    return _assemble(_read_together({path.name: partial(_read_file, path, wanted) for path in files}), system)
+
+
+def _read_per_process(
+    triples: Mapping[str, Sequence[Sequence[Path]]], system: Path | None, wanted: Wanted
+) -> RankData:
+    from wavescope.metrics.readers.workload import native
 
     def read_pass(label: str) -> _Read:
-        from wavescope.metrics.readers.workload import native
-
         found, notices = native.read_pass(label, triples[label])
         return [found], notices
 
-    def read(wanted: Wanted) -> RankData:
-        return _assemble(_read_together({label: partial(read_pass, label) for label in triples}), system)
-
-    files = [path for processes in triples.values() for triple in processes for path in triple]
-    return RankSource("native", (*filter(Path.exists, files), *filter(None, [system])), read)
+    return _assemble(_read_together({label: partial(read_pass, label) for label in triples}), system)
 
 
 def _read_file(

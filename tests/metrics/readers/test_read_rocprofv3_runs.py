@@ -10,7 +10,8 @@ from support import rocprofv3 as v3
 from support.reading import assert_holds, codes, read, refusal, report
 from support.runs import GATHER, PASSES, SCALE, make_run, write_wide
 
-from wavescope.metrics.opening import every_counter, locate
+from wavescope.metrics.model.table import every_counter
+from wavescope.metrics.opening import locate
 from wavescope.metrics.readers.discover import discover
 
 each_format = pytest.mark.parametrize("write", v3.WRITERS.values(), ids=v3.WRITERS)

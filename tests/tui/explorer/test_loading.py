@@ -4,11 +4,12 @@ import asyncio
 import threading
 
 from support.explorer import explorer
-from support.rocprofv3 import write_rocpd
+from support.rocprofv3 import write_rocpd, write_trace
 from support.runs import make_run, write_wide
 
 from wavescope.metrics import opening
-from wavescope.metrics.readers.rocprofv3 import rocpd
+from wavescope.metrics.readers.parsing import blocks
+from wavescope.metrics.readers.rocprofv3 import rocpd, tables
 from wavescope.tui.explorer import loading
 
 
@@ -61,3 +62,17 @@ async def test_no_early_list_goes_without_its_filters(tmp_path, monkeypatch):
     monkeypatch.setattr(loading, "_kernels_so_far", lambda *arguments: shown.append(arguments))
     async with explorer(tmp_path, "--skip-first", "1") as ui:
         assert calls(ui) == [6, 6] and not shown
+
+
+async def test_a_long_trace_lists_its_first_dispatches_before_the_rest_is_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(loading, "TWO_SCANS_FROM_BYTES", 0)
+    monkeypatch.setattr(blocks, "_BLOCK_BYTES", 2000)
+    write_trace(make_run(calls=50), tmp_path / "9")
+    go_on = held_up(monkeypatch, tables, "_trace")
+    async with explorer(tmp_path, settle=False) as ui:
+        await until(ui, lambda page: page.targets)
+        assert 0 < sum(calls(ui)) < 100 and not ui.app.session
+        assert ui.app.kernels.page.title == f"Kernels in the first {sum(calls(ui))} dispatches (keys wait)"
+        go_on.set()
+        await ui.settle()
+        assert [kernel.dispatches for kernel in ui.state.evaluator.profile.kernels] == [50, 50]
