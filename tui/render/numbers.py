@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 UNKNOWN = "–"
 TIME_UNITS = {"ns": 1.0, "us": 1e3, "ms": 1e6, "s": 1e9}
@@ -24,9 +25,11 @@ class _Preferences:
 def configure(time_unit: str | None = None, decimals: int | None = None) -> None:
     """Set once from the command line: a fixed unit for times, a fixed number of decimals."""
     _Preferences.time_unit, _Preferences.decimals = time_unit, decimals
+    brief.cache_clear()
 
 
 def digits(value: float) -> str:
+    value += 0  # Minus zero becomes zero.
     if _Preferences.decimals is not None:
         return f"{value:.{_Preferences.decimals}f}"
     size = abs(value)
@@ -72,8 +75,9 @@ def amount(value: float | None, unit: str) -> str:
     return UNKNOWN if value is None else " ".join(split(value, unit)).rstrip()
 
 
+@lru_cache(maxsize=4096)
 def brief(value: float | None, unit: str) -> str:
-    """With its unit only where the number cannot be read without."""
+    """With its unit only where the number cannot be read without. Tables repeat many values."""
     return amount(value, unit) if unit in _LADDERS or unit == "%" else count(value)
 
 

@@ -209,3 +209,16 @@ async def test_the_explorer_explains_and_pins_it(profile, config):
         await app.press("p")
         assert "TCC_MISS_sum" in app.page()
         assert [pin.key for pin in app.state.pins] == ["my.share"]
+
+
+def test_the_deepest_formula_that_a_file_may_hold(report):
+    def nested(depth):
+        # Each level is two nodes of the graph, which is too many for recursion.
+        inner, text = "TCC_HIT_sum", "quantities:\n"
+        for part, levels in enumerate((90, 90, depth - 181)):
+            text += f"  part{part}: {'not ' * levels}{inner}\n"
+            inner = f"part{part}"
+        return f"{text}metrics:\n  my.deep: {{formula: {inner}}}\n"
+
+    assert by_key(report(nested(250), "-k", "stream", "-b", "my"))["my.deep"]["value"] == 0
+    assert "more than 250 deep" in report(nested(251), "-b", "my").stderr
