@@ -59,7 +59,7 @@ def _open(
         afterwards.append(profile.store.save)
     elif sum(file.stat().st_size for file in profile.files) > WORTH_CACHING_BYTES:
         profile.store.save()
-    profile.other_inputs = other_inputs(request)
+    profile.added, profile.other_inputs = inputs.more, other_inputs(request)
     settings, problem = load_settings()
     if data_type := request.display.roofline_data_type:
         from wavescope.metrics.analysis.roofline import check_type

@@ -15,8 +15,6 @@ from wavescope.arch.families.family import architectures
 
 # As many as any chip has. It is how often channel_sum() and its like repeat their operand.
 MOST_CHANNELS = 128
-# The functions whose operands the compiler writes out twice.
-TWICE_OF_ONE, TWICE_OF_SEVERAL = ("SUM", "TO_INT"), ("min", "max", "MIN", "MAX", "round_up")
 
 
 def built_in_names() -> set[str]:
@@ -122,18 +120,13 @@ class Inspector:
             *[self._node(operand, depth + 1) for operand in formula.operands(node)], strict=True
         )
         size, per_channel = sum(sizes), any(channels)
-        # The compiler repeats some operands.
         match node:
-            case ast.BinOp(op=ast.Div()):
-                size += sizes[1]
             case ast.Call(func=ast.Name(id=function)):
                 self._check_call(function, node.args)
                 if function.startswith("channel_"):
                     size, per_channel = size * MOST_CHANNELS, False
                 elif function == "first":
                     size = max(sizes)
-                elif function in (TWICE_OF_SEVERAL if sizes[1:] else TWICE_OF_ONE):
-                    size *= 2
         return Extent(size + 1, max(depths) + 1, max(chains), per_channel, any(varies))
 
     def _check_call(self, function: str, arguments: list[ast.expr]) -> None:

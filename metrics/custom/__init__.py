@@ -55,6 +55,8 @@ def _files(folder: Path, arch: str | None, required: bool) -> list[Path]:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
     # An installed set keeps the templates of its panels beside the architectures.
     files = [path for path in files if not (chips and path.stem.endswith("_template"))] + chip_files
+    # `plan` writes these for rocprofv3, wherever the user saves a plan.
+    files = [path for path in files if not path.name.endswith(".counters.yaml")]
     if len(files) > MAX_FILES:
         raise InputError(f"{folder} holds {len(files)} YAML files; the limit is {MAX_FILES}.")
     if required and not files:

@@ -165,4 +165,5 @@ def device_flags(profile: "Profile") -> list[str]:
 def open_command(results: Path, profile: "Profile | None") -> str:
     if profile is None or not profile.files:
         return command("wavescope", results)
-    return command("wavescope", profile.path, *device_flags(profile), "--with", results)
+    added = (word for path in (*profile.added, results) for word in ("--with", path))
+    return command("wavescope", profile.path, *device_flags(profile), *added)

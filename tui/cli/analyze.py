@@ -11,7 +11,6 @@ from msgspec.structs import replace
 
 import wavescope.tui.cli.output as output
 from wavescope.arch.errors import InputError
-from wavescope.metrics.support.files import user_files
 from wavescope.tui.cli.records import AnalyzeRequest, MetricsRequest
 from wavescope.tui.request import Request, Words
 
@@ -120,17 +119,17 @@ def _choose_tables(request: Request) -> Request:
 
 def _list_metrics(given: AnalyzeRequest) -> int:
     import wavescope.tui.cli.metrics as metrics
+    from wavescope.tui import loading
 
     inputs, display = given.inputs, given.display
     if display.format not in ("text", "json"):
         raise InputError("--list-metrics writes text or JSON. Use --format json.")
     device = given.list_metrics or inputs.device
-    files = [*given.paths, *user_files(inputs.config_dir)]
+    files = [*given.paths, *loading.other_inputs(given)]
     if not device and (given.paths or given.demo):
         from wavescope.arch.devices.models import models_of
         from wavescope.metrics.model.profile import places_of
         from wavescope.metrics.opening import locate
-        from wavescope.tui import loading
 
         profile = loading.open_profile(given, locate(given.paths[-1] if given.paths else None))
         if not profile.device.arch:

@@ -19,7 +19,7 @@ from wavescope.metrics.names.symbols import printable
 from wavescope.metrics.plan import rocprofv3
 from wavescope.metrics.plan.kernel_filter import kernel_pattern
 from wavescope.metrics.plan.planner import EVERY_CHANNEL, Plan, plan_all, plan_missing, requested
-from wavescope.metrics.support.files import user_files, write_file
+from wavescope.metrics.support.files import is_stream, user_files, write_file
 from wavescope.tui.cli.hardware import chosen_device
 from wavescope.tui.cli.records import PlanRequest
 from wavescope.tui.render import plan as render
@@ -81,8 +81,7 @@ def _deliver(plan: Plan, request: PlanRequest, profile: "Profile | None") -> Pat
     """The path, if the plan now lies there as a file with its definitions."""
     path = request.output
     keep_out = places_of(profile) if profile and path else user_files(request.inputs.config_dir)
-    is_stream = path is None or str(path) == "-" or path.parts[:2] == ("/", "dev") and path.is_symlink()
-    if path is None or is_stream or (path.exists() and not path.is_file()):
+    if path is None or str(path) == "-" or is_stream(path):
         output.deliver(rocprofv3.input_file(plan), path, keep_out)
         return None
     files = {path: rocprofv3.input_file(plan)}

@@ -121,3 +121,19 @@ def test_exports_can_be_repeated_and_leave_the_folder_as_it_opens(layout):
             assert again.status == 0, (name, again.stderr)
     assert len(list(folder.iterdir())) > 10
     assert cli("report", folder, "--format", "json").json == before
+
+
+def test_listing_metrics_keeps_what_with_names():
+    assert_kept(put("k.s", "listing"), "analyze", "-p", "a", "--with", "k.s", "--list-metrics", "gfx90a")
+
+
+def test_a_plan_among_metric_files_is_not_read_as_one():
+    put("conf/mine.yaml", "metrics: {my.twice: {formula: 2 * ns}}")
+    assert cli("plan", "--all", "--config-dir", "conf", "-o", "conf/p.json").status == 0
+    assert Path("conf/p.counters.yaml").exists()
+    assert cli("report", "a", "--config-dir", "conf", "-b", "my.twice").status == 0
+
+
+def test_the_printed_command_keeps_what_with_added():
+    said = cli("plan", "--missing-from", "a", "--with", "b", "--all", "-o", "p.json").stderr
+    assert "wavescope ./a --with ./b --with p-passes" in said
