@@ -6,8 +6,8 @@ import polars as pl
 from msgspec.structs import replace
 from polars import col
 
-from wavescope.metrics.readers.demo.model import GHZ, RAMP_NS, ModelCounters
-from wavescope.metrics.readers.demo.schedule import Kernel, load_workload, schedule
+from wavescope.metrics.readers.formats.demo.model import GHZ, RAMP_NS, ModelCounters
+from wavescope.metrics.readers.formats.demo.schedule import Kernel, load_workload, schedule
 
 SYSTEM = {key: str(value) for key, value in load_workload().system.items()} | {
     "workload_name": "benchmark (synthetic)"

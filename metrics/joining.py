@@ -13,7 +13,7 @@ from wavescope.metrics.model.rank import weighted_columns
 from wavescope.metrics.model.table import LAUNCH, Candidate
 from wavescope.metrics.names.matching import common_names
 from wavescope.metrics.opening import summary_counters
-from wavescope.metrics.readers.code.attaching import is_code, with_code
+from wavescope.metrics.readers.formats.code.attaching import is_code, with_code
 from wavescope.metrics.readers.more_passes import with_passes
 
 Opener = Callable[[Candidate], Profile]

@@ -65,7 +65,7 @@ def _in_folder(path: Path, walk: Walk) -> list[Candidate]:
     found = [candidates.with_notices(each, _left_out(each, beside)) for each in found]
     if len(found) == 1:
         return found
-    from wavescope.metrics.readers.code.attaching import attach_beside, is_code
+    from wavescope.metrics.readers.formats.code.attaching import attach_beside, is_code
     from wavescope.metrics.readers.search import ranks
 
     profiles, code = ([each for each in found if is_code(each) is kind] for kind in (False, True))

@@ -48,7 +48,7 @@ _SIDE_FILE = re.compile(r"(?i)roofline|pc_sampling|results\.json|kernel_trace")
 def readers(needs_path: bool = True) -> Iterator[type[Reader]]:
     for listed in READERS:
         if listed.reader and listed.needs_path == needs_path:
-            yield getattr(import_module(f"{__package__}.{listed.module}"), listed.reader)
+            yield getattr(import_module(f"{__package__}.formats.{listed.module}"), listed.reader)
 
 
 class _Added(TableSource, frozen=True):
@@ -84,7 +84,7 @@ def add_tables(candidate: Candidate) -> Candidate:
     stamps = {
         path: watch.stamp(path) for folder in {file.parent for file in files} for path in _side_files(folder)
     }
-    modules = {listed.adds: f"{__package__}.{listed.module}" for listed in READERS if listed.adds}
+    modules = {listed.adds: f"{__package__}.formats.{listed.module}" for listed in READERS if listed.adds}
     beside = {name: _Beside(module, files) for name, module in modules.items()}
     added = {name: _Added(each.find, each.read, stamps) for name, each in beside.items()}
     sources = []

@@ -20,10 +20,10 @@ from wavescope.metrics.cache import building, pack
 from wavescope.metrics.cache.folder import Folder
 from wavescope.metrics.model.table import every_counter
 from wavescope.metrics.opening import locate
-from wavescope.metrics.readers.code.attaching import with_code
 from wavescope.metrics.readers.counters import wide
+from wavescope.metrics.readers.formats.code.attaching import with_code
+from wavescope.metrics.readers.formats.traces import torch
 from wavescope.metrics.readers.more_passes import with_passes
-from wavescope.metrics.readers.traces import torch
 from wavescope.metrics.support import processes
 
 RANKS = 2 * building.RANKS_PER_WORKER

@@ -7,7 +7,7 @@ from polars import col
 from wavescope.arch.devices.device import resolve_device
 from wavescope.metrics.model.table import SCHEMA
 from wavescope.metrics.opening import locate
-from wavescope.metrics.readers.demo.channels import PER_CHANNEL
+from wavescope.metrics.readers.formats.demo.channels import PER_CHANNEL
 
 CYCLES = col("GRBM_GUI_ACTIVE") / 8
 CU_CYCLES = 304 * CYCLES

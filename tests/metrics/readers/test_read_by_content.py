@@ -167,7 +167,7 @@ def test_blank_counter_names_leave_the_times(tmp_path):
 
 
 def test_json_that_unpacks_without_end_is_refused_before_it_is_kept(tmp_path, monkeypatch):
-    monkeypatch.setattr("wavescope.metrics.readers.sdk.document._UNMEASURED_BYTES", 2**20)
+    monkeypatch.setattr("wavescope.metrics.readers.formats.sdk.document._UNMEASURED_BYTES", 2**20)
     monkeypatch.setattr("wavescope.metrics.readers.parsing.limits.JSON_BYTES", 2**26 - 1)
     (tmp_path / "1_results.json.gz").write_bytes(gzip.compress(b'{"rocprofiler-sdk-tool":' + b" " * 2**26, 1))
     agent_file(tmp_path / "1_agent_info.csv")

@@ -13,8 +13,8 @@ from support.reading import assert_holds, codes, column, read, refusal, report
 from support.records import launch
 from support.runs import GATHER, PASSES, SCALE, make_run, write_csv, write_wide
 
+from wavescope.metrics.readers.formats.rocprofv3 import rocpd
 from wavescope.metrics.readers.parsing import limits
-from wavescope.metrics.readers.rocprofv3 import rocpd
 
 each_format = pytest.mark.parametrize("write", v3.WRITERS.values(), ids=v3.WRITERS)
 TIMES = ("Start_Timestamp", "End_Timestamp")

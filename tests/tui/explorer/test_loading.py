@@ -8,8 +8,8 @@ from support.rocprofv3 import write_rocpd, write_trace
 from support.runs import make_run, write_wide
 
 from wavescope.metrics import opening
+from wavescope.metrics.readers.formats.rocprofv3 import rocpd, tables
 from wavescope.metrics.readers.parsing import blocks
-from wavescope.metrics.readers.rocprofv3 import rocpd, tables
 from wavescope.tui.explorer import loading
 
 

@@ -30,7 +30,7 @@ MUFFLED_OPENING = """
 import sys, time
 from wavescope.metrics import opening
 from wavescope.metrics.support import progress
-from wavescope.metrics.readers.workload import assembly
+from wavescope.metrics.readers.formats.workload import assembly
 def slow():
     time.sleep(0.2)
     print("Busy", file=sys.stderr, flush=True)

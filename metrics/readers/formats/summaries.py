@@ -1,0 +1,101 @@
+"""The statistics that rocprof and rocprofv3 write, for a run of which nothing else was kept."""
+
+import csv
+import re
+from collections.abc import Collection, Sequence
+from functools import partial
+from itertools import dropwhile
+from pathlib import Path
+
+import polars as pl
+
+from wavescope.arch.errors import InputError, Notice
+from wavescope.metrics.model.passes import Loaded
+from wavescope.metrics.model.table import Candidate, RankData, RankSource, Wanted
+from wavescope.metrics.readers.formats.sdk import agents
+from wavescope.metrics.readers.parsing import columns, content, delimited, numbers, streams
+from wavescope.metrics.readers.parsing.header import bare_name
+from wavescope.metrics.readers.search.reader import Reader
+from wavescope.metrics.readers.search.walk import Folder
+
+_COLUMNS = {
+    **{"calls": "dispatches", "totaldurationns": "total_ns", "totalduration": "total_ns"},
+    **{"minns": "min_ns", "maxns": "max_ns", "stddev": "std_ns"},
+}
+# The same columns list API calls, copies and ranges.
+_OTHER_FILES = re.compile(r"(?i).*(hip|hsa|api|copy|domain|marker|roctx|rccl|memory|allocation)[_.]stats")
+_OTHER_ROWS = (
+    r"^(hip[A-Z_]\w*|__hip\w+|hsa_\w+|nccl[A-Z][a-z]+[A-Za-z]*|Copy\w+To\w+|[A-Z]+(_[A-Z]+)+|async-copy)$"
+)
+_ONLY_TOTALS = Notice(
+    "summary-only",
+    "The file holds each kernel's totals, and no dispatches, launch sizes or counters. "
+    "For those, record with `rocprofv3 --kernel-trace`, or see `wavescope plan --set cause`.",
+)
+
+
+class Summaries(Reader):
+    def claim(self, folder: Folder) -> Collection[Path]:
+        self.files += [file for file in folder.files if _is_summary(file)]
+        return ()
+
+    def find(self, root: Path, others: Sequence[Candidate]) -> list[Candidate]:
+        """Beside the dispatches that it sums up, a summary adds nothing."""
+        taken = {file.parent for other in others for source in other.sources for file in source.files}
+        own = [file for file in self.files if file.parent not in taken and _lists_kernels(file)]
+        folders = [file.parent for file in own]
+        return [self._candidate(f.parent if folders.count(f.parent) == 1 else f, f) for f in own]
+
+    def open_file(self, path: Path, siblings: Sequence[Path]) -> Candidate | None:
+        return self._candidate(path, path) if _is_summary(path) and _lists_kernels(path) else None
+
+    def _candidate(self, address: Path, path: Path) -> Candidate:
+        beside = self.walk.listing_or_empty(path.parent).files
+        records = [file for file in beside if content.kind_of(file) == "agents"][:1]
+        source = RankSource("summary", (path, *records), partial(_read, path, records), summary=True)
+        return Candidate(address, (source,))
+
+
+def _is_summary(path: Path) -> bool:
+    return content.kind_of(path) == "statistics" and not _OTHER_FILES.fullmatch(streams.stem(path))
+
+
+def _lists_kernels(path: Path) -> bool:
+    try:
+        return not _kernels(path).is_empty()
+    except InputError:
+        return True  # Opening it gives the reason.
+
+
+def _kernels(path: Path) -> pl.DataFrame:
+    table = delimited.sniff(path, lambda names: "calls" in map(bare_name, names) and len(names) > 2)
+    if table is None or bare_name(table.names[0]) not in ("name", "kernelname"):
+        raise InputError(f"{path} has no header that starts with Name and has Calls. Copy it again.")
+    figures = len(table.names) - 1
+    with streams.open_bytes(path) as stream:
+        cells = csv.reader(list(streams.lines(path, stream))[table.header_line :], delimiter=table.separator)
+        rows = [list(dropwhile(lambda cell: not cell.strip(), row[::-1]))[::-1] for row in cells]
+    # Old rocprof leaves a name's commas unquoted, so the figures are counted from the right.
+    split = [(table.separator.join(row[:-figures]).strip(), *row[-figures:]) for row in rows if row[figures:]]
+    names = ["name", *(_COLUMNS.get(bare_name(name), name) for name in table.names[1:])]
+    frame = pl.DataFrame(split, dict.fromkeys(names, pl.String), orient="row")
+    mark = "," if "," in numbers.decimal_marks([cell for row in split for cell in row[1:]]) else "."
+    values = {
+        name: numbers.plain(pl.col(name).str.strip_chars(), mark) if name in names else pl.lit(None)
+        for name in _COLUMNS.values()
+    }
+    frame = frame.select("name", *(value.cast(pl.Float64).alias(name) for name, value in values.items()))
+    if len(bad := frame.filter(~((pl.col("dispatches") >= 1) & (pl.col("total_ns") >= 0)).fill_null(False))):
+        raise InputError(
+            f"{path}: {bad['name'][0][:60]!r} has no number of calls or no total time. Mend its row."
+        )
+    if len(split) < sum(len(row) > 1 for row in rows):
+        raise InputError(f"{path} has a row with fewer values than its header. Copy it again.")
+    return frame.filter(~pl.col("name").str.contains(_OTHER_ROWS))
+
+
+def _read(path: Path, records: Sequence[Path], wanted: Wanted) -> RankData:
+    kernels = _kernels(path).with_columns(pl.col("dispatches").cast(pl.UInt32, strict=False))
+    table = columns.dispatches(kernels.select("name"), path)[0].hstack(kernels.drop("name"))
+    gpus, damage = agents.read_gpus(records[0]) if records else ([], [])
+    return RankData(table, Loaded(pl.DataFrame()), agents.system(gpus, table)[0], [_ONLY_TOTALS, *damage])
