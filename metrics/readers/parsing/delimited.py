@@ -5,11 +5,12 @@ then through the csv module, which can say what is wrong and where.
 """
 
 import csv
+import io
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import polars as pl
 
@@ -35,29 +36,42 @@ class Rows(NamedTuple):
     notices: list[Notice]
 
 
-def sniff(path: Path, is_header: Callable[[list[str]], bool]) -> TableFile | None:
-    """Find the first line that `is_header` accepts, under any separator."""
-    stamp = watch.stamp(path)
+def sniff(path: Path, is_header: Callable[[list[str]], bool], head: bytes = b"") -> TableFile | None:
+    """Find the first line that `is_header` accepts, under any separator.
+
+    The file stays closed if `head`, its first unpacked bytes, holds the header and a whole row.
+    """
+    whole_lines = head[: head.rfind(b"\n") + 1]
+    if whole_lines and whole_lines.count(b'"') % 2 == 0:
+        table = _find_header(path, io.BytesIO(whole_lines), is_header)
+        if table and table.first_row:
+            watch.note_file(path)
+            return table
     with streams.open_bytes(path) as stream:
-        lines = streams.lines(path, stream)
-        for number, line in enumerate(islice(lines, limits.TITLE_LINES), 1):
-            separator = max(_SEPARATORS, key=line.count)
-            prefix = _LINE_NUMBER.match(line)
-            numbered = prefix is not None and separator not in prefix[0]
-            names = [name.strip() for name in next(_split([line], separator, numbered), [])]
-            if not is_header(names):
-                continue
-            if len(names) > limits.COLUMNS:
-                raise InputError(
-                    f"{path} has {len(names):,} columns; the limit is {limits.COLUMNS:,}. "
-                    "Remove the columns that are not counters."
-                )
-            while not names[-1]:
-                names.pop()
-            rows = (row for row in _split(lines, separator, numbered) if not _is_filler(row, names))
-            regular = separator == "," and not numbered and line.endswith("\n")
-            first_row = tuple(next(rows, ()))
-            return TableFile(path, tuple(names), first_row, separator, number, numbered, regular, stamp)
+        return _find_header(path, stream, is_header)
+
+
+def _find_header(path: Path, stream: BinaryIO, is_header: Callable[[list[str]], bool]) -> TableFile | None:
+    stamp = watch.stamp(path)
+    lines = streams.lines(path, stream)
+    for number, line in enumerate(islice(lines, limits.TITLE_LINES), 1):
+        separator = max(_SEPARATORS, key=line.count)
+        prefix = _LINE_NUMBER.match(line)
+        numbered = prefix is not None and separator not in prefix[0]
+        names = [name.strip() for name in next(_split([line], separator, numbered), [])]
+        if not is_header(names):
+            continue
+        if len(names) > limits.COLUMNS:
+            raise InputError(
+                f"{path} has {len(names):,} columns; the limit is {limits.COLUMNS:,}. "
+                "Remove the columns that are not counters."
+            )
+        while not names[-1]:
+            names.pop()
+        rows = (row for row in _split(lines, separator, numbered) if not _is_filler(row, names))
+        regular = separator == "," and not numbered and line.endswith("\n")
+        first_row = tuple(next(rows, ()))
+        return TableFile(path, tuple(names), first_row, separator, number, numbered, regular, stamp)
     return None
 
 
