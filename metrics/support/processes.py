@@ -79,13 +79,20 @@ def in_processes(
             yield results.pop(number)
 
 
+def _import_path() -> list[str]:
+    """Without the working folder, which a notebook may have changed to one with a stray `random.py`."""
+    folders = [str(folder) for folder in sys.path if folder not in ("", ".")]
+    ours = str(Path(__file__).parents[3])
+    return folders if ours in folders else [ours, *folders]
+
+
 class _Worker:
     def __init__(self) -> None:
         self.connection, theirs = Pipe()
         self._asked: deque[int] = deque()
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-c", _START, str(theirs.fileno()), *map(str, sys.path)],
+                [sys.executable, "-P", "-c", _START, str(theirs.fileno()), *_import_path()],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

@@ -118,6 +118,14 @@ def test_a_script_without_a_main_guard_runs_once(job, tmp_path):
     assert (tmp_path / "runs").read_text() == "x"
 
 
+def test_workers_import_nothing_from_the_working_folder(tmp_path, monkeypatch):
+    for module in ("linecache", "pickle", "random"):
+        (tmp_path / f"{module}.py").write_text("raise SystemExit(9)\n")
+    monkeypatch.setattr(sys, "path", ["", *sys.path])  # As in a notebook.
+    monkeypatch.chdir(tmp_path)
+    assert list(processes.in_processes(abs, [-1, -2], 1)) == [1, 2]
+
+
 def until(happened):
     deadline = time.monotonic() + 60
     while not (found := happened()):
