@@ -27,6 +27,7 @@ class Attention(Spec, frozen=True):
 
 class TraceSpec(Spec, frozen=True):
     names: dict[str, str]
+    not_kernels: dict[str, str]
     dispatch_gap_ns: int
     tiny_kernel_ns: int
     recurring_times_median: float

@@ -92,14 +92,26 @@ def read_choice(name: str) -> tuple[str, str | None]:
     return arch, model
 
 
+def arch_of_version(version: str, cus: int) -> str | None:
+    """The architecture behind a version of HIP's, such as "9.0". CUs tell apart those that share it."""
+    if not re.fullmatch(r"\d+\.\d", version):
+        return None
+    models = table().models
+    sharing = [arch for arch in table().designs if arch[:-1] == f"gfx{version.replace('.', '')}"]
+    fitting = {models[name].arch for arch in sharing for name in models_of(arch) if models[name].cus == cus}
+    possible = fitting or {next((models[name].arch for name in models_of(arch)), None) for arch in sharing}
+    return possible.pop() if len(possible) == 1 else None
+
+
 def identify(record: Mapping[str, str]) -> tuple[str | None, str | None]:
-    """The architecture and the model that a canonical record states: by chip id, else by name."""
+    """The architecture and the model that a canonical record states: by chip id, name or version."""
     stated = record.get("gpu_arch")
     chip, cus = (int(record.get(column) or 0) for column in ("gpu_chip_id", "cu_per_gpu"))
     named_arch, named = read_name(record.get("gpu_model", ""), stated)
     listed = (item for own in _tables(stated or named_arch) for item in own.models.items()) if chip else ()
     by_chip = {name: model.arch for name, model in listed if chip in model.chip_ids}
     arch = stated or next(iter(by_chip.values()), named_arch)
+    arch = arch or arch_of_version(record.get("compute_version", ""), cus)
     own = models_of(arch)
     # Without a count of CUs, only the name can choose among models that share an id.
     for name in (

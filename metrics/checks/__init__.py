@@ -11,7 +11,7 @@ import polars as pl
 from msgspec.structs import replace
 
 from wavescope.arch.errors import Notice
-from wavescope.metrics.checks import counts, launches, outliers, repeats, silence, times
+from wavescope.metrics.checks import counts, kinds, launches, outliers, repeats, silence, times
 from wavescope.metrics.checks.touched import Touched, summed_up
 from wavescope.metrics.model.passes import PASS_TIMES, Pass
 from wavescope.metrics.model.table import RankData
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 PASS_CHECKS = (repeats.drop_duplicates, repeats.merge_replays, times.within_window)
 RANK_CHECKS = (
+    kinds.only_kernels,
     times.disputed_times,
     counts.raw_accumulator,
     counts.within_reach,

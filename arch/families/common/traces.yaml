@@ -10,6 +10,12 @@ names:
   synchronize: ^(hip|cuda)((Device|Stream|Event|Ctx)Synchronize|Memcpy)
   asynchronous: Async
 
+# The names that roctracer, rocprof and rocprofiler-sdk give to records that some tools file as kernels.
+not_kernels:
+  copy: ^(Copy(Host|Device)To(Host|Device)(2D)?|CopyImage(ToBuffer)?|CopyBufferToImage|SvmMemcpy|MEMORY_COPY_[A-Z_]+)$
+  fill: ^(FillBuffer|FillImage|SvmMemFill)$
+  wait: ^("?<barrier packet>"?|(Internal)?Marker|Barrier|Stream(Wait|Write))$
+
 dispatch_gap_ns: 30000
 tiny_kernel_ns: 10000
 # Time counts as recurring up to this many times what the middle one of the run's thirds has, so that a

@@ -30,9 +30,12 @@ models:
      unverified: [ghz, hbm_peak]}
   RX6800XT: {<<: *navi21, chip_ids: [0x73BF], cus: 72, unverified: [ses, ghz, hbm_peak]}
   RX6800: {<<: *navi21, chip_ids: [0x73BF], cus: 60, ses: 3, sclk: 2105, unverified: [ses, ghz, hbm_peak]}
+  V620: {<<: *navi21, chip_ids: [0x73A1], cus: 72, sclk: 2200, unverified: [ses, ghz]}
   RX7900XTX: &navi31 {arch: gfx1100, chip_ids: [0x744C], cus: 96, ses: 6, sclk: 2500, mclk: 1250, memory_channels: 24}
   RX7900XT: {<<: *navi31, cus: 84, sclk: 2400, memory_channels: 20}
   W7900: {<<: *navi31, chip_ids: [0x7448], sclk: 2495, mclk: 1125, unverified: [ghz]}
+  W7800-48GB: {<<: *navi31, chip_ids: [0x7449], cus: 70, sclk: 2525, mclk: 1125,
+    unverified: [cus, ses, ghz, hbm_peak]}
   8060S: &halo {arch: gfx1151, chip_ids: [0x1586], cus: 40, ses: 2, sclk: 2900, mclk: 1000, memory_channels: 8}
   8050S: {<<: *halo, cus: 32, sclk: 2800, unverified: [hbm_peak]}
   RX9060XT:
@@ -44,6 +47,6 @@ models:
     {arch: gfx1250, chip_ids: [0x75C1], cus: 256, ses: 16, sclk: 2400, mclk: 1900, memory_channels: 384,
      partitions: {SPX: 8}, unverified: [ses, ghz, memory_ghz, memory_channels, hbm_peak]}
 
-name_pattern: '(?<![A-Z0-9])(RX|W|R|MI)?[ _-]?(\d{3,4})(?:[ _-]?(XTX|XT|S|X))?(?![A-Z0-9])'
+name_pattern: '(?<![A-Z0-9])(RX|W|R|V|MI)?[ _-]?(\d{3,4})(?:[ _-]?(XTX|XT|S|X|48GB))?(?![A-Z0-9])'
 aliases: {MI455: MI455X, 7900XTX: RX7900XTX, 7900XT: RX7900XT, 9070XT: RX9070XT, 9060XT: RX9060XT, 6900XT: RX6900XT,
-  6800XT: RX6800XT}
+  6800XT: RX6800XT, W780048GB: W7800-48GB}

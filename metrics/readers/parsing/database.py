@@ -73,8 +73,13 @@ def select(
     texts: Mapping[str, str] = {},
     parameters: Sequence[str] = (),
 ) -> pl.DataFrame:
-    """SQL expressions, under the names given. `source` is what follows FROM."""
-    chosen = [f"CAST({expression} AS INTEGER)" for expression in integers.values()]
+    """SQL expressions, under the names given. `source` is what follows FROM.
+
+    SQLite lets any column hold any type. What is no whole number gives null, where a cast would give 0.
+    """
+    chosen = [
+        f"CASE WHEN {x} = CAST({x} AS INTEGER) THEN CAST({x} AS INTEGER) END" for x in integers.values()
+    ]
     chosen += [f"CAST({expression} AS TEXT)" for expression in texts.values()]
     cursor = database.execute(f"SELECT {', '.join(chosen)} FROM {source}", parameters)
     schema = dict.fromkeys(integers, pl.Int64) | dict.fromkeys(texts, pl.String)
@@ -82,3 +87,19 @@ def select(
     return pl.concat(
         [pl.DataFrame(schema=schema), *(pl.DataFrame(rows, schema, orient="row") for rows in batches)]
     )
+
+
+def read_table(
+    database: sqlite3.Connection,
+    table: str,
+    integers: Mapping[str, str],
+    texts: Mapping[str, str] = {},
+    where: str = "",
+) -> pl.DataFrame:
+    """Columns, under the names given. One that is absent is null, and a table that is absent is empty."""
+    known = columns_of(database, table)
+    numbers, words = (
+        {name: f"`{column}`" if column in known else "NULL" for name, column in wanted.items()}
+        for wanted in (integers, texts)
+    )
+    return select(database, f"{table} {where}" if known else "sqlite_master LIMIT 0", numbers, words)

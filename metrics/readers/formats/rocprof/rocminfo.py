@@ -55,7 +55,8 @@ def _used(
 ) -> tuple[dict[str, str], list[Notice]]:
     # Early releases count the GPUs from 0; later ones give the node, which counts CPUs too.
     by_node = [agent for agent in agents if agent.get("node") in set(map(str, gpus))]
-    used = by_node or [agent for index, agent in enumerate(agents) if index in gpus] or agents
+    by_index = [agent for index, agent in enumerate(agents) if index in gpus]
+    used = max(by_node, by_index, key=len) or agents
     records = [_record(agent) for agent in used]
     if any(record != records[0] for record in records):
         message = f"{path.name} lists GPUs of different kinds for this run. Name one with --device."

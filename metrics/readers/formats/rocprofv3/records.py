@@ -14,6 +14,7 @@ from wavescope.metrics.model.table import SUBMISSION
 from wavescope.metrics.readers.counters import pivot
 from wavescope.metrics.readers.formats.sdk.agents import Agent
 from wavescope.metrics.readers.parsing import columns
+from wavescope.metrics.readers.parsing.losses import lost_records
 
 # A row for each value that a hardware instance gave.
 READINGS = pl.Schema({"event": pl.Int64, "counter": pl.Int64, "value": pl.Float64})
@@ -50,7 +51,13 @@ def as_pass(
     path: Path, launches: pl.DataFrame, readings: Iterable[pl.DataFrame], names: Mapping[int, str]
 ) -> tuple[Pass, list[Notice]]:
     """Dispatches with their counters. `launches` has the fields of `columns.dispatches`, and `event`."""
-    values, spelled = _combine(readings, names)
+    values, spelled, unread = _combine(readings, names)
+    lost = lost_records(path, unread, "are counter values without a number or a known counter")
+    if 0 < (nameless := launches["id"].null_count()) < launches.height:
+        launches = launches.drop_nulls("id")
+        lost += lost_records(path, nameless, "have no dispatch id")
+    elif nameless:
+        launches = launches.sort("start").with_columns(id=pl.int_range(1, pl.len() + 1))
     # A dispatch can be recorded more than once: in the trace, and with each replay's counters.
     launches = launches.sort("id", maintain_order=True).with_columns(row=pl.col("id").rank("dense") - 1)
     submission = (pl.col(name).max().over("id") for name in SUBMISSION if name in launches.columns)
@@ -61,13 +68,16 @@ def as_pass(
     found = pivot.spread(cells.select("row", counter, "value"), dispatches.height) if len(cells) else {}
     counters = Loaded(pl.DataFrame([found[name] for name in sorted(found)]))
     notices += uncounted_notices(path, cells["row"].n_unique(), dispatches.height)
-    return Pass(path.name, dispatches, counters), notices
+    return Pass(path.name, dispatches, counters), lost + notices
 
 
 def _combine(
     readings: Iterable[pl.DataFrame], names: Mapping[int, str]
-) -> tuple[pl.DataFrame, dict[int, str]]:
-    """One value per event and counter, and the counters' names. Instances add up, unless they are ratios."""
+) -> tuple[pl.DataFrame, dict[int, str], int]:
+    """One value per event and counter, the counters' names, and how many readings were unusable.
+
+    Instances add up, unless they are ratios.
+    """
     proper = pivot.canonical(names.values())
     spelled = {counter: proper[name] for counter, name in names.items()}
 
@@ -90,16 +100,17 @@ def _combine(
         repeats = rows.select(key).hash_rows().n_unique() < rows.height
         return rows.group_by(key, maintain_order=True).agg(merge) if repeats else rows
 
-    parts = [
-        merged(batch.filter(value.is_finite(), counter.is_in(list(names))).select(*key, *start))
-        for batch in chain([READINGS.to_frame()], readings)
-    ]
+    parts, unread = [], 0
+    for batch in chain([READINGS.to_frame()], readings):
+        usable = batch.filter(value.is_finite(), counter.is_in(list(names)), pl.col("event").is_not_null())
+        unread += batch.height - usable.height
+        parts.append(merged(usable.select(*key, *start)))
     # Only the events that lie in several batches need combining again.
     events = pl.concat(part["event"].unique() for part in parts)
     split = pl.col("event").is_in(events.filter(events.is_duplicated()).implode())
     totals = pl.concat(parts)
     totals = pl.concat([totals.filter(~split), merged(totals.filter(split))])
-    return totals.select(*key, value=combined), spelled
+    return totals.select(*key, value=combined), spelled, unread
 
 
 def uncounted_notices(path: Path, counted: int, traced: int) -> list[Notice]:

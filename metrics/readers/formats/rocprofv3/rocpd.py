@@ -9,12 +9,14 @@ from typing import Any
 import msgspec
 import polars as pl
 
-from wavescope.arch.errors import InputError
+from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.model.table import DIMENSIONS, Wanted, timings_only
 from wavescope.metrics.readers.formats.rocprofv3 import records
 from wavescope.metrics.readers.formats.rocprofv3.records import Extent, Recording
 from wavescope.metrics.readers.formats.sdk import agents
-from wavescope.metrics.readers.parsing.database import Database, columns_of, connect, select
+from wavescope.metrics.readers.formats.sdk.calls import kind_of_domain
+from wavescope.metrics.readers.parsing.database import Database, columns_of, connect, read_table, select
+from wavescope.metrics.readers.parsing.losses import lost_records
 from wavescope.metrics.support import progress
 from wavescope.metrics.support.threads import in_threads
 
@@ -24,6 +26,8 @@ _LAUNCH_COLUMNS = {
     "event": "event_id",
     "agent": "agent_id",
     "kernel": "kernel_id",
+    "queue": "queue_id",
+    "stream": "stream_id",
     "start": "start",
     "end": "end",
     "lds_bytes": "group_segment_size",
@@ -35,8 +39,9 @@ _BATCH_ROWS = 250_000
 # A batch comes as three strings for polars to split: making a Python tuple of each row takes far longer.
 # quote() keeps all of a fraction's digits.
 _BATCH = """
-    SELECT group_concat(ifnull(event_id, -1)), group_concat(ifnull(pmc_id, -1)), group_concat(
-        CASE WHEN value = CAST(value AS INTEGER) THEN CAST(value AS INTEGER) ELSE quote(value + 0) END)
+    SELECT group_concat(ifnull(event_id + 0, -1)), group_concat(ifnull(pmc_id + 0, -1)), group_concat(
+        CASE WHEN value = CAST(value AS INTEGER) THEN CAST(value AS INTEGER)
+        WHEN value = CAST(value AS REAL) THEN quote(value + 0) ELSE '' END)
     FROM {table} WHERE id BETWEEN ? AND ?
 """
 _NEXT_BATCH = "SELECT id FROM {table} WHERE id >= ? ORDER BY id LIMIT 1 OFFSET ?"
@@ -59,7 +64,9 @@ def recognises(path: Path) -> bool:
 
 def extent(path: Path) -> Extent:
     with connect(path) as database:
-        query = "SELECT min(start), max(`end`), min(agent_id), count(*) FROM {}"
+        # Text sorts after every number, so one odd end would be the greatest.
+        last = "max(CASE typeof(`end`) WHEN 'integer' THEN `end` END)"
+        query = f"SELECT min(start), {last}, min(agent_id), count(*) FROM {{}}"
         rows = [
             database.execute(query.format(_quote(_DISPATCHES + s))).fetchone() for s in _suffixes(database)
         ]
@@ -92,6 +99,51 @@ def read(path: Path, wanted: Wanted, process: str | None = None) -> list[Recordi
     return [recording for recording in found if recording]
 
 
+def read_events(path: Path, process: str | None) -> tuple[list[pl.DataFrame], list[Notice]]:
+    """Calls, ranges and copies, from the views. Only these columns are read: others hold the environment."""
+    where, guid = ("WHERE '_' || replace(guid, '-', '_') = ?", [process]) if process else ("", [])
+    times = {"start": "start", "end": "`end`", "correlation": "stack_id"}
+    frames = []
+    with connect(path) as db:
+        if known := columns_of(db, "regions"):
+            text = "CAST(extdata AS TEXT)" if "extdata" in known else "NULL"
+            message = (
+                f"WHEN category LIKE 'MARKER%' AND json_valid({text}) THEN json_extract({text}, '$.message')"
+            )
+            texts = {"domain": "category", "name": f"coalesce(CASE {message} END, name)"}
+            regions = select(db, f"regions {where}", times | {"thread": "tid"}, texts, guid)
+            frames.append(regions.with_columns(kind=kind_of_domain()))
+        if known := columns_of(db, "memory_copies"):
+            gpu = "CASE src_agent_type WHEN 'GPU' THEN src_agent_log_index ELSE dst_agent_log_index END"
+            optional = {"bytes": "size", "stream": "stream_id"}
+            numbers = (
+                times | {"gpu": gpu} | {field: name for field, name in optional.items() if name in known}
+            )
+            sides = (
+                f"CASE {end}_agent_type WHEN 'GPU' THEN 'DEVICE' ELSE 'HOST' END" for end in ("src", "dst")
+            )
+            copies = select(
+                db, f"memory_copies {where}", numbers, {"name": " || '_TO_' || ".join(sides)}, guid
+            )
+            frames.append(copies.with_columns(kind=pl.lit("copy")))
+        # A view omits a row that refers to a missing one, so the tables are counted.
+        tables = [
+            _quote(f"rocpd_{name}{s}")
+            for name in ("region", "memory_copy")
+            for s in _suffixes(db)
+            if process in (None, s)
+        ]
+        stored = sum(
+            db.execute(f"SELECT count(*) FROM {t}").fetchone()[0] for t in tables if columns_of(db, t)
+        )
+    whole = [frame.drop_nulls(["name", "start", "end"]) for frame in frames]
+    lost = max(stored, sum(map(len, frames))) - sum(map(len, whole))
+    on_host = (pl.col("kind") == "copy") & (pl.col("name") == "HOST_TO_HOST")
+    return [frame.filter(~on_host) for frame in whole], lost_records(
+        path, lost, "are incomplete calls or copies"
+    )
+
+
 class _Process:
     """One process's tables."""
 
@@ -107,8 +159,7 @@ class _Process:
     def _frame(
         self, table: str, integers: Mapping[str, str], texts: Mapping[str, str] = {}, where: str = ""
     ) -> pl.DataFrame:
-        quoted = {name: _quote(column) for name, column in integers.items()}
-        return select(self._database, f"{self._table(table)} {where}", quoted, texts)
+        return read_table(self._database, self._table(table), integers, texts, where)
 
     def _rows(self, table: str) -> list[dict[str, Any]]:
         """A small table whose columns vary with the schema's version, or which may be absent."""
@@ -122,13 +173,15 @@ class _Process:
         return bool(self._database.execute(f"SELECT 1 FROM {self._table('kernel_dispatch')}").fetchone())
 
     def counter_names(self) -> frozenset[str]:
-        used = f"WHERE id IN (SELECT pmc_id FROM {self._table('pmc_event')})"
-        return frozenset(self._frame("info_pmc", {}, {"name": "name"}, used)["name"])
+        """Those of its dispatches. The driver's events are stored as counters too."""
+        if not self._columns("pmc_event"):
+            return frozenset()
+        own = f"SELECT event_id FROM {self._table('kernel_dispatch')}"
+        used = f"WHERE id IN (SELECT pmc_id FROM {self._table('pmc_event')} WHERE event_id IN ({own}))"
+        return frozenset(self._frame("info_pmc", {}, {"name": "name"}, used)["name"].drop_nulls())
 
     def recording(self, path: Path, wanted: Wanted) -> Recording | None:
-        known = self._columns("kernel_dispatch")
-        optional = {name: f"{name}_id" for name in ("queue", "stream") if f"{name}_id" in known}
-        launches = self._frame("kernel_dispatch", _LAUNCH_COLUMNS | optional)
+        launches = self._frame("kernel_dispatch", _LAUNCH_COLUMNS)
         if launches.is_empty():
             return None
         if "stack_id" in self._columns("event"):
@@ -136,8 +189,9 @@ class _Process:
             own = f"WHERE id IN (SELECT event_id FROM {self._table('kernel_dispatch')})"
             events = self._frame("event", {"event": "id", "correlation": "stack_id"}, where=own)
             launches = launches.join(events.unique("event"), on="event", how="left", maintain_order="left")
-        name = {"name": "coalesce(nullif(display_name, ''), kernel_name)"}
-        symbols = self._frame("info_kernel_symbol", {"kernel": "id", **_REGISTER_COLUMNS}, name)
+        texts = {"name": "display_name", "symbol": "kernel_name"}
+        symbols = self._frame("info_kernel_symbol", {"kernel": "id", **_REGISTER_COLUMNS}, texts)
+        symbols = symbols.with_columns(name=pl.coalesce(pl.col("name").replace("", None), "symbol"))
         gpus = {row.get("id"): _agent(row) for row in self._rows("info_agent") if row.get("type") == "GPU"}
         numbers = {key: agents.number(gpu) for key, gpu in gpus.items() if isinstance(key, int)}
         launches = launches.join(symbols.unique("kernel"), on="kernel", how="left").with_columns(
@@ -156,6 +210,8 @@ class _Process:
 
     def _batches(self, path: Path) -> Iterator[tuple[int, int]]:
         """The first and the last id of each batch of readings."""
+        if not self._columns("pmc_event"):
+            return
         table = self._table("pmc_event")
         ends = f"SELECT (SELECT min(id) FROM {table}), (SELECT max(id) FROM {table})"
         first, last = self._database.execute(ends).fetchone()
@@ -171,12 +227,9 @@ class _Process:
     def _readings(self, ids: tuple[int, int]) -> pl.DataFrame:
         with closing(self._database.another()) as database:
             texts = database.execute(_BATCH.format(table=self._table("pmc_event")), ids).fetchone()
-        cells = [pl.Series([text or "-1"]).str.split(",")[0] for text in texts]
-        if len(set(map(len, cells))) > 1:
-            raise sqlite3.DatabaseError("text among the counters' ids")
-        return pl.DataFrame(dict(zip(records.READINGS, cells, strict=True))).cast(
-            records.READINGS, strict=False
-        )
+        cells = [pl.Series([text or ""]).str.split(",")[0] for text in texts]
+        frame = pl.DataFrame(dict(zip(records.READINGS, cells, strict=True)))
+        return frame.cast(records.READINGS, strict=False)
 
 
 def _agent(row: Mapping[str, Any]) -> agents.Agent:

@@ -5,10 +5,13 @@ from pathlib import Path
 import polars as pl
 
 from wavescope.arch.errors import InputError
+from wavescope.metrics.checks.kinds import kind_of_name
 from wavescope.metrics.readers.formats.traces.parsed import Parsed, parsed
-from wavescope.metrics.readers.parsing.database import columns_of, connect, select
+from wavescope.metrics.readers.parsing.database import columns_of, connect, read_table, select
+from wavescope.metrics.readers.parsing.losses import lost_records
 
 _TIMES = {"start": "start", "end": "`end`"}
+_KERNELS = ["KernelExecution", "Task"]
 _OPERATOR = r"^\w+::\w+$"
 
 
@@ -22,22 +25,59 @@ def recognises(path: Path) -> bool:
 
 def read(path: Path) -> Parsed:
     with connect(path) as database:
-        numbers = _TIMES | {"op": "id", "gpu": "gpuId", "queue": "queueId"}
-        operations = select(database, "op", numbers, {"name": "description", "type": "opType"})
-        links = select(database, "rocpd_api_ops", {"op": "op_id", "correlation": "api_id"}).unique("op")
+        numbers = {"op": "id", "gpu": "gpuId", "queue": "queueId", "start": "start", "end": "end"}
+        operations = read_table(
+            database, "rocpd_op", numbers | {"name": "description_id", "type": "opType_id"}
+        )
+        # The view of operations would omit one whose description is missing, though a copy needs none.
+        used = "WHERE id IN (SELECT description_id FROM rocpd_op UNION SELECT opType_id FROM rocpd_op)"
+        strings = (
+            read_table(database, "rocpd_string", {"id": "id"}, {"text": "string"}, used)
+            .drop_nulls()
+            .unique("id")
+        )
+        links = read_table(database, "rocpd_api_ops", {"op": "op_id", "correlation": "api_id"})
+        sizes = read_table(database, "rocpd_copyapi", {"correlation": "api_ptr_id", "bytes": "size"})
         # A call's own arguments are not read. A range's are its name.
         texts = {"api": "apiName", "name": "CASE apiName WHEN 'UserMarker' THEN args ELSE apiName END"}
-        host = select(database, "api", _TIMES | {"correlation": "id", "thread": "tid"}, texts)
-        sizes = pl.DataFrame(schema={"correlation": int, "bytes": int})
-        if columns_of(database, "rocpd_copyapi"):
-            sizes = select(database, "rocpd_copyapi", {"correlation": "api_ptr_id", "bytes": "size"})
-    api, kind = pl.col("api"), pl.col("type")
-    operations = operations.join(links, "op", "left")
-    transfers = operations.filter(kind.str.contains("^(Copy|Fill)")).join(sizes, "correlation", "left")
-    transfers = transfers.with_columns(name=kind, kind=kind.str.head(4).str.to_lowercase())
+        numbers = _TIMES | {"correlation": "id", "thread": "tid", "process": "pid"}
+        if columns_of(database, "rocpd_api"):
+            host = select(database, "api", numbers, texts).drop_nulls(["name", "start", "end"])
+            stored = database.execute("SELECT count(*) FROM rocpd_api").fetchone()[0]
+        else:
+            host, stored = read_table(database, "rocpd_api", numbers, texts), 0
+    api, kind, label = pl.col("api"), pl.col("kind"), pl.col("type")
+    operations = operations.with_columns(
+        pl.col("name", "type").replace_strict(
+            strings["id"], strings["text"], default=None, return_dtype=pl.String
+        )
+    ).join(links.unique("op"), "op", "left", maintain_order="left")
+    kernels = operations.filter(label.is_in(_KERNELS))
+    others = operations.filter(~label.is_in(_KERNELS)).with_columns(kind=kind_of_name(label))
+    transfers = others.filter(kind.is_in(["copy", "fill"])).drop_nulls(["start", "end"])
+    lost = len(operations) - len(kernels) - len(transfers) - len(others.filter(kind="wait"))
+    notices = lost_records(path, lost, "are GPU operations of an unknown kind or without times")
+    notices += lost_records(path, max(0, stored - len(host)), "are calls without a name or times")
+    transfers = _on_their_gpus(transfers.filter(label != "MEMORY_COPY_HOST_TO_HOST"), kernels, host)
+    transfers = transfers.join(sizes.unique("correlation"), "correlation", "left")
+    transfers = transfers.with_columns(name=label.str.strip_prefix("MEMORY_COPY_"))
     ranges = host.filter(api == "UserMarker").with_columns(kind=pl.lit("range"))
     operators = ranges.filter(pl.col("name").str.contains(_OPERATOR)).with_columns(kind=pl.lit("operator"))
     # The tracer's own rows, such as OpTable::writeRows, are neither.
     calls = host.filter(api.str.contains("^(hip|cuda)")).with_columns(kind=pl.lit("call"))
-    kernels = operations.filter(kind.is_in(["KernelExecution", "Task"]))
-    return parsed(path, kernels, [calls, ranges, operators, transfers], {}, [])
+    return parsed(path, kernels, [calls, ranges, operators, transfers], {}, notices)
+
+
+def _on_their_gpus(transfers: pl.DataFrame, kernels: pl.DataFrame, host: pl.DataFrame) -> pl.DataFrame:
+    """On ROCm 7, rpd puts every copy on GPU 0. It gets the one GPU that its thread, process or run uses."""
+    misplaced = pl.col("type").str.starts_with("MEMORY_COPY_")
+    if transfers.filter(misplaced).is_empty():
+        return transfers
+    callers = host.select("correlation", "thread", "process").unique("correlation")
+    transfers, kernels = (frame.join(callers, "correlation", "left") for frame in (transfers, kernels))
+    gpu = pl.col("gpu").drop_nulls()
+    only = pl.when(gpu.n_unique() == 1).then(gpu.first())
+    for owner in ("thread", "process"):
+        transfers = transfers.join(kernels.group_by(owner).agg(only.alias(f"of_{owner}")), owner, "left")
+    own = pl.coalesce("of_thread", "of_process", pl.lit(kernels.select(only).item(), pl.Int64))
+    return transfers.with_columns(gpu=pl.when(misplaced).then(own).otherwise("gpu")).drop("thread")
