@@ -99,8 +99,9 @@ def arch_of_version(version: str, cus: int) -> str | None:
     models = table().models
     sharing = [arch for arch in table().designs if arch[:-1] == f"gfx{version.replace('.', '')}"]
     fitting = {models[name].arch for arch in sharing for name in models_of(arch) if models[name].cus == cus}
-    possible = fitting or {next((models[name].arch for name in models_of(arch)), None) for arch in sharing}
-    return possible.pop() if len(possible) == 1 else None
+    every = {next((models[name].arch for name in models_of(arch)), None) for arch in sharing}
+    possible = list(fitting or every)
+    return possible[0] if len(possible) == 1 else None
 
 
 def identify(record: Mapping[str, str]) -> tuple[str | None, str | None]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
-from wavescope.arch.errors import InputError
+from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.checks.kinds import kind_of_name
 from wavescope.metrics.readers.formats.traces.parsed import Parsed, parsed
 from wavescope.metrics.readers.parsing.database import columns_of, connect, read_table, select
@@ -58,26 +58,41 @@ def read(path: Path) -> Parsed:
     lost = len(operations) - len(kernels) - len(transfers) - len(others.filter(kind="wait"))
     notices = lost_records(path, lost, "are GPU operations of an unknown kind or without times")
     notices += lost_records(path, max(0, stored - len(host)), "are calls without a name or times")
-    transfers = _on_their_gpus(transfers.filter(label != "MEMORY_COPY_HOST_TO_HOST"), kernels, host)
+    transfers, guessed = _on_their_gpus(transfers.filter(label != "MEMORY_COPY_HOST_TO_HOST"), kernels, host)
     transfers = transfers.join(sizes.unique("correlation"), "correlation", "left")
     transfers = transfers.with_columns(name=label.str.strip_prefix("MEMORY_COPY_"))
     ranges = host.filter(api == "UserMarker").with_columns(kind=pl.lit("range"))
     operators = ranges.filter(pl.col("name").str.contains(_OPERATOR)).with_columns(kind=pl.lit("operator"))
     # The tracer's own rows, such as OpTable::writeRows, are neither.
     calls = host.filter(api.str.contains("^(hip|cuda)")).with_columns(kind=pl.lit("call"))
-    return parsed(path, kernels, [calls, ranges, operators, transfers], {}, notices)
+    return parsed(path, kernels, [calls, ranges, operators, transfers], {}, notices + guessed)
 
 
-def _on_their_gpus(transfers: pl.DataFrame, kernels: pl.DataFrame, host: pl.DataFrame) -> pl.DataFrame:
-    """On ROCm 7, rpd puts every copy on GPU 0. It gets the one GPU that its thread, process or run uses."""
+def _on_their_gpus(
+    transfers: pl.DataFrame, kernels: pl.DataFrame, host: pl.DataFrame
+) -> tuple[pl.DataFrame, list[Notice]]:
+    """On ROCm 7, rpd puts every copy on GPU 0. Each gets the GPU of its process's nearest kernel."""
     misplaced = pl.col("type").str.starts_with("MEMORY_COPY_")
     if transfers.filter(misplaced).is_empty():
-        return transfers
-    callers = host.select("correlation", "thread", "process").unique("correlation")
-    transfers, kernels = (frame.join(callers, "correlation", "left") for frame in (transfers, kernels))
-    gpu = pl.col("gpu").drop_nulls()
-    only = pl.when(gpu.n_unique() == 1).then(gpu.first())
-    for owner in ("thread", "process"):
-        transfers = transfers.join(kernels.group_by(owner).agg(only.alias(f"of_{owner}")), owner, "left")
-    own = pl.coalesce("of_thread", "of_process", pl.lit(kernels.select(only).item(), pl.Int64))
-    return transfers.with_columns(gpu=pl.when(misplaced).then(own).otherwise("gpu")).drop("thread")
+        return transfers, []
+    callers = host.select("correlation", "process").unique("correlation")
+    transfers, kernels = (
+        frame.drop_nulls("start").join(callers, "correlation", "left").sort("start")
+        for frame in (transfers, kernels.drop_nulls("gpu"))
+    )
+    only = kernels.group_by("process").agg(own=pl.when(pl.n_unique("gpu") == 1).then(pl.first("gpu")))
+    near = kernels.select("start", "process", near="gpu")
+    transfers = transfers.join_asof(
+        near, on="start", by="process", strategy="nearest", check_sortedness=False
+    )
+    transfers = transfers.join_asof(near.select("start", any="near"), on="start", strategy="nearest")
+    transfers = transfers.join(only, "process", "left")
+    guessed = (
+        transfers.filter(misplaced, pl.col("own").is_null()).height if kernels["gpu"].n_unique() > 1 else 0
+    )
+    message = (
+        f"rpd did not record which GPU ran {guessed:,} copies. Each is shown on the GPU of the nearest kernel, "
+        "so a GPU's copy time and idle time may be wrong."
+    )
+    placed = transfers.with_columns(gpu=pl.when(misplaced).then(pl.coalesce("near", "any")).otherwise("gpu"))
+    return placed, [Notice("device-assumed", message)] if guessed else []
