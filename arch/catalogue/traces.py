@@ -37,7 +37,6 @@ class TraceSpec(Spec, frozen=True):
     gemms: dict[str, Gemm]
     attention: dict[str, Attention]
     types: dict[str, tuple[int, str]]
-    compute_versions: dict[str, str]
 
 
 @cache

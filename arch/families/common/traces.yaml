@@ -146,6 +146,3 @@ types:
   c10::Float8: [1, fp8]
   float: [4, fp32]
   double: [8, fp64]
-
-# torch.profiler gives a GPU's major and minor number. Where several chips share them, its name must tell.
-compute_versions: {"9.4": gfx942, "9.5": gfx950}

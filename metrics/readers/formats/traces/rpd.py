@@ -91,7 +91,7 @@ def _on_their_gpus(
         transfers.filter(misplaced, pl.col("own").is_null()).height if kernels["gpu"].n_unique() > 1 else 0
     )
     message = (
-        f"rpd did not record which GPU ran {guessed:,} copies. Each is shown on the GPU of the nearest kernel, "
+        f"rpd did not record which GPU ran {guessed:,} copies. Each is shown on the nearest kernel's, "
         "so a GPU's copy time and idle time may be wrong."
     )
     placed = transfers.with_columns(gpu=pl.when(misplaced).then(pl.coalesce("near", "any")).otherwise("gpu"))
