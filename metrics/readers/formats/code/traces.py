@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from operator import itemgetter
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, Any
 
 import msgspec
 import polars as pl
@@ -16,34 +16,49 @@ from wavescope.metrics.model.table import INSTRUCTION_COUNTS, TableData, as_tabl
 from wavescope.metrics.readers.formats.code.reader import RAW, TABLE
 from wavescope.metrics.readers.parsing import delimited, limits, streams
 from wavescope.metrics.readers.parsing.header import Kind, known_columns
+from wavescope.metrics.readers.parsing.tolerant import Int, Reading, salvaged
 
-T = TypeVar("T")
 _COLUMNS: dict[str, tuple[str, Kind]] = {
     **{"codeobj": ("object", "int"), "vaddr": ("address", "text"), "addr": ("address", "text")},
     **{"instruction": ("text", "text"), "source": ("source", "text"), "creference": ("source", "text")},
     **{"hitcount": ("hits", "int"), "latency": ("latency", "int"), "cycles": ("latency", "int")},
     **{"stall": ("stall", "int"), "idle": ("idle", "int")},
 }
-_ROW = {"text": str, "unused": int, "index": int, "source": str, "object": int, "address": int}
+_Count = Annotated[int, msgspec.Meta(ge=0, le=2**48)]
 _WIDER = (
     "no wave ran on the CU that was traced. Record with a wider --att-shader-engine-mask, such as 0xF, "
     "or another --att-target-cu"
 )
 
 
+class _Row(msgspec.Struct, array_like=True, gc=False):
+    text: str
+    unused: Any
+    index: Int
+    source: str | None
+    object: Int
+    address: Int
+    hits: _Count
+    latency: _Count
+    # Earlier releases end the row before these.
+    stall: _Count = 0
+    idle: _Count = 0
+
+
 class _Table(msgspec.Struct):
-    code: list[tuple[str, int, int, str, int, int, int, int, int, int]] | None
+    code: list[_Row] | None
 
 
-def decode(path: Path, shape: type[T], most: int) -> T:
-    with streams.open_bytes(path) as stream:
-        data = stream.read(most + 1)
-    if len(data) > most:
-        raise InputError(f"{path} is larger than the limit of {most // 2**20} MiB.")
-    try:
-        return msgspec.json.decode(data, type=shape)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"{path} is cut short, or is not a thread trace's: {error}.") from None
+def decode(reading: Reading, shape: Any, most: int) -> Any:
+    data = bytearray()
+    with streams.open_bytes(reading.path) as stream:
+        for block in salvaged(stream):
+            data += block
+            if len(data) > most:
+                raise InputError(f"{reading.path} is larger than the limit of {most // 2**20} MiB.")
+    if (found := reading.document(data.removeprefix(b"\xef\xbb\xbf"), shape)) is None:
+        raise InputError(f"{reading.path} is cut short, or is not a thread trace's.")
+    return found
 
 
 def fullest(path: Path) -> Path:
@@ -52,15 +67,27 @@ def fullest(path: Path) -> Path:
     return (table if path.name != TABLE and table.is_file() else path).absolute()
 
 
+def _statistics_beside(path: Path) -> list[Path]:
+    names = (path.parent.parent / f"stats_{path.parent.name}.csv", path.with_name("att_output.csv"))
+    return [name for name in names if path.name == TABLE and name.is_file()][:1]
+
+
 def read_instructions(files: Sequence[Path]) -> TableData:
     frames: dict[object, pl.DataFrame] = {}
     errors, remarks = [], []
-    for path in sorted(dict.fromkeys(map(fullest, files)), key=lambda path: path.suffix != ".json"):
+    paths = sorted(dict.fromkeys(map(fullest, files)), key=lambda path: path.suffix != ".json")
+    for path in paths:
         try:
             rows, damage = _read_one(path)
         except InputError as error:
             errors.append(error)
+            paths += _statistics_beside(path)
             continue
+        if damage and path.name == TABLE:
+            with suppress(InputError, IndexError):
+                whole = _statistics_beside(path)[0]
+                rows = _read_one(whole)[0]
+                damage = [f"{path} is cut short or damaged, so {whole.name} is read in its place."]
         remarks += damage
         # After a renaming, only their numbers tell that a folder and statistics are one trace.
         first = frames.setdefault(key := (rows.height, *rows.select(INSTRUCTION_COUNTS).sum().row(0)), rows)
@@ -80,7 +107,7 @@ def _read_one(path: Path) -> tuple[pl.DataFrame, list[str]]:
             "ROCm from 7.13), name its folder with --att-library-path, and run rocprofv3 --att again. "
             "Then open the ui_output folder or the stats file that it writes."
         )
-    rows, damage = (numbered_rows(path), []) if path.suffix == ".json" else _statistics(path)
+    rows, damage = numbered_rows(path) if path.suffix == ".json" else _statistics(path)
     rows = as_table("instructions", rows).with_columns(pl.col("object", *INSTRUCTION_COUNTS).fill_null(0))
     text, is_name = pl.col("text").str.strip_chars(), pl.col("text").str.starts_with(";")
     symbol = pl.when(is_name).then(text.str.strip_prefix(";").str.strip_chars()).forward_fill()
@@ -114,13 +141,18 @@ def _by_kernel(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def numbered_rows(path: Path) -> pl.DataFrame:
+def numbered_rows(path: Path) -> tuple[pl.DataFrame, list[str]]:
     """With the `index` by which wave files name them."""
     with suppress(OSError):
         if re.search(rb'"thread_trace"\s*:\s*false', path.with_name("filenames.json").read_bytes()):
             raise InputError(f"{path} holds PC samples for AMD's viewer. Open the run's own results file.")
-    rows = decode(path, _Table, limits.CODE_BYTES).code or []
-    return pl.DataFrame(rows, _ROW | dict.fromkeys(INSTRUCTION_COUNTS, int), orient="row", strict=False)
+    reading = Reading(path)
+    rows = [msgspec.structs.astuple(row) for row in decode(reading, _Table, limits.CODE_BYTES).code or ()]
+    if not rows and (reading.cut or reading.records):
+        raise InputError(f"{path} is cut short, or is not a thread trace's.")
+    schema = dict.fromkeys(_Row.__struct_fields__[2:], int) | {"source": str, "text": str}
+    frame = pl.DataFrame([(*row[2:], row[0]) for row in rows], schema, orient="row")
+    return frame, [notice.message for notice in reading.notices()]
 
 
 def _statistics(path: Path) -> tuple[pl.DataFrame, list[str]]:
@@ -143,7 +175,7 @@ def _statistics(path: Path) -> tuple[pl.DataFrame, list[str]]:
 def _concurrency(path: Path) -> float | None:
     """The waves' time over the time in which their SIMDs had any."""
     try:
-        engines = decode(path, dict[str, msgspec.Raw], 4 * limits.WAVE_BYTES)
+        engines = decode(reading := Reading(path), dict[str, msgspec.Raw], 4 * limits.WAVE_BYTES)
         raw = next(events for name, events in engines.items() if name.isdigit() and len(events) > 4)
         events = msgspec.json.decode(raw, type=list[list[int]])
         # Polars would make a series of each event's list, which takes ten times as long.
@@ -160,4 +192,4 @@ def _concurrency(path: Path) -> float | None:
         .select((waves * lasts).sum().alias("whole"), ((waves > 0) * lasts).sum().alias("busy"))
         .row(0)
     )
-    return whole / busy if busy and whole >= busy else None
+    return whole / busy if busy and whole >= busy and not reading.cut else None

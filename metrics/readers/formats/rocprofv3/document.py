@@ -4,18 +4,21 @@ import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import polars as pl
 
+from wavescope.arch.errors import InputError
 from wavescope.metrics.model.table import DIMENSIONS, SUBMISSION
 from wavescope.metrics.readers.formats.rocprofv3 import records
 from wavescope.metrics.readers.formats.rocprofv3.records import Extent, Recording
 from wavescope.metrics.readers.formats.sdk import agents, document
-from wavescope.metrics.readers.formats.sdk.document import KEY, Dispatch, Handle, Symbol, number_of
+from wavescope.metrics.readers.formats.sdk.document import KEY, Dispatch, Handle, Process, number_of
+from wavescope.metrics.readers.parsing.tolerant import Reading
 
 _BATCH_RECORDS = 1_000
+# Lists of records that are read here, with the events or with the samples, or that hold no GPU work.
+_KNOWN = re.compile(r"kernel_dispatch|\w+_api|memory_\w+|scratch_memory|pc_sample\w+|page_migration|kfd\w*")
 _LAUNCH_FIELDS = (
     "id",
     "gpu",
@@ -29,7 +32,7 @@ _LAUNCH_FIELDS = (
 )
 
 
-class _Reading(msgspec.Struct, gc=False):
+class _Value(msgspec.Struct, gc=False):
     counter_id: Handle | int
     value: float | None
 
@@ -46,25 +49,13 @@ class _Counter(msgspec.Struct, gc=False):
     name: str
 
 
-class _Callbacks(msgspec.Struct, frozen=True):
-    counter_collection: list[_Collection] = []
+class _Node(msgspec.Struct, frozen=True):
+    hostname: str | None = None
 
 
-class _Buffers(msgspec.Struct, frozen=True):
-    kernel_dispatch: list[Dispatch] = []
-
-
-class _Process(msgspec.Struct):
-    metadata: dict[str, Any] = {}
-    agents: list[dict[str, Any]] = []
-    counters: list[_Counter] = []
-    kernel_symbols: list[Symbol] = []
-    callback_records: _Callbacks = _Callbacks()
-    buffer_records: _Buffers = _Buffers()
-
-
-class _Document(msgspec.Struct):
-    processes: list[_Process] | _Process = msgspec.field(name=KEY)
+class _Metadata(msgspec.Struct):
+    node: _Node = _Node()
+    command: list[str] | str | None = None
 
 
 def recognises(path: Path) -> bool:
@@ -80,24 +71,27 @@ def extent(path: Path) -> Extent:
 
 def read(path: Path) -> list[Recording]:
     """One recording for each process that launched kernels."""
-    with document.explaining_faults(path):
-        processes = document.decode(path, _Document).processes
-        found = [
-            _recording(path, each) for each in (processes if isinstance(processes, list) else [processes])
-        ]
-    if not any(found):
+    reading = Reading(path)
+    found = [each for process in document.read_processes(reading) if (each := _recording(process, reading))]
+    if not found and reading.cut:
+        raise InputError(f"{path} is cut short before its first dispatch. Copy it again, or record it again.")
+    if not found:
         raise records.nothing_launched(path)
-    return [recording for recording in found if recording]
+    found[0].notices.extend(reading.notices())
+    return found
 
 
-def _recording(path: Path, process: _Process) -> Recording | None:
-    collections = process.callback_records.counter_collection
+def _recording(process: Process, reading: Reading) -> Recording | None:
+    collections = reading.listed(process.callback_records.get("counter_collection"), _Collection)
+    traced = reading.listed(process.buffer_records.get("kernel_dispatch"), Dispatch)
+    unknown = (raw for key, raw in process.buffer_records.items() if not _KNOWN.fullmatch(key))
+    reading.unknown += sum(len(reading.decode(raw, list[msgspec.Raw]) or ()) for raw in unknown)
     for each in collections:
         each.dispatch_data.stream_id = each.dispatch_data.stream_id or each.stream_id
-    dispatches = [*(each.dispatch_data for each in collections), *process.buffer_records.kernel_dispatch]
+    dispatches = [*(each.dispatch_data for each in collections), *traced]
     if not dispatches:
         return None
-    gpus = document.gpus_by_handle(process.agents)
+    gpus = process.gpus(reading)
     numbers = {handle: agents.number(gpu) for handle, gpu in gpus.items()}
     rows = [
         (
@@ -114,14 +108,21 @@ def _recording(path: Path, process: _Process) -> Recording | None:
         event=pl.int_range(pl.len())
     )
     launches = launches.join(_symbols(process), on="kernel", how="left", maintain_order="left")
+    launches = launches.with_columns(pl.col("name").fill_null(pl.format("(unnamed kernel {})", "kernel")))
+    counters = reading.listed(process.counters, _Counter)
     # Handles are unsigned 64-bit numbers; positions fit a column.
-    positions = {number_of(counter.id): index for index, counter in enumerate(process.counters)}
-    names = dict(enumerate(counter.name for counter in process.counters))
-    found, notices = records.as_pass(path, launches, _readings(collections, positions), names)
-    return Recording([found], list(gpus.values()), _about(process.metadata), notices)
+    positions = {number_of(counter.id): index for index, counter in enumerate(counters)}
+    names = dict(enumerate(counter.name for counter in counters))
+    found, notices = records.as_pass(reading.path, launches, _values(collections, positions, reading), names)
+    return Recording(
+        [found],
+        list(gpus.values()),
+        _about(reading.decode(process.metadata, _Metadata) or _Metadata()),
+        notices,
+    )
 
 
-def _symbols(process: _Process) -> pl.DataFrame:
+def _symbols(process: Process) -> pl.DataFrame:
     rows = [
         (s.kernel_id, s.arch_vgpr_count, s.accum_vgpr_count, s.sgpr_count, name)
         for s in process.kernel_symbols
@@ -131,22 +132,23 @@ def _symbols(process: _Process) -> pl.DataFrame:
     return pl.DataFrame(rows, schema, orient="row").unique("kernel")
 
 
-def _readings(collections: list[_Collection], positions: dict[int, int]) -> Iterator[pl.DataFrame]:
-    decoder = msgspec.json.Decoder(list[_Reading])
+def _values(
+    collections: list[_Collection], positions: dict[int, int], reading: Reading
+) -> Iterator[pl.DataFrame]:
+    def whole(collection: _Collection) -> list[_Value]:
+        # The sum of only some of a counter's instances would be a wrong number.
+        before = reading.records
+        values = reading.listed(collection.records, _Value)
+        return values if reading.records == before else []
+
     for start in range(0, len(collections), _BATCH_RECORDS):
-        batch = [decoder.decode(each.records) for each in collections[start : start + _BATCH_RECORDS]]
+        batch = [whole(each) for each in collections[start : start + _BATCH_RECORDS]]
         events = [event for event, readings in enumerate(batch, start) for _ in readings]
-        counters = [
-            positions.get(number_of(reading.counter_id), -1) for readings in batch for reading in readings
-        ]
-        values = [reading.value for readings in batch for reading in readings]
+        counters = [positions.get(number_of(each.counter_id), -1) for readings in batch for each in readings]
+        values = [each.value for readings in batch for each in readings]
         yield pl.DataFrame([events, counters, values], records.READINGS, orient="col")
 
 
-def _about(metadata: dict[str, Any]) -> dict[str, str]:
-    about = {}
-    if isinstance(node := metadata.get("node"), dict) and node.get("hostname"):
-        about["hostname"] = str(node["hostname"])
-    if command := metadata.get("command"):
-        about["command"] = shlex.join(map(str, command)) if isinstance(command, list) else str(command)
-    return about
+def _about(metadata: _Metadata) -> dict[str, str]:
+    command = shlex.join(metadata.command) if isinstance(metadata.command, list) else metadata.command
+    return {key: text for key, text in (("hostname", metadata.node.hostname), ("command", command)) if text}

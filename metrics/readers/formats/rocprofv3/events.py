@@ -4,19 +4,20 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import polars as pl
 
 from wavescope.arch.errors import InputError
 from wavescope.metrics.model.table import TableData, as_table
+from wavescope.metrics.readers.formats.rocprofv3 import rocpd
 from wavescope.metrics.readers.formats.rocprofv3.outputs import Output, is_output
 from wavescope.metrics.readers.formats.sdk import agents, document
-from wavescope.metrics.readers.formats.sdk.calls import kind_of_domain, read_calls
-from wavescope.metrics.readers.formats.sdk.document import Handle, Int, number_of
+from wavescope.metrics.readers.formats.sdk.calls import read_calls
+from wavescope.metrics.readers.formats.sdk.document import Handle, number_of
 from wavescope.metrics.readers.parsing import content, database, delimited
 from wavescope.metrics.readers.parsing.header import Kind, bare_name, known_columns
+from wavescope.metrics.readers.parsing.tolerant import Int, Reading
 
 _COPY_COLUMNS: dict[str, tuple[str, Kind]] = {
     **{"direction": ("name", "text"), "streamid": ("stream", "text"), "guid": ("process", "text")},
@@ -45,9 +46,12 @@ def find_files(output: Output) -> tuple[Path, ...]:
 
 def read_events(output: Output, files: Sequence[Path]) -> TableData:
     if output.kinds[0] == "rocpd":
-        return TableData(as_table("events", *_from_rocpd(output.lead, output.process)))
+        found, notices = rocpd.read_events(output.lead, output.process)
+        return TableData(as_table("events", *found), [notice.message for notice in notices])
     if output.kinds[0] == "json":
-        return TableData(as_table("events", *_from_json(output.lead)))
+        reading = Reading(output.lead)
+        events = as_table("events", *_from_json(reading))
+        return TableData(events, [notice.message for notice in reading.notices()])
     gpus = agents.read_gpus(output.files["agents"])[0] if "agents" in output.files else []
     frames, remarks = [], []
     for path in (path for path in files if path != output.files.get("agents")):
@@ -82,48 +86,16 @@ def _copy_table(path: Path, gpus: Sequence[agents.Agent]) -> delimited.Rows:
     return delimited.Rows(frame.with_columns(agents.renumber(ids, example, gpus)), damage)
 
 
-def _from_rocpd(path: Path, process: str | None) -> list[pl.DataFrame]:
-    """From its views, of which only these columns are read: a table beside them holds the environment."""
-    where, guid = ("WHERE '_' || replace(guid, '-', '_') = ?", [process]) if process else ("", [])
-    times = {"start": "start", "end": "`end`", "correlation": "stack_id"}
-    frames = []
-    with database.connect(path) as db:
-        if known := database.columns_of(db, "regions"):
-            message = (
-                "CASE WHEN category LIKE 'MARKER%' AND json_valid(extdata) THEN json_extract(extdata, "
-                "'$.message') END"
-            )
-            texts = {
-                "domain": "category",
-                "name": f"coalesce({message}, name)" if "extdata" in known else "name",
-            }
-            regions = database.select(db, f"regions {where}", times | {"thread": "tid"}, texts, guid)
-            frames.append(regions.with_columns(kind=kind_of_domain()))
-        if known := database.columns_of(db, "memory_copies"):
-            numbers = {"source": "src_agent_log_index", "target": "dst_agent_log_index"}
-            numbers |= {
-                field: name for field, name in (("bytes", "size"), ("stream", "stream_id")) if name in known
-            }
-            sides = (
-                f"CASE {end}_agent_type WHEN 'GPU' THEN 'DEVICE' ELSE 'HOST' END" for end in ("src", "dst")
-            )
-            direction = {"name": " || '_TO_' || ".join(sides)}
-            frames.append(
-                _copies(database.select(db, f"memory_copies {where}", times | numbers, direction, guid))
-            )
-    return frames
-
-
 class _Correlation(msgspec.Struct, frozen=True, gc=False):
     internal: Int | None = None
 
 
 class _Record(msgspec.Struct, gc=False):
+    start_timestamp: Int
+    end_timestamp: Int
     kind: int = -1
     operation: int = -1
     thread_id: Int | None = None
-    start_timestamp: Int | None = None
-    end_timestamp: Int | None = None
     correlation_id: _Correlation = _Correlation()
     bytes: Int | None = None
     stream_id: Handle | int = 0
@@ -131,16 +103,8 @@ class _Record(msgspec.Struct, gc=False):
     dst_agent_id: Handle | int = -1
 
 
-class _Buffers(msgspec.Struct, frozen=True):
-    hip_api: list[_Record] = []
-    hsa_api: list[_Record] = []
-    rccl_api: list[_Record] = []
-    marker_api: list[_Record] = []
-    memory_copy: list[_Record] = []
-
-
 class _Kind(msgspec.Struct):
-    operations: list[str] = []
+    operations: list[str | None] = []
 
 
 class _Text(msgspec.Struct):
@@ -148,37 +112,23 @@ class _Text(msgspec.Struct):
     value: str
 
 
-class _Strings(msgspec.Struct, frozen=True):
-    buffer_records: list[_Kind] = []
-    marker_api: list[_Text] = []
+def _from_json(reading: Reading) -> list[pl.DataFrame]:
+    process = next(iter(document.read_processes(reading)), document.Process())
+    gpus = {handle: agents.number(gpu) for handle, gpu in process.gpus(reading).items()}
+    # What is lost so far was reported with the dispatches.
+    reading.cut, reading.records, reading.values = False, 0, 0
+    kinds = enumerate(reading.listed(process.strings.get("buffer_records"), _Kind | None))
+    names = {(k, n): name for k, kind in kinds if kind for n, name in enumerate(kind.operations)}
+    texts = {text.key: text.value for text in reading.listed(process.strings.get("marker_api"), _Text)}
 
-
-class _Process(msgspec.Struct):
-    agents: list[dict[str, Any]] = []
-    buffer_records: _Buffers = _Buffers()
-    strings: _Strings = _Strings()
-
-
-class _Document(msgspec.Struct):
-    processes: list[_Process] | _Process = msgspec.field(name=document.KEY)
-
-
-def _from_json(path: Path) -> list[pl.DataFrame]:
-    with document.explaining_faults(path):
-        found = document.decode(path, _Document).processes
-        process = found[0] if isinstance(found, list) else found
-        gpus = {handle: agents.number(gpu) for handle, gpu in document.gpus_by_handle(process.agents).items()}
-    strings, own = process.strings, process.buffer_records
-    names = {
-        (k, n): name
-        for k, kind in enumerate(strings.buffer_records)
-        for n, name in enumerate(kind.operations)
-    }
-    texts: dict[int | None, str] = {text.key: text.value for text in strings.marker_api}
-
-    def frame(kind: str, records: list[_Record]) -> pl.DataFrame:
+    def frame(kind: str, *keys: str) -> pl.DataFrame:
+        records = [each for key in keys for each in reading.listed(process.buffer_records.get(key), _Record)]
         rows = [
-            ((texts.get(call) if kind == "range" else None) or names.get((r.kind, r.operation), "(unnamed)"),)
+            (
+                (texts.get(call) if kind == "range" else None)
+                or names.get((r.kind, r.operation))
+                or "(unnamed)",
+            )
             + (r.start_timestamp, r.end_timestamp, call, r.thread_id, r.bytes, number_of(r.stream_id) % 2**63)
             + (gpus.get(number_of(r.src_agent_id)), gpus.get(number_of(r.dst_agent_id)))
             for r in records
@@ -193,10 +143,10 @@ def _from_json(path: Path) -> list[pl.DataFrame]:
         pl.when(pl.col(end).is_null()).then(pl.lit("HOST")).otherwise(pl.lit("DEVICE"))
         for end in ("source", "target")
     )
-    copies = _copies(frame("copy", own.memory_copy).with_columns(name=pl.concat_str(sides, separator="_TO_")))
+    copies = _copies(frame("copy", "memory_copy").with_columns(name=pl.concat_str(sides, separator="_TO_")))
     return [
-        frame("call", own.hip_api),
-        frame("inner", own.hsa_api + own.rccl_api),
-        frame("range", own.marker_api),
+        frame("call", "hip_api"),
+        frame("inner", "hsa_api", "rccl_api"),
+        frame("range", "marker_api"),
         copies,
     ]

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 import polars as pl
 
+from wavescope.arch.errors import Notice
 from wavescope.metrics.readers.formats.samples.files import LAUNCHES, SAMPLES
 from wavescope.metrics.readers.formats.sdk import document
-from wavescope.metrics.readers.formats.sdk.document import Dispatch, Int, Symbol
+from wavescope.metrics.readers.formats.sdk.document import Dispatch, Process
+from wavescope.metrics.readers.parsing.tolerant import Int, Reading
 
 _BATCH_SAMPLES = 50_000
 
@@ -24,7 +27,7 @@ class _Snapshot(msgspec.Struct, frozen=True, gc=False):
 class _Record(msgspec.Struct, gc=False):
     dispatch_id: Int | None = None
     pc: _Address = _Address()
-    wave_issued: bool | int | None = None
+    wave_issued: bool | Annotated[int, msgspec.Meta(ge=0, le=1)] | None = None
     snapshot: _Snapshot = _Snapshot()
 
 
@@ -34,44 +37,26 @@ class _Sample(msgspec.Struct, gc=False):
     inst_index: int = -1
 
 
-class _Buffers(msgspec.Struct, frozen=True):
-    kernel_dispatch: list[Dispatch] = []
-    pc_sample_host_trap: list[_Sample] = []
-    pc_sample_stochastic: list[_Sample] = []
-
-
-class _Strings(msgspec.Struct, frozen=True):
-    pc_sample_instructions: list[str] = []
-    pc_sample_comments: list[str] = []
-
-
-class _Process(msgspec.Struct):
-    kernel_symbols: list[Symbol] = []
-    buffer_records: _Buffers = _Buffers()
-    strings: _Strings = _Strings()
-
-
-class _Document(msgspec.Struct):
-    processes: list[_Process] | _Process = msgspec.field(name=document.KEY)
-
-
-def processes(path: Path) -> Iterator[tuple[pl.DataFrame, Iterator[pl.DataFrame]]]:
-    """Each process's launches and its batches of samples."""
-    with document.explaining_faults(path):
-        found = document.decode(path, _Document).processes
-    for process in found if isinstance(found, list) else [found]:
+def processes(path: Path, notices: list[Notice]) -> Iterator[tuple[pl.DataFrame, Iterator[pl.DataFrame]]]:
+    """Each process's launches and its batches of samples. At the end, `notices` says what was lost."""
+    reading = Reading(path)
+    for process in document.read_processes(reading):
         names = {s.kernel_id: s.formatted_kernel_name or s.kernel_name for s in process.kernel_symbols}
         launches = [
             (each.dispatch_info.dispatch_id, names.get(each.dispatch_info.kernel_id) or None, None, None)
-            for each in process.buffer_records.kernel_dispatch
+            for each in reading.listed(process.buffer_records.get("kernel_dispatch"), Dispatch)
         ]
-        yield pl.DataFrame(launches, LAUNCHES, orient="row"), _batches(process)
+        yield pl.DataFrame(launches, LAUNCHES, orient="row"), _batches(process, reading)
+    notices += reading.notices()
 
 
-def _batches(process: _Process) -> Iterator[pl.DataFrame]:
-    samples = process.buffer_records.pc_sample_stochastic or process.buffer_records.pc_sample_host_trap
-    instructions = dict(enumerate(process.strings.pc_sample_instructions))
-    comments = dict(enumerate(process.strings.pc_sample_comments))
+def _batches(process: Process, reading: Reading) -> Iterator[pl.DataFrame]:
+    stochastic = reading.listed(process.buffer_records.get("pc_sample_stochastic"), _Sample)
+    samples = stochastic or reading.listed(process.buffer_records.get("pc_sample_host_trap"), _Sample)
+    instructions, comments = (
+        dict(enumerate(reading.listed(process.strings.get(key), str | None)))
+        for key in ("pc_sample_instructions", "pc_sample_comments")
+    )
     for start in range(0, len(samples), _BATCH_SAMPLES):
         rows = [
             (

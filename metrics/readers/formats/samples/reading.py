@@ -64,7 +64,7 @@ def _tally(file: SampleFile) -> Tally:
     if file.is_json:
         from wavescope.metrics.readers.formats.samples.document import processes
 
-        parts = processes(file.path)
+        parts = processes(file.path, notices)
     else:
         parts = iter([(_launches(file.trace, notices), _rows(file.path, notices))])
     key = ("name", *SITE, "issued", "reason")
@@ -75,8 +75,9 @@ def _tally(file: SampleFile) -> Tally:
             dispatches.append(batch.select("id", "name").unique())
             counts = [pl.concat(counts).group_by(key).sum()]
     if not counts or counts[0].is_empty():
+        cut = " It is cut short." if any(code == "damaged-file" for code, _ in notices) else ""
         raise InputError(
-            f"{file.path} holds no samples. Record a longer run, or lower --pc-sampling-interval."
+            f"{file.path} holds no samples.{cut} Record a longer run, or lower --pc-sampling-interval."
         )
     sampled = pl.concat(dispatches).sort("id", "name", nulls_last=True).unique("id", keep="first")
     tidy = counts[0].with_columns(pl.col("instruction").str.replace_all(r"\s+", " "))

@@ -1,26 +1,21 @@
-"""Decoding rocprofv3's JSON within the limits, and the records that dispatches and samples share."""
+"""Decoding rocprofv3's JSON within the limits, and the parts that its readers share."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from itertools import accumulate
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from wavescope.arch.errors import InputError
 from wavescope.metrics.readers.parsing import limits, streams
+from wavescope.metrics.readers.parsing.tolerant import NULL, Int, Reading, salvaged, too_deep
 
 KEY = "rocprofiler-sdk-tool"
 _BOM = b"\xef\xbb\xbf"
 _HEAD_BYTES = 2**16
-_BLOCK_BYTES = 2**24
 # Past this, a compressed file is measured before more of it is kept.
 _UNMEASURED_BYTES = 2**27
-
-T = TypeVar("T")
-Int = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
 
 
 class Handle(msgspec.Struct, frozen=True, gc=False):
@@ -75,44 +70,53 @@ class Symbol(msgspec.Struct, gc=False):
     sgpr_count: Int | None = None
 
 
+class Process(msgspec.Struct):
+    """Each list of records stays undecoded until a reader asks for it."""
+
+    metadata: msgspec.Raw = NULL
+    agents: list[dict[str, Any]] = []
+    counters: msgspec.Raw = NULL
+    kernel_symbols: list[Symbol] = []
+    strings: dict[str, msgspec.Raw] = {}
+    callback_records: dict[str, msgspec.Raw] = {}
+    buffer_records: dict[str, msgspec.Raw] = {}
+
+    def gpus(self, reading: Reading) -> dict[int, dict[str, Any]]:
+        """By their handles."""
+        gpus = [agent for agent in self.agents if agent.get("type") in (2, "GPU")]
+        handles = [reading.decode(msgspec.json.encode(gpu.get("id")), Handle | int) for gpu in gpus]
+        reading.records += handles.count(None)
+        return {number_of(key): gpu for key, gpu in zip(handles, gpus, strict=True) if key is not None}
+
+
+class _Document(msgspec.Struct):
+    processes: list[Process] | Process = msgspec.field(name=KEY)
+
+
 def head(path: Path) -> bytes:
     with streams.open_bytes(path) as stream:
         return stream.read(_HEAD_BYTES).removeprefix(_BOM).lstrip()
 
 
-@contextmanager
-def explaining_faults(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except RecursionError:
-        raise _too_deep(path) from None
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+def read_processes(reading: Reading) -> list[Process]:
+    found = reading.document(_content(reading.path), _Document, depth=2)
+    if found is None or (reading.records and not found.processes):
         raise InputError(
-            f"{path} is cut short, damaged or not rocprofv3's JSON ({error}). "
+            f"{reading.path} is cut short, damaged or not rocprofv3's JSON. "
             "Copy it again, or record with --output-format csv."
-        ) from None
-
-
-def decode(path: Path, shape: type[T]) -> T:
-    content = _content(path)
-    try:
-        return msgspec.json.decode(content, type=shape)
-    except msgspec.DecodeError:
-        # A derived counter that divides by zero can be written as NaN, which is not JSON.
-        mended, count = re.subn(rb'"value"\s*:\s*-?(?:NaN|Infinity)', b'"value":null', content)
-        if not count:
-            raise
-        return msgspec.json.decode(mended, type=shape)
+        )
+    return found.processes if isinstance(found.processes, list) else [found.processes]
 
 
 def _content(path: Path) -> bytearray:
     brackets = re.sub(rb'"(?:[^"\\]|\\.)*+"?|[^\[\]{}"]+', b"", head(path))
     if max(accumulate(1 if mark in b"[{" else -1 for mark in brackets), default=0) > limits.JSON_NESTING:
-        raise _too_deep(path)
+        raise too_deep(path)
     content, most, size = bytearray(), streams.most_bytes(path), path.stat().st_size
     with streams.open_bytes(path) as stream:
+        blocks = salvaged(stream)
         while max(size, len(content)) <= limits.JSON_BYTES:
-            if not (block := stream.read(_BLOCK_BYTES)):
+            if not (block := next(blocks, b"")):
                 return content
             content += block if content else block.removeprefix(_BOM)
             streams.check_size(path, len(content), most)
@@ -124,18 +128,5 @@ def _content(path: Path) -> bytearray:
     )
 
 
-def _too_deep(path: Path) -> InputError:
-    return InputError(
-        f"{path} nests more than the limit of {limits.JSON_NESTING} levels deep. "
-        "Check that it is rocprofv3's own JSON."
-    )
-
-
 def number_of(key: Handle | int) -> int:
     return key if isinstance(key, int) else key.handle
-
-
-def gpus_by_handle(agents: Sequence[dict[str, Any]]) -> dict[int, dict[str, Any]]:
-    """Raises msgspec.ValidationError if a GPU has no id."""
-    gpus = (agent for agent in agents if agent.get("type") in (2, "GPU"))
-    return {number_of(msgspec.convert(gpu.get("id"), Handle | int)): gpu for gpu in gpus}

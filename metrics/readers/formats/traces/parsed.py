@@ -6,6 +6,7 @@ from typing import NamedTuple
 import polars as pl
 
 from wavescope.arch.errors import InputError, Notice
+from wavescope.metrics.checks.kinds import kind_of_name
 from wavescope.metrics.model.passes import Loaded, Pass
 from wavescope.metrics.model.table import RankData, as_table
 from wavescope.metrics.readers.counters import passes
@@ -25,6 +26,12 @@ def parsed(
     notices: list[Notice],
 ) -> Parsed:
     """`kernels` has fields of the dispatch table. Without ids, they are numbered as they start, from 1."""
+    # The HIP runtime files some copies and fills among the kernels. They have no launch size.
+    kernels = kernels.with_columns(kind=kind_of_name(pl.col("name")))
+    moves = pl.col("kind").is_in(["copy", "fill"])
+    if "grid_x" in kernels.columns:
+        moves &= pl.col("grid_x").fill_null(0) == 0
+    events, kernels = [*events, kernels.filter(moves)], kernels.filter(~moves)
     if kernels.is_empty():
         cut = " It is also cut short." if any(code == "damaged-file" for code, _ in notices) else ""
         raise InputError(

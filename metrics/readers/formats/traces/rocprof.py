@@ -12,26 +12,27 @@ from wavescope.metrics.readers.formats.rocprof import rocminfo
 from wavescope.metrics.readers.formats.traces.chrome import Trace
 from wavescope.metrics.readers.formats.traces.parsed import Parsed, parsed
 from wavescope.metrics.readers.parsing import columns
+from wavescope.metrics.readers.parsing.tolerant import Int
 
 # Its lanes, which it gives as process ids. Those from BARRIERS on are not work.
 RANGES, COPIES, HIP, HSA, FIRST_GPU, BARRIERS = 0, 1, 2, 3, 6, 518
 
 
 class _Args(msgspec.Struct, gc=False, frozen=True):
-    start: int | None = msgspec.field(name="BeginNs", default=None)
-    end: int | None = msgspec.field(name="EndNs", default=None)
-    device: int | None = msgspec.field(name="dev-id", default=None)
-    gpu: int | None = msgspec.field(name="gpu-id", default=None)
-    queue: int | None = msgspec.field(name="queue-id", default=None)
+    start: Int | None = msgspec.field(name="BeginNs", default=None)
+    end: Int | None = msgspec.field(name="EndNs", default=None)
+    device: Int | None = msgspec.field(name="dev-id", default=None)
+    gpu: Int | None = msgspec.field(name="gpu-id", default=None)
+    queue: Int | None = msgspec.field(name="queue-id", default=None)
 
 
 class _Event(msgspec.Struct, gc=False):
     ph: str = ""
-    name: str = ""
-    pid: int = -1
-    tid: int = 0
+    name: str | None = None
+    pid: Int = -1
+    tid: Int = 0
     ts: float = 0
-    id: int | None = None
+    id: Int | None = None
     args: _Args = _Args()
 
 
@@ -43,20 +44,22 @@ def read(path: Path, table: Path | None = None) -> Parsed:
     """`table` is the CSV file of the same run, which has the launches' ids, sizes and registers."""
     trace = Trace(path, _Event, ("otherData",))
     frame = pl.concat(map(_frame, trace.pieces()))
-    lane, name = pl.col("lane"), pl.col("name")
-    records = frame.filter(ph="X").drop_nulls(["start", "end"]).with_row_index("record")
+    lane = pl.col("lane")
+    spans = frame.filter((pl.col("ph") == "X") | pl.col("end").is_not_null())
+    records = spans.filter(lane >= 0).drop_nulls(["name", "start", "end"]).with_row_index("record")
+    trace.reading.records += spans.height - records.height
+    trace.reading.unknown += records.filter(lane.is_between(HSA, FIRST_GPU, closed="none")).height
     host = records.filter(lane.is_in([RANGES, HIP, HSA])).with_columns(
         kind=lane.replace_strict({RANGES: "range", HIP: "call", HSA: "inner"}), correlation="record"
     )
     work = _linked(records.filter((lane == COPIES) | lane.is_between(FIRST_GPU, BARRIERS - 1)), host, frame)
     work = work.with_columns(gpu=pl.coalesce("gpu", pl.when(lane >= FIRST_GPU).then(lane - FIRST_GPU)))
     gpus = work["gpu"].drop_nulls().unique().to_list()
-    is_transfer = (lane == COPIES) | name.str.contains(r"^(Copy\w+To\w+|FillBuffer)$")
-    transfers = work.filter(is_transfer).with_columns(
-        kind=pl.when(name == "FillBuffer").then(pl.lit("fill")).otherwise(pl.lit("copy")),
+    transfers = work.filter(lane == COPIES).with_columns(
+        kind=pl.when(name="FillBuffer").then(pl.lit("fill")).otherwise(pl.lit("copy")),
         gpu=pl.col("gpu").fill_null(gpus[0]) if len(gpus) == 1 else pl.col("gpu"),
     )
-    kernels = work.filter(~is_transfer)
+    kernels = work.filter(lane != COPIES)
     if table and (header := columns.sniff(table)):
         launches = (
             wide.read_pass(header, lambda name: False)[0]
@@ -66,7 +69,7 @@ def read(path: Path, table: Path | None = None) -> Parsed:
         kernels = kernels.join(launches, "start", "left")
         kernels = kernels.drop("id") if kernels["id"].has_nulls() else kernels
     system, notices = rocminfo.from_flattened(trace.about.get("otherData"), gpus, path)
-    return parsed(path, kernels, [host, transfers], system, trace.notices + notices)
+    return parsed(path, kernels, [host, transfers], system, trace.reading.notices() + notices)
 
 
 def _frame(events: list[_Event]) -> pl.DataFrame:

@@ -1,19 +1,21 @@
 """torch.profiler's JSON."""
 
 import re
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 import polars as pl
 
 from wavescope.arch.catalogue.traces import trace_spec
-from wavescope.arch.devices import models
 from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.model.table import DIMENSIONS
 from wavescope.metrics.readers.formats.traces.chrome import Trace
 from wavescope.metrics.readers.formats.traces.parsed import Parsed, parsed
 from wavescope.metrics.readers.parsing import streams
+from wavescope.metrics.readers.parsing.tolerant import NULL, Int, Reading
 
 # By category, today's and older ones. Python's stacks, most of a file, are not among them.
 _KINDS = {
@@ -24,105 +26,257 @@ _KINDS = {
     **dict.fromkeys(("cpu_op", "Operator"), "operator"),
     "user_annotation": "range",
 }
+_UNUSED = {"python_function", "ac2g", "fwdbwd", "gpu_user_annotation", "cpu_instant_event", "Trace"}
+_UNUSED |= {"overhead", "cuda_sync", "cuda_event", "external_correlation", "cuda_profiler_range"}
 _SIGNS = (b'ernel"', b"emcpy", b"emset", b'"cuda_', b'"Runtime"', b'"cpu_op"', b'"Operator"', b'_annotation"')
 _SDK, _CUPTI = "rocprofiler-sdk_version", "cupti_version"
-_RANK = re.compile(rb'"distributedInfo"\s*:\s*\{[^\[\]{}]*?"rank"\s*:\s*(\d{1,7})')
-_NULL = msgspec.Raw(b"null")
+_STATED = re.compile(rb'"distributedInfo"\s*:\s*\{((?:[^{}]|\{[^{}]*\})*)')
+_Microseconds = Annotated[float, msgspec.Meta(ge=-4e15, le=4e15)]
+_ON_GPU = ("kernel", "copy", "fill")
+# SGLang's merger puts a label such as [TP01-DP00] before each pid.
+_LABEL = r"^(\[[^\]]*\]) "
 LARGEST_WORKGROUP = 1024
 
 
 class _Event(msgspec.Struct, gc=False):
     cat: str | None = None
     ph: str | None = None
-    name: msgspec.Raw = _NULL
-    ts: float | None = None
-    dur: float | None = None
+    name: msgspec.Raw = NULL
+    ts: _Microseconds | None = None
+    dur: _Microseconds | None = None
+    pid: int | str | None = None
     tid: int | str | None = None
-    args: msgspec.Raw = _NULL
+    args: msgspec.Raw = NULL
 
 
-class _Args(msgspec.Struct, gc=False):
-    """The only arguments that are kept. Others are the user's own."""
+class _Call(msgspec.Struct, gc=False):
+    correlation: Int | None = None
+    bytes: Int | None = None
 
-    device: int | None = None
-    stream: int | None = None
-    correlation: int | None = None
-    bytes: int | None = None
-    grid: tuple[int, int, int] | None = None
-    block: tuple[int, int, int] | None = None
+
+class _Work(_Call, gc=False):
+    device: Int | None = None
+    stream: Int | None = None
+    grid: tuple[Int, Int, Int] | None = None
+    block: tuple[Int, Int, Int] | None = None
+
+
+class _Operator(msgspec.Struct, gc=False):
     dims: Any = msgspec.field(name="Input Dims", default=None)
     types: Any = msgspec.field(name="Input type", default=None)
-    inputs: list[Any] | None = msgspec.field(name="Concrete Inputs", default=None)
+    inputs: Any = msgspec.field(name="Concrete Inputs", default=None)
 
 
-_SCHEMA: dict[str, Any] = {"kind": str, "name": str, "ts": float, "dur": float, "thread": str}
-_SCHEMA |= dict.fromkeys(("gpu", "stream", "correlation", "bytes"), int) | dict.fromkeys(
-    ("dims", "types", "flags"), str
-)
+class Stated(NamedTuple):
+    rank: int | None = None
+    world_size: int | None = None
 
 
-def stated_rank(path: Path, thorough: bool) -> int | None:
-    """It usually stands before the events. To be `thorough` is to look through the whole file."""
+class Survey(NamedTuple):
+    stated: Stated
+    # One for each process that ran kernels: its rank, if a merged file labels it.
+    ranks: tuple[int | None, ...] = ()
+    # From the first kernel to the last, in nanoseconds on the wall clock.
+    span: tuple[int, int] | None = None
+    has_kernels: bool = False
+
+
+class _Decoded(NamedTuple):
+    # `part` is the place of a row's process in `ranks`.
+    frame: pl.DataFrame
+    ranks: tuple[int | None, ...]
+    about: dict[str, Any]
+    notices: list[Notice]
+
+
+def _search(path: Path, pattern: re.Pattern[bytes], thorough: bool) -> re.Match[bytes] | None:
     tail = b""
-    try:
-        with streams.open_bytes(path) as stream:
-            while block := stream.read(2**22 if tail else 2**16):
-                if b"distributedInfo" in (text := tail + block) and (found := _RANK.search(text)):
-                    return int(found[1])
-                if not thorough:
-                    break
-                tail = block[-4096:]
-    except InputError:
-        pass
+    with suppress(InputError), streams.open_bytes(path) as stream:
+        while block := stream.read(2**22 if tail else 2**16):
+            if found := pattern.search(text := tail + block):
+                return pattern.search(text[found.start() :] + stream.read(2**16))
+            if not thorough:
+                break
+            tail = block[-4096:]
     return None
 
 
-def read(path: Path) -> Parsed:
-    trace = Trace(path, _Event, ("deviceProperties", _SDK, _CUPTI))
-    pieces = ([e for e in piece if e.cat in _KINDS and e.ph == "X"] for piece in trace.pieces(_SIGNS))
-    try:
-        frame = pl.concat([_frame(events) for events in pieces], rechunk=True)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-        raise InputError(f"{path} has events that torch.profiler does not write. Use its own file.") from None
+def stated(path: Path, thorough: bool) -> Stated:
+    """It usually stands before the events. To be `thorough` is to look through the whole file."""
+    found = _search(path, _STATED, thorough)
+    own = re.sub(rb"\{[^{}]*\}", b"", found[1]) if found else b""
+    numbers = (re.search(rb'"%b"\s*:\s*"?(\d{1,7})' % key.encode(), own) for key in Stated._fields)
+    return Stated(*(int(number[1]) if number else None for number in numbers))
+
+
+def stated_rank(path: Path, thorough: bool) -> int | None:
+    return stated(path, thorough).rank
+
+
+def has_kernels(path: Path) -> bool:
+    return bool(_search(path, re.compile(rb'"cat"\s*:\s*"[Kk]ernel"'), thorough=True))
+
+
+def survey(path: Path) -> Survey:
+    """This decodes the whole file, which a `read` straight after it does not do again."""
+    with suppress(InputError, OSError):
+        frame, ranks, about, _ = _decoded(path)
+        first, last = frame.filter(kind="kernel").select(pl.min("start"), pl.max("end")).row(0)
+        if first is not None:
+            base = base if isinstance(base := about.get("baseTimeNanoseconds"), int) else 0
+            return Survey(stated(path, "distributedInfo" in about), ranks, (base + first, base + last), True)
+    return Survey(stated(path, thorough=False))
+
+
+def read(path: Path, part: int | None = None) -> Parsed:
+    """`part` is the place of one process in `Survey.ranks`."""
+    frame, ranks, about, notices = _decoded(path)
+    if part in (None, len(ranks) - 1):
+        _decode.cache_clear()
+    if part is not None:
+        frame = frame.filter(part=part)
+    elif len(ranks) > 1:
+        # Correlation ids count within a process.
+        frame = frame.with_columns(pl.col("correlation") + pl.col("part") * 2**40)
+    kernels, events = frame.filter(kind="kernel"), frame.filter(pl.col("kind") != "kernel")
+    gpus = kernels["gpu"].drop_nulls().value_counts().sort("count", "gpu", descending=[True, False])["gpu"]
+    if _SDK in about and len(gpus):
+        events = _with_copies_at_their_source(events, kernels, gpus)
+    system, more = _device(about, gpus.to_list())
+    return parsed(path, _with_sizes(kernels, events, _SDK in about), [events], system, notices + more)
+
+
+def _decoded(path: Path) -> _Decoded:
+    with streams.open_bytes(path):
+        status = path.stat()
+    return _decode(path, (status.st_ino, status.st_size, status.st_ctime_ns))
+
+
+@lru_cache(maxsize=1)
+def _decode(path: Path, version: object) -> _Decoded:
+    trace = Trace(path, _Event, ("deviceProperties", "distributedInfo", "baseTimeNanoseconds", _SDK, _CUPTI))
+    reading = trace.reading
+    frame = pl.concat([_frame(piece, reading) for piece in trace.pieces(_SIGNS)], rechunk=True)
+    if frame.is_empty() and _search(path, re.compile(rb'"desc"\s*:\s*"KernelExecution"'), thorough=True):
+        raise InputError(f"{path} was converted from rpd's database for a viewer. Open the .rpd file itself.")
     # Each time is rounded to nanoseconds by itself. A float cannot hold a whole timestamp in those.
-    ts, whole = pl.col("ts"), pl.col("ts").floor()
-    start = whole.cast(pl.Int64, strict=False) * 1000 + ((ts - whole) * 1000).round().cast(
-        pl.Int64, strict=False
+    ts, whole, kind = pl.col("ts"), pl.col("ts").floor(), pl.col("kind")
+    start = whole.cast(pl.Int64) * 1000 + ((ts - whole) * 1000).round().cast(pl.Int64)
+    thread = pl.col("thread")
+    usable = frame.drop_nulls(["name", "ts", "dur"]).filter((pl.col("name") != "") | (kind != "kernel"))
+    reading.records += frame.height - usable.height
+    # An operation's lane is its GPU, too.
+    lane = pl.when(kind.is_in(_ON_GPU)).then(pl.col("pid").cast(pl.Int64, strict=False))
+    frame = usable.with_columns(
+        start=start,
+        end=start + (pl.col("dur") * 1000).round().cast(pl.Int64),
+        thread=thread.cast(pl.Int64, strict=False).fill_null(-thread.rank("dense").cast(pl.Int64)),
+        gpu=pl.coalesce("gpu", lane),
     )
-    end = start + (pl.col("dur") * 1000).round().cast(pl.Int64, strict=False)
-    thread = (
-        pl.col("thread")
-        .cast(pl.Int64, strict=False)
-        .fill_null(-pl.col("thread").rank("dense").cast(pl.Int64))
-    )
-    frame = frame.with_columns(start=start, end=end, thread=thread).drop_nulls(["start", "end"])
-    is_kernel = pl.col("kind") == "kernel"
-    events = frame.filter(~is_kernel)
-    system, notices = _device(trace.about)
-    kernels = _with_sizes(frame.filter(is_kernel), events, _SDK in trace.about)
-    return parsed(path, kernels, [events], system, trace.notices + notices)
+    frame, ranks, notices = _by_process(frame, path)
+    return _Decoded(frame, ranks, trace.about, reading.notices() + notices)
 
 
-def _frame(events: list[_Event]) -> pl.DataFrame:
-    def decode(raws: list[msgspec.Raw], kind: Any) -> list[Any]:
-        text = (b"[" + b",".join(raws) + b"]").decode(errors="replace")
-        return msgspec.json.decode(text, type=list[kind | None], strict=False)
+def _frame(piece: list[_Event], reading: Reading) -> pl.DataFrame:
+    """Only the arguments that we use are decoded. The others, and all of a range's, are the user's own."""
+
+    def decode(raws: list[msgspec.Raw], shape: Any) -> list[Any]:
+        text = (b"[" + b",".join(raws) + b"]").decode(errors="replace").encode()
+        return reading.decode(text, list[shape | None]) or [None] * len(raws)
 
     def as_json(value: object) -> str | None:
-        return msgspec.json.encode(value).decode() if value else None
+        return msgspec.json.encode(value).decode() if value and isinstance(value, list) else None
 
-    names, nothing, attention = decode([e.name for e in events], str), _Args(), trace_spec().attention
-    # A range's arguments are whatever its author chose.
-    arguments = decode([_NULL if e.cat == "user_annotation" else e.args for e in events], _Args)
-    rows = [
-        (_KINDS[e.cat or ""], name, e.ts, e.dur, str(e.tid), a.device, a.stream, a.correlation, a.bytes)
-        + (as_json(a.dims), as_json(a.types))
-        + (as_json([each == "True" for each in a.inputs or ()]) if name in attention else None,)
-        + (a.grid + a.block if a.grid and a.block else (None,) * 6)
-        for e, name, given in zip(events, names, arguments, strict=True)
-        for a in [given or nothing]
+    def arguments(shape: Any, *wanted: str) -> list[Any]:
+        raws = [e.args for e, kind in zip(events, kinds, strict=True) if kind in wanted]
+        return [each or shape() for each in decode(raws, shape)]
+
+    def spread(rows: list[Any], schema: dict[str, Any], *wanted: str) -> pl.DataFrame:
+        found = pl.DataFrame(rows, schema, orient="row")
+        return found.with_columns(frame.filter(pl.col("kind").is_in(wanted))["row"])
+
+    piece = [e for e in piece if e.cat not in _UNUSED]
+    reading.unknown += sum(e.ph == "X" and e.cat not in _KINDS for e in piece)
+    events = [e for e in piece if e.cat in _KINDS]
+    kinds = [_KINDS[e.cat or ""] for e in events]
+    columns = {
+        "kind": kinds,
+        "name": decode([e.name for e in events], str),
+        "ts": [e.ts for e in events],
+        "dur": [e.dur for e in events],
+        "pid": [None if e.pid is None else str(e.pid) for e in events],
+        "thread": [str(e.tid) for e in events],
+    }
+    schema = dict.fromkeys(columns, pl.String) | dict.fromkeys(("ts", "dur"), pl.Float64)
+    frame = pl.DataFrame(columns, schema).with_row_index("row")
+    attention, named = trace_spec().attention, frame.filter(kind="operator")["name"]
+    operators = [
+        (as_json(a.dims), as_json(a.types), as_json([each == "True" for each in inputs]) if inputs else None)
+        for a, name in zip(arguments(_Operator, "operator"), named, strict=True)
+        for inputs in [a.inputs if name in attention and isinstance(a.inputs, list) else ()]
     ]
-    return pl.DataFrame(rows, _SCHEMA | dict.fromkeys(DIMENSIONS, int), orient="row", strict=False)
+    work = [
+        (
+            a.correlation,
+            a.bytes,
+            a.device,
+            a.stream,
+            *(a.grid + a.block if a.grid and a.block else [None] * 6),
+        )
+        for a in arguments(_Work, *_ON_GPU)
+    ]
+    calls = [(a.correlation, a.bytes) for a in arguments(_Call, "call")]
+    parts = [
+        spread(work, dict.fromkeys(("correlation", "bytes", "gpu", "stream", *DIMENSIONS), int), *_ON_GPU),
+        spread(calls, dict.fromkeys(("correlation", "bytes"), int), "call"),
+        spread(operators, dict.fromkeys(("dims", "types", "flags"), str), "operator"),
+    ]
+    return frame.join(pl.concat(parts, how="diagonal"), "row", "left", maintain_order="left").drop("row")
+
+
+def _by_process(frame: pl.DataFrame, path: Path) -> tuple[pl.DataFrame, tuple[int | None, ...], list[Notice]]:
+    """Adds `part`. An operation's pid is its GPU, so its process has to be found from the calls."""
+    pid, owner, is_call = pl.col("pid"), pl.col("owner"), pl.col("kind") == "call"
+    labels = frame.select(pid.unique().str.extract(_LABEL).drop_nulls().unique())["pid"]
+    hosts = frame.filter(is_call).select("correlation", "pid").drop_nulls().unique()
+    # One call with an odd pid is no process.
+    hosts = hosts.filter(pl.len().over("pid") > 1)
+    if len(labels) > 1:
+        frame = frame.with_columns(owner=pid.str.extract(_LABEL).forward_fill().backward_fill())
+    elif hosts["pid"].n_unique() > 1:
+        # Where two processes use an id, only the order tells: mergers write one process after another.
+        sure = hosts.unique("correlation", keep="none").rename({"pid": "owner"})
+        own = pl.when(~pl.col("kind").is_in(_ON_GPU) & pid.is_in(hosts["pid"].implode())).then(pid)
+        frame = frame.join(sure, "correlation", "left", maintain_order="left")
+        frame = frame.with_columns(owner=pl.coalesce(own, owner).forward_fill().backward_fill())
+        in_blocks = frame["owner"].rle().len() == frame["owner"].n_unique()
+        lanes = frame.filter(kind="kernel").select("pid", "owner").unique()
+        one_each = lanes["pid"].is_unique().all() and lanes["owner"].n_unique() == hosts["pid"].n_unique()
+        if sure.height < hosts.height and not in_blocks and not one_each:
+            message = (
+                f"{path.name} mixes processes that use the same correlation ids, so their kernels have no "
+                "operators. Open the processes' own files."
+            )
+            known = pl.when(pl.col("correlation").is_in(sure["correlation"].implode())).then("correlation")
+            return frame.with_columns(known, part=0), (None,), [Notice("mixed-processes", message)]
+    else:
+        return frame.with_columns(part=0), (None,), []
+    owners = sorted(frame.filter(kind="kernel")["owner"].unique(), key=lambda name: (len(name), name))
+    ranks = [int(found[1]) if (found := re.match(r"\[TP(\d{1,7})", name)) else None for name in owners]
+    part = owner.replace_strict(owners, range(len(owners)), default=None, return_dtype=pl.Int64)
+    distinct = len(set(ranks)) == len(ranks)
+    return frame.with_columns(part=part), tuple(rank if distinct else None for rank in ranks), []
+
+
+def _with_copies_at_their_source(
+    events: pl.DataFrame, kernels: pl.DataFrame, gpus: pl.Series
+) -> pl.DataFrame:
+    """This back end gives a copy the index of its destination, which may be a CPU's."""
+    homes = kernels.select("stream", home="gpu").drop_nulls().unique().unique("stream", keep="none")
+    name, idle = pl.col("name"), ~pl.col("gpu").is_in(gpus.implode())
+    away = (pl.col("kind") == "copy") & (name.str.contains("[DH]toH") | (name.str.contains("DtoD") & idle))
+    events = events.join(homes, "stream", "left", maintain_order="left")
+    return events.with_columns(gpu=pl.when(away).then(pl.col("home").fill_null(gpus[0])).otherwise("gpu"))
 
 
 def _with_sizes(kernels: pl.DataFrame, events: pl.DataFrame, by_sdk: bool) -> pl.DataFrame:
@@ -131,8 +285,10 @@ def _with_sizes(kernels: pl.DataFrame, events: pl.DataFrame, by_sdk: bool) -> pl
     if by_sdk:
         # One release of this back end swaps the two, and then counts work-items.
         swapped = kernels.select((block[0] * block[1] * block[2] > LARGEST_WORKGROUP).any()).item()
-        sizes = [*block, *grid] if swapped else [pl.lit(None, pl.Int64)] * 6
-        return kernels.with_columns(size.alias(name) for size, name in zip(sizes, DIMENSIONS, strict=True))
+        could_be = (grid[0] * grid[1] * grid[2] % 32 == 0) & (block[0] >= grid[0])
+        if swapped or kernels.select(could_be.all()).item():
+            sizes = [*block, *grid] if swapped else [pl.lit(None, pl.Int64)] * 6
+            return kernels.with_columns(s.alias(name) for s, name in zip(sizes, DIMENSIONS, strict=True))
     calls = events.filter(kind="call").select("correlation", call="name").unique("correlation")
     kernels = kernels.join(calls, "correlation", "left", maintain_order="left")
     in_items = pl.col("call").str.contains("ExtModuleLaunch|HccModuleLaunch")
@@ -142,24 +298,36 @@ def _with_sizes(kernels: pl.DataFrame, events: pl.DataFrame, by_sdk: bool) -> pl
     )
 
 
-def _device(about: dict[str, Any]) -> tuple[dict[str, str], list[Notice]]:
+def _device(about: dict[str, Any], used: list[int]) -> tuple[dict[str, str], list[Notice]]:
+    """`used` has the GPUs that ran kernels, the busiest first."""
     listed = about.get("deviceProperties")
-    gpu = listed[0] if isinstance(listed, list) and listed and isinstance(listed[0], dict) else {}
+    listed = [gpu for gpu in listed if isinstance(gpu, dict)] if isinstance(listed, list) else []
+    # With roctracer the kernels' ids may count CPUs too, and then any of the GPUs may be meant.
+    listed = [gpu for number in used for gpu in listed if gpu.get("id") == number] or listed
+    gpu = listed[0] if listed else {}
+    kinds = list(
+        dict.fromkeys(
+            f"{each.get('name')!s:.60} ({each.get('numSms')!s:.6} multiprocessors)" for each in listed
+        )
+    )
+    mixed = (
+        f"The kernels may have run on different GPUs: {'; '.join(kinds)}. Peaks and utilizations assume "
+        "the first. Choose another with --gpu-id and --device."
+    )
     name = str(gpu.get("name") or "")
     if _CUPTI in about or "nvidia" in name.lower():
         message = (
             f"This trace is from {name[:60] or 'an NVIDIA GPU'}. Its times are shown, but no peaks or causes."
         )
         return {"gpu_model": name}, [Notice("other-vendor", message)]
-    version = f"{gpu.get('computeMajor')}.{gpu.get('computeMinor')}"
-    arch = (
-        str(gpu.get("gcnArchName") or "")
-        or models.read_name(name)[0]
-        or trace_spec().compute_versions.get(version)
-    )
+    # With 32 lanes to a wave, HIP counts pairs of CUs.
+    cus = gpu.get("numSms")
+    cus = cus * (2 if gpu.get("warpSize") == 32 else 1) if isinstance(cus, int) else None
+    notices = [Notice("mixed-devices", mixed)] if kinds[1:] else []
     record = {
         "gpu_model": name,
-        "gpu_arch": arch,
-        "cu_per_gpu": gpu.get("numSms") if gpu.get("warpSize") != 32 else None,
+        "gpu_arch": gpu.get("gcnArchName"),
+        "compute_version": "computeMajor" in gpu and f"{gpu['computeMajor']}.{gpu.get('computeMinor')}",
+        "cu_per_gpu": cus,
     }
-    return {column: str(value) for column, value in record.items() if value}, []
+    return {column: str(value) for column, value in record.items() if value}, notices
