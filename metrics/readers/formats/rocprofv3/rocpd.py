@@ -39,7 +39,7 @@ _BATCH_ROWS = 250_000
 # A batch comes as three strings for polars to split: making a Python tuple of each row takes far longer.
 # quote() keeps all of a fraction's digits.
 _BATCH = """
-    SELECT group_concat(ifnull(event_id + 0, -1)), group_concat(ifnull(pmc_id + 0, -1)), group_concat(
+    SELECT group_concat(ifnull(event_id{mend}, -1)), group_concat(ifnull(pmc_id{mend}, -1)), group_concat(
         CASE WHEN value = CAST(value AS INTEGER) THEN CAST(value AS INTEGER)
         WHEN value = CAST(value AS REAL) THEN quote(value + 0) ELSE '' END)
     FROM {table} WHERE id BETWEEN ? AND ?
@@ -226,8 +226,14 @@ class _Process:
 
     def _readings(self, ids: tuple[int, int]) -> pl.DataFrame:
         with closing(self._database.another()) as database:
-            texts = database.execute(_BATCH.format(table=self._table("pmc_event")), ids).fetchone()
-        cells = [pl.Series([text or ""]).str.split(",")[0] for text in texts]
+            # Text with a comma in an id shifts the cells. Adding 0 mends that, but is slower.
+            for mend in ("", " + 0"):
+                texts = database.execute(
+                    _BATCH.format(table=self._table("pmc_event"), mend=mend), ids
+                ).fetchone()
+                cells = [pl.Series([text or ""]).str.split(",")[0] for text in texts]
+                if len(set(map(len, cells))) == 1:
+                    break
         frame = pl.DataFrame(dict(zip(records.READINGS, cells, strict=True)))
         return frame.cast(records.READINGS, strict=False)
 
