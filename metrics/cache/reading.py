@@ -21,9 +21,14 @@ class Reading:
         # Whether the source's files alone decided the result. Only then may it be stored.
         self.repeatable = True
 
+    def _read(self, wanted: Wanted) -> LoadedRank:
+        # The checks read all but the per-channel counters.
+        data = self._source.read(lambda name: "[" not in name or wanted(name))
+        return LoadedRank(check_rank(data), self._source.rank)
+
     def first(self, wanted: Wanted) -> Outline:
         with watch.watching() as seen:
-            self.rank = LoadedRank(check_rank(self._source.read(wanted)), self._source.rank)
+            self.rank = self._read(wanted)
         self.faults = seen.faults
         self.repeatable = not seen.faults and seen.files <= set(self._source.files)
         self.parts = set(parts_of(tuple(self.rank.outline.columns)).wanted(wanted))
@@ -31,12 +36,9 @@ class Reading:
 
     def again(self, counters: Collection[str], before: Outline) -> LoadedRank:
         """Raises InputError unless the files still hold the rank that `before` describes."""
-        # The checks read all but the per-channel counters.
-        source, asked = self._source, set(counters)
+        source = self._source
         with watch.watching() as seen:
-            rank = LoadedRank(
-                check_rank(source.read(lambda name: "[" not in name or name in asked)), source.rank
-            )
+            rank = self._read(set(counters).__contains__)
         for path, stamp in zip(source.files, self._stamps, strict=True):
             watch.check(path, stamp)
         same = rank.outline.groups.equals(before.groups) and set(rank.outline.columns) >= set(before.columns)

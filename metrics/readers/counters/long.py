@@ -117,10 +117,14 @@ def read_long(table: TableFile, wanted: Wanted, *, stacked: bool = False) -> tup
         times_each = times.agg(pl.median("ns"), pl.len(), pl.col("ns").alias(PASS_TIMES)).sort("place")
         # Ids pair the passes only if each stands for one launch, and every pass has it.
         if merged["id"].n_unique() < merged.height or times_each["len"].n_unique() > 1:
-            return _unstack(table, dispatches, processes, bool(scan.damage)), scan.damage + notices
+            return _unstack(
+                table, dispatches, processes, delimited.is_cut(scan.damage)
+            ), scan.damage + notices
         dispatches, processes = merged.with_columns(*times_each["ns", PASS_TIMES]), None
     counters = _LazyCounters(table, scan, wanted, places, None if stacked else dispatches)
-    found = Pass(table.path.name, dispatches, counters, cut=bool(scan.damage), processes=processes)
+    found = Pass(
+        table.path.name, dispatches, counters, cut=delimited.is_cut(scan.damage), processes=processes
+    )
     return [found], scan.damage + notices + counters.notices
 
 

@@ -98,7 +98,9 @@ def _are_alike(lead: Pass, other: Pass) -> bool:
     """The usual case, which is quick to see."""
     key = ["id", "name", "grid_size", "workgroup_size", "gpu"]
     of_one_process = lead.processes is None or other.processes is None
-    return other is lead or (of_one_process and _agree(lead.dispatches, other.dispatches, key))
+    return other.dispatches is lead.dispatches or (
+        of_one_process and _agree(lead.dispatches, other.dispatches, key)
+    )
 
 
 def _comparable(first: Pass, second: Pass) -> tuple[pl.DataFrame, pl.DataFrame, list[str]]:

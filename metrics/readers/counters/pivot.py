@@ -51,3 +51,9 @@ def spread(cells: pl.DataFrame, height: int, *, summed: bool = False) -> dict[st
 def _by_counter(cells: pl.DataFrame) -> Iterable[tuple[str, pl.Series, pl.Series]]:
     lists = cells.group_by("counter", maintain_order=True).agg("row", pl.col("value").cast(pl.Float64))
     return zip(*lists.get_columns(), strict=True)
+
+
+def whole_sums(cells: pl.DataFrame, dispatch: str) -> pl.DataFrame:
+    """A sum that has lost some of its hardware instances would pass for a measurement, so it goes."""
+    counted = cells.with_columns(instances=pl.col("value").count().over(dispatch, "counter"))
+    return counted.filter(pl.col("instances") == pl.col("instances").max().over("counter")).drop("instances")

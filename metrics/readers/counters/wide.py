@@ -1,7 +1,7 @@
 """The wide layout: a row per dispatch and a column per counter, with level counters in side files."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
@@ -53,10 +53,9 @@ def first_values(table: TableFile) -> dict[str, float | None]:
     }
 
 
-def read_pass(
-    table: TableFile, wanted: Wanted, *, side: bool = False, known: Container[str] = ()
-) -> tuple[Pass, list[Notice]]:
-    """Read one wide file. A side file is not timed. Counters in `known` are passed over."""
+def read_pass(table: TableFile, wanted: Wanted, main: Pass | None = None) -> tuple[Pass, list[Notice]]:
+    """Read one wide file. As a side file of `main` it is not timed, and adds only counters that are new."""
+    side, known = main is not None, set(main.counters.names if main else ())
     if columns.has(table, "countervalue"):
         raise InputError(
             f"{table.path} has a row per counter but no Counter_Name column. Use the whole file."
@@ -74,16 +73,45 @@ def read_pass(
     held = {name: column for name, column in held.items() if name not in fields}
     # A side file is read whole, so that any damage shows now and costs only its counters.
     soon = held if side else {name: column for name, column in held.items() if wanted(name)}
-    frame, damage = delimited.read(table, fields | columns.evidence_fields(table) | soon)
+    asked = fields | columns.evidence_fields(table)
+    frame, damage = delimited.read(table, asked | soon)
+    if len(soon) < len(held) and any(notice.code == "lost-records" for notice in damage):
+        # The count of odd cells must not depend on which counters were wanted.
+        frame, damage = delimited.read(table, asked | held)
     if frame.is_empty():
         raise no_dispatches(table.path)
-    dispatches, notices = columns.dispatches(frame[list(fields)], table.path)
+    notices: list[Notice] = []
+    if main and _repeats(frame, main):
+        dispatches = main.dispatches
+    else:
+        dispatches, notices = columns.dispatches(frame[list(fields)], table.path)
     counters = _LazyCounters(table, held, frame)
     evidence = columns.evidence(frame)
     found = Pass(
-        table.path.name, dispatches, counters, not side, bool(damage), None, evidence, "id" in fields
+        table.path.name,
+        dispatches,
+        counters,
+        not side,
+        delimited.is_cut(damage),
+        None,
+        evidence,
+        "id" in fields,
     )
     return found, damage + notices
+
+
+def _repeats(side: pl.DataFrame, main: Pass) -> bool:
+    """Whether a side file lists the same dispatches, so that it needs no table of its own."""
+    own, ids = main.dispatches, main.dispatches["id"]
+    # The checks would judge repeated ids, and the evidence, by the main file's times.
+    if (
+        not {*_MATCHING_FIELDS} <= {*side.columns}
+        or "dispatched" in side.columns
+        or not (ids[1:] > ids[:-1]).all()
+    ):
+        return False
+    same_gpus = own["gpu"].cast(pl.String).equals(side["gpu"].cast(pl.String))
+    return same_gpus and all(own[name].equals(side[name]) for name in _MATCHING_FIELDS if name != "gpu")
 
 
 def no_dispatches(path: Path) -> InputError:

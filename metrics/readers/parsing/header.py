@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import msgspec
 
+from wavescope.metrics.readers.parsing import limits
 from wavescope.metrics.support import watch
 
 # A "label" is text that repeats, held as a category. "digits" are timestamps, which Float64 would round:
@@ -27,6 +29,10 @@ class TableFile(msgspec.Struct, frozen=True):
     # Whether polars may split the file: commas, LF or CRLF, and no line numbers.
     regular: bool
     stamp: watch.Stamp
+    # Positions, each with a pattern. A row whose cell does not match is left out, whichever columns are read.
+    keys: tuple[tuple[int, str], ...] = ()
+    # Whether each row repeats its dispatch's fields, so that a row with an odd cell must go as a whole.
+    repetitive: bool = False
 
 
 class Column(NamedTuple):
@@ -34,6 +40,7 @@ class Column(NamedTuple):
     kind: Kind
 
 
+@lru_cache(maxsize=limits.COLUMNS)
 def bare_name(name: str) -> str:
     """In lower case, with nothing but its letters and digits."""
     return re.sub(r"[\W_]", "", name.lower())

@@ -8,8 +8,9 @@ from pathlib import Path
 from wavescope.arch.devices.sysinfo import canonical_record, unreadable_values
 from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.readers.parsing import delimited, limits, numbers, streams
+from wavescope.metrics.readers.parsing.header import bare_name
 
-_TELLING_NAMES = {"gpu_arch", "gpu_soc", "gpu_model", "gpu_chip_id", "cu_per_gpu", "numcu", "num_xcd"}
+_TELLING_NAMES = {"gpuarch", "gpusoc", "gpumodel", "gpuchipid", "cupergpu", "numcu", "numxcd"}
 _ARCH_NAMES = ("gpu_arch", "gpu_soc")
 _MOST_LINES = 1_000
 # Sizes, counts and clocks. The other columns are free text, where "6.1" or "1,2" must stay as it is.
@@ -28,7 +29,7 @@ def read(path: Path | None) -> tuple[dict[str, str], list[Notice]]:
 
 
 def _record(path: Path) -> dict[str, str]:
-    table = delimited.sniff(path, lambda names: any(_name(name) in _TELLING_NAMES for name in names))
+    table = delimited.sniff(path, lambda names: not _TELLING_NAMES.isdisjoint(map(bare_name, names)))
     if table is None or not table.first_row:
         raise InputError(f"{path} has no row that describes a GPU.")
     names = [_name(name) for name in table.names]

@@ -147,7 +147,7 @@ def test_a_short_first_row_is_the_one_blamed(tmp_path):
     header, first, *rest = path.read_text().splitlines()
     counters = len(header.partition("End_Timestamp")[2].split(",")) - 1
     path.write_text("\n".join([header, first.rsplit(",", counters)[0], *rest, ""]))
-    assert "line 2: the row has" in refusal(tmp_path)
+    assert "left out 1 of its records" in read(tmp_path).notices[0].message
 
 
 @pytest.mark.parametrize("cell", ["21 009,168", "21'009,168", "21.009,168", "21,009.168", "21 009.168"])

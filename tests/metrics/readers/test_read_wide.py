@@ -222,19 +222,24 @@ def test_names_without_values_are_dropped_if_they_are_bookkeeping(tmp_path, tabl
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("SQ_WAVES", "SQ_CYCLES,SQ_WAVES", "line 2: the row has 20 values but the header has 21"),
-        (",1024,", ",", "line 3: the row has 19 values"),
-        (",1024,", ",1024,5,", "line 3: the row has 21 values"),
-        (",1024,", ",many,", "line 3, column SQ_WAVES: 'many' is not a number"),
-        (",8192,", ",#REF!,", "line 2, column SQ_WAVES: '#REF!' is not a number"),
-        ("\n1,2,", "\n#REF!,2,", "line 3, column Dispatch_ID: '#REF!' is not a number"),
-        ("\n1,2,", "\n,2,", "no dispatch id"),
-        ("\n1,2,", "\n1,left,", "'left' is not a GPU id"),
+        (",1024,", ",", "1 of its records that have too few or too many values"),
+        (",1024,", ",1024,5,", "1 of its records that have too few or too many values"),
+        (",1024,", ",many,", "1 of its cells that hold no valid number, under SQ_WAVES"),
+        (",8192,", ",#REF!,", "1 of its cells that hold no valid number, under SQ_WAVES"),
+        ("\n1,2,", "\n#REF!,2,", "1 of its records that have no id under Dispatch_ID"),
+        ("\n1,2,", "\n,2,", "1 of its records that have no id under Dispatch_ID"),
+        ("\n1,2,", "\n1,left,", "1 of its records that have no id under GPU_ID"),
     ],
 )
-def test_values_that_fit_no_column_are_refused(tmp_path, tables, old, new, message):
+def test_values_that_fit_no_column_are_counted(tmp_path, tables, old, new, message):
     rewrite(write_tables(tables, tmp_path) / MAIN, lambda text: text.replace(old, new, 1))
-    assert message in refusal(tmp_path)
+    assert message in (loaded := read(tmp_path)).notices[0].message
+    assert loaded.dispatches.height == (6 if "cells" in message else 5)
+
+
+def test_a_header_that_fits_no_row_is_refused(tmp_path, tables):
+    rewrite(write_tables(tables, tmp_path) / MAIN, lambda text: text.replace("SQ_WAVES", "A_B,SQ_WAVES", 1))
+    assert "line 2: the row has 20 values but the header has 21" in refusal(tmp_path)
 
 
 @pytest.mark.parametrize(("lost", "last"), [(1, [500_000, 100_000]), (3, [500_000, None]), (30, [500_000])])

@@ -3,6 +3,7 @@
 import csv
 import os
 from collections import Counter, defaultdict
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from wavescope.metrics.checks import check_passes
 from wavescope.metrics.checks.repeats import repeated_readings
 from wavescope.metrics.model.passes import PASS_TIMES, Joined, Loaded, Pass
 from wavescope.metrics.model.table import SCHEMA, Wanted
-from wavescope.metrics.readers.counters import long
+from wavescope.metrics.readers.counters import long, pivot
 from wavescope.metrics.readers.formats.rocprofv3 import records
 from wavescope.metrics.readers.formats.rocprofv3.records import Extent, Recording
 from wavescope.metrics.readers.formats.sdk import agents
@@ -55,14 +56,15 @@ def extent(path: Path) -> Extent:
 
 def _first_and_last(table: TableFile) -> list[list[str]]:
     rows = [list(table.first_row)]
-    with streams.open_bytes(table.path) as stream:
+    with streams.open_bytes(table.path) as stream, suppress(EOFError):
         stream.seek(max(0, stream.seek(0, os.SEEK_END) - _TAIL_BYTES))
         lines = stream.read().decode(errors="replace").splitlines()[1:]
-        rows += csv.reader(lines, delimiter=table.separator)
+        rows += (row for line in lines for row in csv.reader([line], delimiter=table.separator))
     return [row for row in rows if len(row) >= len(table.names)]
 
 
 def _whole(cell: str) -> int | None:
+    cell = cell.removesuffix(".0")
     return int(cell) if cell.isdecimal() and len(cell) < 20 else None
 
 
@@ -105,17 +107,13 @@ def _has_instance_rows(table: TableFile) -> bool:
     repeats: defaultdict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
     seen, last, changes = set(), None, 0
     dispatches = set()
-    with streams.open_bytes(table.path) as stream:
-        lines = islice(streams.lines(table.path, stream), table.header_line, None)
-        for number, row in enumerate(islice(csv.reader(lines, delimiter=table.separator), _MOST_ROWS)):
-            if len(row) <= max(name, *key) or not row[key[0]].strip():
-                continue
-            dispatches.add(dispatch := tuple(row[at] for at in key))
-            if number >= _LEAST_ROWS and len(dispatches) > _WHOLE_DISPATCHES:
-                break
-            repeats[row[name]][dispatch] += 1
-            seen.add(tuple(row))
-            last, changes = dispatch, changes + (dispatch != last)
+    for number, (_, row) in enumerate(islice(delimited.Records(table), _MOST_ROWS)):
+        dispatches.add(dispatch := tuple(row[at] for at in key))
+        if number >= _LEAST_ROWS and len(dispatches) > _WHOLE_DISPATCHES:
+            break
+        repeats[row[name]][dispatch] += 1
+        seen.add(tuple(row))
+        last, changes = dispatch, changes + (dispatch != last)
     # Equal rows that come again after other dispatches are copies.
     if len(seen) == sum(map(len, repeats.values())) and changes > len(dispatches) + 1:
         return False
@@ -158,6 +156,8 @@ def _sum_instances(table: TableFile, process: str | None, instances: bool) -> tu
     keys = pl.col("counter").replace_strict({name: key for key, name in names.items()}, return_dtype=pl.Int64)
     launches = frame.drop("counter", "value").unique("id").with_columns(event="id")
     repeats: list[Notice] = []
+    if damage and instances:
+        frame = pivot.whole_sums(frame, "id")
     if not instances and frame.select(pl.struct("id", "counter").is_duplicated().any()).item():
         launches = launches.sort("id")
         cells = frame.select("counter", "value", row=pl.col("id").rank("dense") - 1)
@@ -166,7 +166,7 @@ def _sum_instances(table: TableFile, process: str | None, instances: bool) -> tu
         )
         frame = cells.with_columns(launches["id"].gather(cells["row"]))
     found, notices = records.as_pass(table.path, launches, [frame.select(keys, "value", event="id")], names)
-    return [msgspec.structs.replace(found, cut=bool(damage))], damage + notices + repeats
+    return [msgspec.structs.replace(found, cut=delimited.is_cut(damage))], damage + notices + repeats
 
 
 def _renumber(dispatches: pl.DataFrame, table: TableFile, gpus: list[agents.Agent]) -> pl.DataFrame:
@@ -191,7 +191,7 @@ def _trace(table: TableFile, gpus: list[agents.Agent], process: str | None) -> t
         table.path.name,
         _renumber(dispatches, table, gpus),
         Loaded(pl.DataFrame()),
-        cut=bool(damage),
+        cut=delimited.is_cut(damage),
         evidence=columns.evidence(frame),
         has_ids="id" in fields,
     )

@@ -1,6 +1,6 @@
 """Reading a workload's files into one run. A damaged pass is left out, and the others are kept."""
 
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -39,8 +39,7 @@ def _read_single(
     path: Path, sides: Sequence[Path], timestamps: Path | None, system: Path | None, wanted: Wanted
 ) -> RankData:
     main = _read_file(path, wanted, stacked=True)
-    known = set(main[0][0].counters.names)
-    jobs = {side.name: partial(_read_file, side, wanted, side=True, known=known) for side in sides}
+    jobs = {side.name: partial(_read_file, side, wanted, main=main[0][0]) for side in sides}
     outcomes = {path.name: main} | {label: _attempt(job) for label, job in jobs.items()}
     clock = timestamps and _attempt(partial(_read_file, timestamps, wanted))
     if main[0][0].dispatches["ns"].count():
@@ -65,9 +64,7 @@ def _read_per_process(
     return _assemble(_read_together({label: partial(read_pass, label) for label in triples}), system)
 
 
-def _read_file(
-    path: Path, wanted: Wanted, *, stacked: bool = False, side: bool = False, known: Container[str] = ()
-) -> _Read:
+def _read_file(path: Path, wanted: Wanted, *, stacked: bool = False, main: Pass | None = None) -> _Read:
     table = columns.sniff(path)
     if table is None or len(columns.fields(table)) < 2:
         streams.refuse_empty(path)
@@ -81,7 +78,7 @@ def _read_file(
         from wavescope.metrics.readers.counters import long
 
         return long.read_long(table, wanted, stacked=stacked)
-    found, notices = wide.read_pass(table, wanted, side=side, known=known)
+    found, notices = wide.read_pass(table, wanted, main)
     return [found], notices
 
 

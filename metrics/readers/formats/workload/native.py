@@ -9,6 +9,7 @@ from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.model.passes import Loaded, Pass
 from wavescope.metrics.readers.counters import passes, pivot, wide
 from wavescope.metrics.readers.parsing import columns, delimited
+from wavescope.metrics.readers.parsing.losses import lost_records
 
 _KERNEL_FIELDS = ("kernel_id", "name", "vgprs", "agprs", "sgprs")
 
@@ -35,12 +36,13 @@ def read_pass(label: str, processes: Sequence[Sequence[Path]]) -> tuple[Pass, li
     found = found.with_columns(
         pl.col("counter").cast(pl.String).replace(pivot.canonical(found["counter"].unique()))
     )
+    if delimited.is_cut(damage):
+        # With the end gone, no dispatch may be left to show how many hardware instances a sum needs.
+        raise InputError(next(each.message for each in damage if delimited.is_cut([each])))
+    found = pivot.whole_sums(found, "row") if damage else found
     counters = Loaded(pl.DataFrame(pivot.spread(found, height, summed=True)))
-    if damage:
-        # A sum that lacks some of its hardware instances would pass for a measurement.
-        raise InputError(damage[0].message)
     owners = passes.process_numbers([own.height for own in launches])
-    return Pass(label, dispatches, counters, processes=owners), notices
+    return Pass(label, dispatches, counters, processes=owners), damage + notices
 
 
 def _read(path: Path, needed: Sequence[str], optional: Sequence[str], damage: list[Notice]) -> pl.DataFrame:
@@ -51,5 +53,6 @@ def _read(path: Path, needed: Sequence[str], optional: Sequence[str], damage: li
         raise InputError(f"{path} lacks its header. Copy it again, or record it again.")
     details = columns.details(table) if "start" in optional else {}
     frame, notices = delimited.read(table, columns.fields(table, (*needed, *optional)) | details)
-    damage += notices
-    return frame
+    whole = frame.drop_nulls("id") if "id" in needed else frame
+    damage += notices + lost_records(path, frame.height - whole.height, "have no dispatch id")
+    return whole
