@@ -250,7 +250,8 @@ def test_a_merged_file_keeps_its_processes_apart(tmp_path, labelled):
     assert torch.read(path).data.dispatches["correlation"].n_unique() == 2 * COUNT
 
 
-def test_rpds_converted_json_points_to_its_database(tmp_path):
+@pytest.mark.parametrize("reader", [torch, rocprof])
+def test_rpds_converted_json_points_to_its_database(tmp_path, reader):
     event = {
         "pid": "2",
         "name": "work",
@@ -260,7 +261,7 @@ def test_rpds_converted_json_points_to_its_database(tmp_path):
         "args": {"desc": "KernelExecution"},
     }
     with pytest.raises(InputError, match=r"Open the \.rpd file"):
-        torch.read(write(tmp_path, {"traceEvents": [{}, event]}))
+        reader.read(write(tmp_path, {"traceEvents": [{}, event]}))
 
 
 def test_rows_of_eight_columns_are_read(tmp_path):

@@ -53,7 +53,7 @@ def _waves_of(table: Path, readings: list[Reading]) -> Iterator[pl.DataFrame]:
     with suppress(InputError):
         readings.append(listing := Reading(table.with_name("filenames.json")))
         engines = decode(listing, _Names, limits.WAVE_BYTES).wave_filenames or {}
-        simds = next(iter(engines.values()), {}).values()
+        simds = [simd for engine in list(engines.values())[:1] for simd in engine.values()]
         raws = (wave for slots in simds for turns in slots.values() for wave in turns.values())
         named = sorted(listing.listed(b"[%b]" % b",".join(raws), _Name), key=lambda wave: wave.start)
         addresses = numbered_rows(table)[0].select("index", "address").unique("index")

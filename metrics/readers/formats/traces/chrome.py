@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO, Generic, TypeVar
 
@@ -17,6 +18,18 @@ PIECE_BYTES = 2**23
 _TAIL_BYTES = 2**20
 _OPENING = re.compile(rb'"traceEvents"\s*:\s*\[|\A(?:\xef\xbb\xbf)?\s*\[')
 _BETWEEN = re.compile(rb"\}\s*,\s*\{")
+
+
+def search(path: Path, pattern: re.Pattern[bytes], thorough: bool) -> re.Match[bytes] | None:
+    tail = b""
+    with suppress(InputError), streams.open_bytes(path) as stream:
+        while block := stream.read(2**22 if tail else 2**16):
+            if found := pattern.search(text := tail + block):
+                return pattern.search(text[found.start() :] + stream.read(2**16))
+            if not thorough:
+                break
+            tail = block[-4096:]
+    return None
 
 
 class Trace(Generic[Event]):
@@ -77,6 +90,6 @@ class Trace(Generic[Event]):
 
     def _note(self, text: bytes) -> bytes | msgspec.Raw:
         """Takes the wanted keys from a document, and returns its events."""
-        whole = self.reading.document(text, dict[str, msgspec.Raw]) or {}
+        whole: dict[str, msgspec.Raw] = self.reading.document(text, dict[str, msgspec.Raw]) or {}
         self.about |= {key: self.reading.decode(whole[key], Any) for key in self._keys if key in whole}
         return whole.get("traceEvents", b"[]")

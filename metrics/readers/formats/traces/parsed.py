@@ -1,5 +1,6 @@
 """What every trace's parser gives."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from wavescope.metrics.checks.kinds import kind_of_name
 from wavescope.metrics.model.passes import Loaded, Pass
 from wavescope.metrics.model.table import RankData, as_table
 from wavescope.metrics.readers.counters import passes
+from wavescope.metrics.readers.formats.traces.chrome import search
 from wavescope.metrics.readers.parsing import columns
 
 
@@ -33,6 +35,8 @@ def parsed(
         moves &= pl.col("grid_x").fill_null(0) == 0
     events, kernels = [*events, kernels.filter(moves)], kernels.filter(~moves)
     if kernels.is_empty():
+        if search(path, re.compile(rb'"desc"\s*:\s*"KernelExecution"'), thorough=True):
+            raise InputError(f"{path} was converted from rpd's database for a viewer. Open the .rpd file.")
         cut = " It is also cut short." if any(code == "damaged-file" for code, _ in notices) else ""
         raise InputError(
             f"{path} holds no GPU kernels.{cut} Record GPU activity too: for torch.profiler, pass "

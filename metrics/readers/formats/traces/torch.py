@@ -12,7 +12,7 @@ import polars as pl
 from wavescope.arch.catalogue.traces import trace_spec
 from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.model.table import DIMENSIONS
-from wavescope.metrics.readers.formats.traces.chrome import Trace
+from wavescope.metrics.readers.formats.traces.chrome import Trace, search
 from wavescope.metrics.readers.formats.traces.parsed import Parsed, parsed
 from wavescope.metrics.readers.parsing import streams
 from wavescope.metrics.readers.parsing.tolerant import NULL, Int, Reading
@@ -89,21 +89,9 @@ class _Decoded(NamedTuple):
     notices: list[Notice]
 
 
-def _search(path: Path, pattern: re.Pattern[bytes], thorough: bool) -> re.Match[bytes] | None:
-    tail = b""
-    with suppress(InputError), streams.open_bytes(path) as stream:
-        while block := stream.read(2**22 if tail else 2**16):
-            if found := pattern.search(text := tail + block):
-                return pattern.search(text[found.start() :] + stream.read(2**16))
-            if not thorough:
-                break
-            tail = block[-4096:]
-    return None
-
-
 def stated(path: Path, thorough: bool) -> Stated:
     """It usually stands before the events. To be `thorough` is to look through the whole file."""
-    found = _search(path, _STATED, thorough)
+    found = search(path, _STATED, thorough)
     own = re.sub(rb"\{[^{}]*\}", b"", found[1]) if found else b""
     numbers = (re.search(rb'"%b"\s*:\s*"?(\d{1,7})' % key.encode(), own) for key in Stated._fields)
     return Stated(*(int(number[1]) if number else None for number in numbers))
@@ -114,7 +102,7 @@ def stated_rank(path: Path, thorough: bool) -> int | None:
 
 
 def has_kernels(path: Path) -> bool:
-    return bool(_search(path, re.compile(rb'"cat"\s*:\s*"[Kk]ernel"'), thorough=True))
+    return bool(search(path, re.compile(rb'"cat"\s*:\s*"[Kk]ernel"'), thorough=True))
 
 
 def survey(path: Path) -> Survey:
@@ -157,8 +145,6 @@ def _decode(path: Path, version: object) -> _Decoded:
     trace = Trace(path, _Event, ("deviceProperties", "distributedInfo", "baseTimeNanoseconds", _SDK, _CUPTI))
     reading = trace.reading
     frame = pl.concat([_frame(piece, reading) for piece in trace.pieces(_SIGNS)], rechunk=True)
-    if frame.is_empty() and _search(path, re.compile(rb'"desc"\s*:\s*"KernelExecution"'), thorough=True):
-        raise InputError(f"{path} was converted from rpd's database for a viewer. Open the .rpd file itself.")
     # Each time is rounded to nanoseconds by itself. A float cannot hold a whole timestamp in those.
     ts, whole, kind = pl.col("ts"), pl.col("ts").floor(), pl.col("kind")
     start = whole.cast(pl.Int64) * 1000 + ((ts - whole) * 1000).round().cast(pl.Int64)
