@@ -1,10 +1,11 @@
 """A rank as read from its own files, which may be let go and read again."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
-from wavescope.arch.errors import InputError
+from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.cache.parts import parts_of
 from wavescope.metrics.checks import check_rank
+from wavescope.metrics.model.passes import LateLoss
 from wavescope.metrics.model.rank import LoadedRank, Outline
 from wavescope.metrics.model.table import RankSource, Wanted
 from wavescope.metrics.support import watch
@@ -20,6 +21,7 @@ class Reading:
         self.faults: list[InputError] = []
         # Whether the source's files alone decided the result. Only then may it be stored.
         self.repeatable = True
+        self.warn: Callable[[Notice], None] = lambda notice: None
 
     def _read(self, wanted: Wanted) -> LoadedRank:
         # The checks read all but the per-channel counters.
@@ -42,11 +44,20 @@ class Reading:
         for path, stamp in zip(source.files, self._stamps, strict=True):
             watch.check(path, stamp)
         same = rank.outline.groups.equals(before.groups) and set(rank.outline.columns) >= set(before.columns)
-        if seen.faults and not (same and self.faults):
-            raise seen.faults[0]
+        self.note(seen.faults)
+        faults = [fault for fault in seen.faults if not isinstance(fault, LateLoss)]
+        if faults and not (same and self.faults):
+            raise faults[0]
         if not same:
             raise watch.changed(source.files[0])
         return rank
+
+    def note(self, faults: list[InputError]) -> None:
+        """Takes account of what a reading after the first has met."""
+        self.repeatable &= not faults
+        for fault in faults:
+            if isinstance(fault, LateLoss):
+                self.warn(Notice("lost-records", str(fault)))
 
     def let_go(self) -> None:
         self.rank, self.parts = None, set()

@@ -5,11 +5,16 @@ from collections.abc import Sequence
 import msgspec
 import polars as pl
 
+from wavescope.arch.errors import InputError
 from wavescope.metrics.model.table import Counters
 from wavescope.metrics.support.wide_frames import frame_of
 
 # Beside `SCHEMA` until the rank is checked: all the durations of a dispatch that ran more than once.
 PASS_TIMES = "pass_ns"
+
+
+class LateLoss(InputError):
+    """Noted, never raised: odd cells that only some questions read. The cache would hide their notice."""
 
 
 def pass_times(dispatches: pl.DataFrame) -> pl.Series:

@@ -17,6 +17,7 @@ from typing import BinaryIO, NamedTuple
 import polars as pl
 
 from wavescope.arch.errors import InputError, Notice, first_few
+from wavescope.metrics.model.passes import LateLoss
 from wavescope.metrics.readers.parsing import blocks, cells, limits, numbers, streams
 from wavescope.metrics.readers.parsing.blocks import Batch
 from wavescope.metrics.readers.parsing.header import Column, TableFile
@@ -168,7 +169,8 @@ def _is_filler(row: list[str], names: list[str]) -> bool:
     """Whether this is an empty row, a rule, a note, a spreadsheet's totals or the header again."""
     filled = list(islice(filter(None, (cell.strip(" \t\u00a0-=:") for cell in row)), 2))
     if len(filled) < 2:
-        return True
+        # An unclosed quote makes one cell of a whole row, line break included.
+        return not (filled and row[-1].endswith(("\n", "\r")))
     # In a whole row, a column of names may hold any text.
     named = "name" in names[0].lower() and len(row) >= len(names)
     remark = not named and bool(re.match(blocks.REMARK, row[0])) and not re.match(_CELL_ERROR, row[0])
@@ -260,6 +262,8 @@ class Records:
                 f"{path.name}: left out {count:,} of its cells that hold no valid number, under {names}."
             )
             notices.append(Notice("lost-records", message))
+            if any(self.table.names[column.position].endswith("]") for column in self.odd_cells):
+                watch.note_fault(LateLoss(message))
         return notices
 
 

@@ -71,7 +71,7 @@ def test_a_bad_cell_costs_only_the_reports_that_read_it(tmp_path, order):
     run = wide(tmp_path / "run/pmc_perf_0.csv", {"SQ_WAVES": 1}).parent
     wide(run / "pmc_perf_1.csv", {"TCC_HIT_sum": 9, "TCC_MISS_sum": 1, "TCC_HIT[0]": "x7", "TCC_MISS[0]": 1})
     assert all(is_fresh(run, *flags) for flags in order)
-    assert "'x7' is not a number" in cli("report", run, "--device", "mi300x", "-b", "18").stderr
+    assert "left out 3 of its cells" in cli("report", run, "--device", "mi300x", "-b", "18").stdout
 
 
 def test_a_renamed_link_holds_another_counter(tmp_path):

@@ -36,6 +36,8 @@ FAULTS = {
     "short": lambda row, at: row[:at] + row[at + 1 :],
     "long": lambda row, at: [*row[:at], "7", *row[at:]],
     "no id": lambda row, at: ["", *row[1:]],
+    "open quote": lambda row, at: ['"' + row[0], *(cell.replace('"', "") for cell in row[1:])],
+    "zeros": lambda row, at: [*row[:at], "\0\0", *row[at + 1 :]],
     "quote": lambda row, at: [*row[:at], '"x' + row[at], *row[at + 1 :]],
 }
 

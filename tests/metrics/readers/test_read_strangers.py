@@ -12,7 +12,7 @@ from support.reading import assert_holds, codes, column, read, refusal, report
 from support.runs import GATHER, SCALE, make_run, wide_tables
 
 from wavescope.metrics.opening import locate
-from wavescope.metrics.readers.discover import discover
+from wavescope.metrics.readers.finding import discover
 from wavescope.metrics.readers.parsing import numbers
 
 RUN = make_run(noise=0.2)
