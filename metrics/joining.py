@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import polars as pl
+from msgspec.structs import replace
 
 from wavescope.arch.devices.counters import composites
 from wavescope.arch.errors import InputError, Notice
@@ -10,22 +11,26 @@ from wavescope.metrics.model.means import on_one_time_base
 from wavescope.metrics.model.other_ranks import launch_changes
 from wavescope.metrics.model.profile import EVERYTHING, Profile, files_of
 from wavescope.metrics.model.rank import weighted_columns
-from wavescope.metrics.model.table import LAUNCH, Candidate
+from wavescope.metrics.model.table import LAUNCH, Candidate, summary_counters
 from wavescope.metrics.names.matching import common_names
-from wavescope.metrics.opening import summary_counters
-from wavescope.metrics.readers.formats.code.attaching import is_code, with_code
-from wavescope.metrics.readers.more_passes import with_passes
+from wavescope.metrics.readers.formats.code.reader import with_code
+from wavescope.metrics.readers.group.more_passes import with_passes
 
 Opener = Callable[[Candidate], Profile]
 
 
 def open_together(candidates: Sequence[Candidate], open_one: Opener) -> Profile:
     """The first is the profile, unless a later one is the trace of the same program."""
-    profiles, code = ([each for each in candidates if is_code(each) is kind] for kind in (False, True))
+    candidates = [part for each in candidates for part in _parts(each)]
+    profiles, code = ([each for each in candidates if each.is_code is kind] for kind in (False, True))
     if not profiles:
         first, *others = sorted(code, key=lambda each: "instructions" not in each.sources[0].tables)
         return open_one(with_code(first, others))
     return _join([with_code(each, code) for each in profiles], open_one)
+
+
+def _parts(candidate: Candidate) -> list[Candidate]:
+    return [replace(candidate, joined=()), *(part for each in candidate.joined for part in _parts(each))]
 
 
 def _join(candidates: Sequence[Candidate], open_one: Opener) -> Profile:

@@ -1,6 +1,5 @@
 """Opens many runs, two at a time, and asks each the same question."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,9 +12,9 @@ from wavescope.metrics.analysis.selecting import select
 from wavescope.metrics.compare.sweep import Run, run_of
 from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.model.profile import Profile, files_of
-from wavescope.metrics.model.table import Candidate
-from wavescope.metrics.readers.discover import discover
-from wavescope.metrics.readers.search.candidates import unreadable
+from wavescope.metrics.model.table import Candidate, unreadable
+from wavescope.metrics.readers.finding import discover
+from wavescope.metrics.readers.names import natural, without_numbers
 from wavescope.metrics.support import progress
 from wavescope.metrics.support.threads import in_threads
 
@@ -44,15 +43,10 @@ def find_runs(paths: Sequence[Path]) -> list[Candidate]:
 
 def with_failed_siblings(folder: Path, runs: Sequence[Candidate]) -> list[Candidate]:
     """A run that was stopped early leaves a folder with no profile, named like those of the others."""
-    from wavescope.metrics.readers.search.walk import natural
-
-    def pattern(name: str) -> str:
-        return re.sub(r"\d+", "#", name)
-
     taken = {run.path.relative_to(folder).parts[0] for run in runs if run.path != folder}
-    alike, found = set(map(pattern, taken)), list(runs)
+    alike, found = set(map(without_numbers, taken)), list(runs)
     for entry in sorted(folder.iterdir()) if len(runs) > 1 else ():
-        if entry.name not in taken and pattern(entry.name) in alike and entry.is_dir():
+        if entry.name not in taken and without_numbers(entry.name) in alike and entry.is_dir():
             try:
                 discover(entry)
             except InputError as error:

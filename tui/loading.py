@@ -16,8 +16,8 @@ from wavescope.metrics.custom import config_folders
 from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.selection import Selection
-from wavescope.metrics.model.table import Candidate, every_counter
-from wavescope.metrics.opening import Glimpse, locate, summary_counters
+from wavescope.metrics.model.table import Candidate, every_counter, summary_counters
+from wavescope.metrics.opening import Glimpse, locate
 from wavescope.metrics.support.files import user_files
 from wavescope.tui.process.lifetime import afterwards
 from wavescope.tui.request import Request

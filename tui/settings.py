@@ -9,7 +9,8 @@ from typing import Any
 from wavescope.arch import formula
 from wavescope.arch.data import Spec
 from wavescope.arch.errors import InputError, suggest
-from wavescope.metrics.support.files import SETTINGS_NAME, settings_folder, write_file
+from wavescope.metrics.outputs import write_file
+from wavescope.metrics.support.files import SETTINGS_NAME, settings_folder
 from wavescope.tui.keys import KEYS
 
 VERSION = 1

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Protocol, cast
 
 import msgspec
 import polars as pl
 
-from wavescope.arch.errors import Notice
+from wavescope.arch.errors import InputError, Notice
+from wavescope.arch.families.family import verdict_channels
 
 # How a kernel was launched. Sizes are in work-items; LDS is per workgroup, scratch per work-item.
 LAUNCH = (
@@ -125,6 +127,12 @@ def every_counter(name: str) -> bool:
     return True
 
 
+@lru_cache(maxsize=2**14)
+def summary_counters(name: str) -> bool:
+    """All but the per-channel counters, which are nine tenths of a file. Verdicts read one of those."""
+    return "[" not in name or name.startswith(verdict_channels())
+
+
 def timings_only(name: str) -> bool:
     """The `Wanted` of a caller that will never fetch a counter, so that a reader may leave them out."""
     return False
@@ -213,6 +221,28 @@ class Candidate(msgspec.Struct, frozen=True):
     sources: tuple[RankSource, ...]
     # What the search for it found out, which depends on more than its own files.
     notices: tuple[Notice, ...] = ()
+    # Other runs of the same program, which are joined to it as --with would join them.
+    joined: tuple["Candidate", ...] = ()
+
+    @property
+    def files(self) -> list[Path]:
+        return [file for source in self.sources for file in source.files]
+
+    @property
+    def is_code(self) -> bool:
+        return self.sources[0].only_code
+
+    def with_notices(self, *notices: Notice) -> "Candidate":
+        return msgspec.structs.replace(self, notices=(*self.notices, *notices))
+
+
+def unreadable(path: Path, error: InputError) -> Candidate:
+    """A profile that is listed with the others, and says what is wrong once it is opened."""
+
+    def refuse(wanted: Wanted) -> RankData:
+        raise error
+
+    return Candidate(path, (RankSource("unreadable", (), refuse),))
 
 
 def as_table(name: str, *frames: pl.DataFrame) -> pl.DataFrame:

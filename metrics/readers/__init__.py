@@ -1,1 +1,1 @@
-"""One reader per file layout. Each yields the same `RankData`."""
+"""The way in: scan, identify, group and read. `finding.discover` runs the first three."""

@@ -7,7 +7,7 @@ import polars as pl
 
 from wavescope.metrics.model.table import SCHEMA, Candidate, RankData, RankSource
 from wavescope.metrics.opening import Options, _open_ranks, open_profile
-from wavescope.metrics.readers.registry import add_tables
+from wavescope.metrics.readers.group.side_tables import add_tables
 
 
 class RecordedCounters:

@@ -1,8 +1,8 @@
 """What the readers make of a path, in forms that compare with a synthetic run of any layout."""
 
 from support.cli import cli
-from wavescope.metrics.model.table import LAUNCH
-from wavescope.metrics.opening import locate, summary_counters
+from wavescope.metrics.model.table import LAUNCH, summary_counters
+from wavescope.metrics.opening import locate
 
 
 def read(path):

@@ -6,7 +6,7 @@ from support.explorer import explorer
 from support.reading import refusal
 
 from wavescope.metrics.opening import locate
-from wavescope.metrics.readers.discover import discover
+from wavescope.metrics.readers.finding import discover
 
 # The dispatches of each profile in a folder, from the collection's index.
 DISPATCHES = {

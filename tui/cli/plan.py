@@ -16,10 +16,11 @@ from wavescope.metrics.analysis.selecting import select
 from wavescope.metrics.custom import config_folders, customize
 from wavescope.metrics.model.profile import places_of
 from wavescope.metrics.names.symbols import printable
+from wavescope.metrics.outputs import is_stream, write_file
 from wavescope.metrics.plan import rocprofv3
 from wavescope.metrics.plan.kernel_filter import kernel_pattern
 from wavescope.metrics.plan.planner import EVERY_CHANNEL, Plan, plan_all, plan_missing, requested
-from wavescope.metrics.support.files import is_stream, user_files, write_file
+from wavescope.metrics.support.files import user_files
 from wavescope.tui.cli.hardware import chosen_device
 from wavescope.tui.cli.records import PlanRequest
 from wavescope.tui.render import plan as render

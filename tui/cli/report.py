@@ -10,7 +10,7 @@ from wavescope.arch.errors import InputError
 from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.export.report import Report
 from wavescope.metrics.model.profile import places_of
-from wavescope.metrics.support.files import check_target, write_file
+from wavescope.metrics.outputs import check_target, write_file
 from wavescope.tui import loading
 from wavescope.tui.request import Display, Request
 from wavescope.tui.views import EXPORTED_BY, TABLES

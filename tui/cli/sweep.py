@@ -5,7 +5,7 @@ from functools import partial
 from wavescope.arch.errors import InputError, Notice, first_few
 from wavescope.metrics import sweeps
 from wavescope.metrics.compare.sweep import Run, first_timed, sweep_document, sweep_frame
-from wavescope.metrics.support.files import check_target, write_file
+from wavescope.metrics.outputs import check_target, write_file
 from wavescope.tui import loading
 from wavescope.tui.cli import output
 from wavescope.tui.cli.records import SweepRequest

@@ -17,12 +17,6 @@ SAME_MODEL = 1.5
 _QUANTITY = re.compile(r"(?i)\w+(bw|ops)")
 
 
-def find_table(files: Sequence[Path]) -> tuple[Path, ...]:
-    folders = dict.fromkeys(file.parent for file in files)
-    beside = (file for folder in folders for file in sorted(folder.glob("[Rr]*")))
-    return next(((file,) for file in beside if re.fullmatch(r"(?i)roofline\.csv(\.gz)?", file.name)), ())
-
-
 def read_table(files: Sequence[Path]) -> TableData:
     """The median over the GPUs of each quantity that was measured. Messages omit the file's folder."""
     path = files[0]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -12,21 +11,8 @@ from wavescope.arch.errors import InputError
 from wavescope.metrics.model.table import TableData, as_table
 from wavescope.metrics.readers.formats.sdk.calls import read_calls
 from wavescope.metrics.readers.parsing import columns, delimited
-from wavescope.metrics.readers.search.walk import natural
 
-_MARKERS = re.compile(r"((?:torch|api|ml_api)_trace_.*)marker_api_trace(\.csv(?:\.gz)?)")
 _ARGUMENTS = re.compile(r"\|args=(.*?)(\|\w*)?$")
-
-
-def find_table(files: Sequence[Path]) -> tuple[Path, ...]:
-    """The first pass's markers and counters. Every pass runs the same operators."""
-    with suppress(OSError):
-        for path in sorted(files[0].parent.iterdir(), key=natural) if files else ():
-            if named := _MARKERS.fullmatch(path.name):
-                counters = path.with_name(f"{named[1]}counter_collection{named[2]}")
-                if counters.is_file():
-                    return path, counters
-    return ()
 
 
 def read_table(files: Sequence[Path]) -> TableData:

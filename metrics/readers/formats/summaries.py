@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import dropwhile
 from pathlib import Path
@@ -10,13 +11,13 @@ from pathlib import Path
 import polars as pl
 
 from wavescope.arch.errors import InputError, Notice
+from wavescope.metrics.checks.kinds import only_kernels
 from wavescope.metrics.model.passes import Loaded
-from wavescope.metrics.model.table import Candidate, RankData, RankSource, Wanted
+from wavescope.metrics.model.table import RankData, RankSource, Wanted
 from wavescope.metrics.readers.formats.sdk import agents
-from wavescope.metrics.readers.parsing import columns, content, delimited, numbers, streams
+from wavescope.metrics.readers.identify import Folder
+from wavescope.metrics.readers.parsing import columns, delimited, numbers, streams
 from wavescope.metrics.readers.parsing.header import bare_name
-from wavescope.metrics.readers.search.reader import Reader
-from wavescope.metrics.readers.search.walk import Folder
 
 _COLUMNS = {
     **{"calls": "dispatches", "totaldurationns": "total_ns", "totalduration": "total_ns"},
@@ -34,37 +35,13 @@ _ONLY_TOTALS = Notice(
 )
 
 
-class Summaries(Reader):
-    def claim(self, folder: Folder) -> Collection[Path]:
-        self.files += [file for file in folder.files if _is_summary(file)]
-        return ()
-
-    def find(self, root: Path, others: Sequence[Candidate]) -> list[Candidate]:
-        """Beside the dispatches that it sums up, a summary adds nothing."""
-        taken = {file.parent for other in others for source in other.sources for file in source.files}
-        own = [file for file in self.files if file.parent not in taken and _lists_kernels(file)]
-        folders = [file.parent for file in own]
-        return [self._candidate(f.parent if folders.count(f.parent) == 1 else f, f) for f in own]
-
-    def open_file(self, path: Path, siblings: Sequence[Path]) -> Candidate | None:
-        return self._candidate(path, path) if _is_summary(path) and _lists_kernels(path) else None
-
-    def _candidate(self, address: Path, path: Path) -> Candidate:
-        beside = self.walk.listing_or_empty(path.parent).files
-        records = [file for file in beside if content.kind_of(file) == "agents"][:1]
-        source = RankSource("summary", (path, *records), partial(_read, path, records), summary=True)
-        return Candidate(address, (source,))
-
-
-def _is_summary(path: Path) -> bool:
-    return content.kind_of(path) == "statistics" and not _OTHER_FILES.fullmatch(streams.stem(path))
-
-
-def _lists_kernels(path: Path) -> bool:
-    try:
-        return not _kernels(path).is_empty()
-    except InputError:
-        return True  # Opening it gives the reason.
+def source(path: Path, beside: Folder) -> RankSource | None:
+    """None if it lists no kernels. A damaged file gives its reason when it is read."""
+    with suppress(InputError):
+        if _OTHER_FILES.fullmatch(streams.stem(path)) or _kernels(path).is_empty():
+            return None
+    records = [file.path for file in beside.of_kind("agents")][:1]
+    return RankSource("summary", (path, *records), partial(_read, path, records), summary=True)
 
 
 def _kernels(path: Path) -> pl.DataFrame:
@@ -98,4 +75,6 @@ def _read(path: Path, records: Sequence[Path], wanted: Wanted) -> RankData:
     kernels = _kernels(path).with_columns(pl.col("dispatches").cast(pl.UInt32, strict=False))
     table = columns.dispatches(kernels.select("name"), path)[0].hstack(kernels.drop("name"))
     gpus, damage = agents.read_gpus(records[0]) if records else ([], [])
-    return RankData(table, Loaded(pl.DataFrame()), agents.system(gpus, table)[0], [_ONLY_TOTALS, *damage])
+    return only_kernels(
+        RankData(table, Loaded(pl.DataFrame()), agents.system(gpus, table)[0], [_ONLY_TOTALS, *damage])
+    )

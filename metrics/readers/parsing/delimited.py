@@ -5,7 +5,6 @@ then through the csv module, which leaves out and counts each odd row or cell.
 """
 
 import csv
-import io
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -18,7 +17,7 @@ import polars as pl
 
 from wavescope.arch.errors import InputError, Notice, first_few
 from wavescope.metrics.model.passes import LateLoss
-from wavescope.metrics.readers.parsing import blocks, cells, limits, numbers, streams
+from wavescope.metrics.readers.parsing import blocks, cells, heads, limits, numbers, streams
 from wavescope.metrics.readers.parsing.blocks import Batch
 from wavescope.metrics.readers.parsing.header import Column, TableFile
 from wavescope.metrics.readers.parsing.losses import lost_records
@@ -42,18 +41,9 @@ class Rows(NamedTuple):
     notices: list[Notice]
 
 
-def sniff(path: Path, is_header: Callable[[list[str]], bool], head: bytes = b"") -> TableFile | None:
-    """Find the first line that `is_header` accepts, under any separator.
-
-    The file stays closed if `head`, its first unpacked bytes, holds the header and a whole row.
-    """
-    whole_lines = head[: head.rfind(b"\n") + 1]
-    if whole_lines and whole_lines.count(b'"') % 2 == 0:
-        table = _find_header(path, io.BytesIO(whole_lines), is_header)
-        if table and table.first_row:
-            watch.note_file(path)
-            return table
-    with streams.open_bytes(path) as stream:
+def sniff(path: Path, is_header: Callable[[list[str]], bool]) -> TableFile | None:
+    """Find the first line that `is_header` accepts, under any separator."""
+    with heads.open_kept(path) as stream:
         return _find_header(path, stream, is_header)
 
 
@@ -87,7 +77,7 @@ def _find_header(path: Path, stream: BinaryIO, is_header: Callable[[list[str]], 
 def has_wider_row(table: TableFile) -> bool:
     """Whether a row near the top has more values than the first."""
     width = len(table.first_row)
-    with streams.open_bytes(table.path) as stream:
+    with heads.open_kept(table.path) as stream:
         lines = islice(streams.lines(table.path, stream), table.header_line, None)
         rows = islice(_split(lines, table.separator, table.numbered), _ROWS_FOR_WIDTH)
         return any("".join(row[width:]).strip() and not _is_filler(row, list(table.names)) for row in rows)

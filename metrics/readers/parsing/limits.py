@@ -16,6 +16,9 @@ FOLDER_DEPTH = 8
 FOLDERS_SEARCHED = 20_000
 NAMES_LISTED = 500_000
 TABLES_TRIED = 2_000
+# Files whose names no profiler gives, and what is searched of a JSON file for a profiler's key.
+ODD_NAMES_TRIED = 2_000
+PREAMBLE_BYTES = 256 * 2**20
 # Shared file systems can be a hundred times slower than a disk, so counts alone do not bound the wait.
 SECONDS_WITHOUT_A_FIND = 3
 # rocprofv3's JSON is held in memory whole. Real files nest 10 levels deep.

@@ -21,9 +21,9 @@ from wavescope.metrics.cache.folder import Folder
 from wavescope.metrics.model.table import every_counter
 from wavescope.metrics.opening import locate
 from wavescope.metrics.readers.counters import wide
-from wavescope.metrics.readers.formats.code.attaching import with_code
+from wavescope.metrics.readers.formats.code.reader import with_code
 from wavescope.metrics.readers.formats.traces import torch
-from wavescope.metrics.readers.more_passes import with_passes
+from wavescope.metrics.readers.group.more_passes import with_passes
 from wavescope.metrics.support import processes
 
 RANKS = 2 * building.RANKS_PER_WORKER

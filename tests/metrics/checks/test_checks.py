@@ -337,7 +337,7 @@ def test_fetch_size_is_a_lower_limit_on_gfx950(tmp_path):
 
 def test_the_real_profiles_gain_a_warning_only_where_they_have_the_fault(shared):
     from wavescope.metrics.opening import Options, open_profile
-    from wavescope.metrics.readers.discover import discover
+    from wavescope.metrics.readers.finding import discover
 
     checked = {"bad-timestamps", "duplicate-dispatches", "mixed-runs", "inconsistent-counters"}
     checked |= {"registers-corrected", "occupancy-uncertain", "silent-counters"}

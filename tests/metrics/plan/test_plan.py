@@ -22,7 +22,7 @@ from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.model.selection import Selection
 from wavescope.metrics.model.table import Candidate, RankSource
 from wavescope.metrics.plan.planner import plan_all
-from wavescope.metrics.readers.more_passes import with_passes
+from wavescope.metrics.readers.group.more_passes import with_passes
 from wavescope.tui.views.pages import draw_view
 from wavescope.tui.views.subject import Subject
 

@@ -11,7 +11,7 @@ from support.runs import GATHER, SCALE, make_run, wide_tables, write_csv, write_
 
 from wavescope.arch.devices.sysinfo import unreadable_values
 from wavescope.metrics.opening import locate
-from wavescope.metrics.readers.discover import discover
+from wavescope.metrics.readers.finding import discover
 from wavescope.metrics.readers.parsing import limits
 
 

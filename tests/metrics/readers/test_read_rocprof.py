@@ -9,7 +9,7 @@ from support.reading import assert_holds, codes, column, read, refusal, report
 from support.runs import GATHER, PASSES, SCALE, common_fields, make_run, write_csv
 
 from wavescope.metrics.opening import locate
-from wavescope.metrics.readers.discover import discover
+from wavescope.metrics.readers.finding import discover
 
 L2, READS = PASSES[:2]
 V1 = "Index gpu-id grd wgr lds scr arch_vgpr accum_vgpr sgpr KernelName BeginNs EndNs"

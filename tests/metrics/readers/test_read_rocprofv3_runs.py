@@ -12,7 +12,7 @@ from support.runs import GATHER, PASSES, SCALE, make_run, write_wide
 
 from wavescope.metrics.model.table import every_counter
 from wavescope.metrics.opening import locate
-from wavescope.metrics.readers.discover import discover
+from wavescope.metrics.readers.finding import discover
 
 each_format = pytest.mark.parametrize("write", v3.WRITERS.values(), ids=v3.WRITERS)
 HOUR = 3600 * 10**9

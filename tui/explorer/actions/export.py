@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from wavescope.arch.errors import InputError
 from wavescope.metrics.model.profile import places_of
-from wavescope.metrics.support.files import Content, check_target, expanded, write_file
+from wavescope.metrics.outputs import Content, check_target, write_file
+from wavescope.metrics.support.files import expanded
 from wavescope.tui.explorer import clipboard
 from wavescope.tui.explorer.contents import Focus
 from wavescope.tui.explorer.prompt import Prompt

@@ -11,9 +11,9 @@ from typing import Any
 import msgspec
 
 from wavescope.arch.errors import InputError
-from wavescope.metrics.readers.formats.code.reader import BUNDLE, COMPRESSED, ELF
 from wavescope.metrics.readers.parsing import limits
 
+MAGICS = ELF, BUNDLE, COMPRESSED = b"\x7fELF", b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB"
 _METADATA_NOTE = 32
 _MOST_ENTRIES = 1000
 # By a compressed bundle's version: the layout of its whole and unpacked sizes, which a hash follows.

@@ -1,5 +1,6 @@
 """The resources and the instructions of compiled kernels, from a listing or a binary."""
 
+import mmap
 import os
 import re
 import shutil
@@ -16,9 +17,8 @@ import yaml
 from wavescope.arch import yaml_text
 from wavescope.arch.errors import InputError
 from wavescope.metrics.model.table import OTHER_TABLES, TableData, as_table
-from wavescope.metrics.readers.formats.code.bundles import code_objects
-from wavescope.metrics.readers.formats.code.reader import MAGICS
-from wavescope.metrics.readers.parsing import content, limits, streams
+from wavescope.metrics.readers.formats.code.bundles import MAGICS, code_objects
+from wavescope.metrics.readers.parsing import heads, limits, streams
 
 Count = Annotated[int, msgspec.Meta(ge=0, lt=2**40)] | None
 _KEYS = {
@@ -32,7 +32,7 @@ _LINE = pl.col("line")
 
 
 def _is_binary(path: Path) -> bool:
-    return content.head(path).startswith(MAGICS)
+    return heads.head(path).startswith(MAGICS)
 
 
 def _text(path: Path) -> str:
@@ -77,6 +77,11 @@ def read_compiled(files: Sequence[Path]) -> TableData:
     if (
         table := as_table("compiled", *frames).unique(["arch", "symbol"], keep="first", maintain_order=True)
     ).is_empty():
+        if _has_kernels_elsewhere(path):
+            raise InputError(
+                f"{path} keeps its kernels in a .kpack archive, which its section .rocm_kpack_ref names. "
+                "Give a code object (.hsaco), or a listing from `hipcc --save-temps`."
+            )
         raise InputError(
             f"{path} has no kernels' metadata: it is cut short, or holds only functions or bitcode."
         )
@@ -175,3 +180,8 @@ def _assembly(text: str) -> pl.DataFrame:
     rows = rows.with_columns(pl.col("source").forward_fill().over("name")).drop_nulls(["name", "text"])
     goal = pl.col("text").str.extract(r"^s_c?branch\w* ([\w$.]+)")
     return rows.with_columns(label=goal).join(labels, "label", "left", maintain_order="left")
+
+
+def _has_kernels_elsewhere(path: Path) -> bool:
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        return data.find(b".rocm_kpack_ref") >= 0

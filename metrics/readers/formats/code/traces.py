@@ -13,7 +13,7 @@ import polars as pl
 
 from wavescope.arch.errors import InputError
 from wavescope.metrics.model.table import INSTRUCTION_COUNTS, TableData, as_table
-from wavescope.metrics.readers.formats.code.reader import RAW, TABLE
+from wavescope.metrics.readers.names import CODE_TABLE, RAW_CODE
 from wavescope.metrics.readers.parsing import delimited, limits, streams
 from wavescope.metrics.readers.parsing.header import Kind, known_columns
 from wavescope.metrics.readers.parsing.tolerant import Int, Reading, salvaged
@@ -63,13 +63,13 @@ def decode(reading: Reading, shape: Any, most: int) -> Any:
 
 def fullest(path: Path) -> Path:
     """Statistics give way to the folder beside them, which has the same numbers and more."""
-    table = path.with_name(streams.stem(path).removeprefix("stats_")) / TABLE
-    return (table if path.name != TABLE and table.is_file() else path).absolute()
+    table = path.with_name(streams.stem(path).removeprefix("stats_")) / CODE_TABLE
+    return (table if path.name != CODE_TABLE and table.is_file() else path).absolute()
 
 
 def _statistics_beside(path: Path) -> list[Path]:
     names = (path.parent.parent / f"stats_{path.parent.name}.csv", path.with_name("att_output.csv"))
-    return [name for name in names if path.name == TABLE and name.is_file()][:1]
+    return [name for name in names if path.name == CODE_TABLE and name.is_file()][:1]
 
 
 def read_instructions(files: Sequence[Path]) -> TableData:
@@ -83,7 +83,7 @@ def read_instructions(files: Sequence[Path]) -> TableData:
             errors.append(error)
             paths += _statistics_beside(path)
             continue
-        if damage and path.name == TABLE:
+        if damage and path.name == CODE_TABLE:
             with suppress(InputError, IndexError):
                 whole = _statistics_beside(path)[0]
                 rows = _read_one(whole)[0]
@@ -101,7 +101,7 @@ def read_instructions(files: Sequence[Path]) -> TableData:
 
 
 def _read_one(path: Path) -> tuple[pl.DataFrame, list[str]]:
-    if path.suffix == RAW:
+    if path.suffix == RAW_CODE:
         raise InputError(
             f"{path} is a raw thread trace, which needs decoding. Install rocprof-trace-decoder (part of "
             "ROCm from 7.13), name its folder with --att-library-path, and run rocprofv3 --att again. "
@@ -126,7 +126,7 @@ def _read_one(path: Path) -> tuple[pl.DataFrame, list[str]]:
 
 def _by_kernel(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
     """A kernel is a function in which waves end. The other functions are those that it calls."""
-    place = path.parent.name if path.name == TABLE else streams.stem(path)
+    place = path.parent.name if path.name == CODE_TABLE else streams.stem(path)
     dispatch = int(found[1]) if (found := re.search(r"dispatch_(\d{1,15})", place)) else None
     unnamed = f"unnamed kernel of {f'dispatch {dispatch}' if found else place}"
     rows = rows.with_columns(pl.col("name").replace("", None).fill_null(unnamed))
@@ -135,7 +135,7 @@ def _by_kernel(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
     if (functions["ends"] > 0).sum() > 1:
         # As with --att-consecutive-kernels. Nothing tells which called what, or which dispatch is whose.
         return rows.filter(pl.col("hits").sum().over("name") > 0)
-    concurrency = _concurrency(path.with_name("occupancy.json")) if path.name == TABLE else None
+    concurrency = _concurrency(path.with_name("occupancy.json")) if path.name == CODE_TABLE else None
     return rows.with_columns(
         name=pl.lit(functions["name"][-1]), dispatch=pl.lit(dispatch), concurrency=pl.lit(concurrency)
     )

@@ -10,8 +10,8 @@ import polars as pl
 
 from wavescope.arch.errors import InputError
 from wavescope.metrics.model.table import TableData, as_table
-from wavescope.metrics.readers.formats.code.reader import TABLE
 from wavescope.metrics.readers.formats.code.traces import decode, fullest, numbered_rows
+from wavescope.metrics.readers.names import CODE_TABLE
 from wavescope.metrics.readers.parsing import limits
 from wavescope.metrics.readers.parsing.tolerant import Int, Reading
 
@@ -43,7 +43,7 @@ class _File(msgspec.Struct):
 
 
 def read_waves(files: Sequence[Path]) -> TableData:
-    tables = [path for path in dict.fromkeys(map(fullest, files)) if path.name == TABLE]
+    tables = [path for path in dict.fromkeys(map(fullest, files)) if path.name == CODE_TABLE]
     readings: list[Reading] = []
     waves = as_table("waves", *(frame for table in tables for frame in _waves_of(table, readings)))
     return TableData(waves, [notice.message for reading in readings for notice in reading.notices()])

@@ -1,6 +1,5 @@
 """Offers the demo as a profile like any other."""
 
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -21,18 +20,16 @@ from wavescope.metrics.readers.formats.demo.samples import sample_counts
 from wavescope.metrics.readers.formats.demo.schedule import load_workload, schedule
 from wavescope.metrics.readers.formats.demo.thread_trace import thread_trace
 from wavescope.metrics.readers.formats.demo.trace import with_trace
-from wavescope.metrics.readers.search.reader import Reader
 
 SYNTHETIC = Notice("synthetic", "These numbers come from a model, not from a GPU.")
 
 
-class Demo(Reader):
-    def find(self, root: Path, others: Sequence[Candidate]) -> list[Candidate]:
-        samples = TableSource(find=tuple, read=lambda _files: sample_counts())
-        events = TableSource(find=tuple, read=lambda _files: TableData(_traced()[1]))
-        instructions = TableSource(find=tuple, read=lambda _files: thread_trace())
-        tables = {"samples": samples, "events": events, "instructions": instructions}
-        return [Candidate(Path("demo"), (RankSource("synthetic", (), _generate, tables=tables),))]
+def demo() -> Candidate:
+    samples = TableSource(find=tuple, read=lambda _files: sample_counts())
+    events = TableSource(find=tuple, read=lambda _files: TableData(_traced()[1]))
+    instructions = TableSource(find=tuple, read=lambda _files: thread_trace())
+    tables = {"samples": samples, "events": events, "instructions": instructions}
+    return Candidate(Path("demo"), (RankSource("synthetic", (), _generate, tables=tables),))
 
 
 @cache

@@ -1,6 +1,5 @@
 """rocprof's text output: a line for each dispatch, and an indented one for each of its counters."""
 
-from collections.abc import Collection, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -9,47 +8,19 @@ import polars as pl
 from wavescope.arch.devices.counters import ACCUMULATOR
 from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.model.passes import Loaded, Pass
-from wavescope.metrics.model.table import Candidate, RankData, RankSource, Wanted
+from wavescope.metrics.model.table import RankData, RankSource, Wanted
 from wavescope.metrics.readers.counters import passes, pivot
-from wavescope.metrics.readers.parsing import columns, content, streams
-from wavescope.metrics.readers.search.reader import Reader
-from wavescope.metrics.readers.search.walk import Folder
+from wavescope.metrics.readers.identify import Folder
+from wavescope.metrics.readers.parsing import columns, streams
 
 _DISPATCH = r"dispatch\[(\d+)\], "
 _NAME = r'kernel-name\("(.*)"\)'
 _COUNTER = r"^\s+(?<counter>[A-Za-z]\w*(?:\[\d+\])?) \((?<value>[-+\d.eE]+|-?nan|-?inf)\)\s*$"
 _TIMES = r", time\((?<dispatched>\d+),\s*(?<start>\d+),\s*(?<end>\d+),\s*(?<completed>\d+)\)"
-# Where there is no other profile, so many text files are searched beyond their first lines.
-_SEARCHED_FILES = 16
 
 
-class Listing(Reader):
-    def claim(self, folder: Folder) -> Collection[Path]:
-        self.files += [file for file in folder.files if file.suffix.lower() in (".txt", ".log")]
-        return ()
-
-    def find(self, root: Path, others: Sequence[Candidate]) -> list[Candidate]:
-        """rocprof makes its CSV from these, so they count only where there is none."""
-        homes = {file.parent for other in others for source in other.sources for file in source.files}
-        texts = [file for file in self.files if homes.isdisjoint(file.parents)]
-        own = [file for file in texts if content.kind_of(file) == "listing"]
-        if not (own or others):
-            own = list(filter(_lists_dispatches, texts[:_SEARCHED_FILES]))
-        folders = [file.parent for file in own]
-        return [_candidate(file.parent if folders.count(file.parent) == 1 else file, file) for file in own]
-
-    def open_file(self, path: Path, siblings: Sequence[Path]) -> Candidate | None:
-        listed = _lists_dispatches(path) and not columns.may_hold_dispatches(path)
-        return _candidate(path, path) if listed else None
-
-
-def _lists_dispatches(path: Path) -> bool:
-    """A program may print much before its first kernel."""
-    return b"kernel-name(" in content.head(path, 2**22)
-
-
-def _candidate(address: Path, path: Path) -> Candidate:
-    return Candidate(address, (RankSource("rocprof-v1", (path,), partial(_read, path)),))
+def source(path: Path, beside: Folder) -> RankSource:
+    return RankSource("rocprof-v1", (path,), partial(_read, path))
 
 
 def _read(path: Path, wanted: Wanted) -> RankData:

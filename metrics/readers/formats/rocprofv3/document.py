@@ -13,7 +13,7 @@ from wavescope.metrics.model.table import DIMENSIONS, SUBMISSION
 from wavescope.metrics.readers.formats.rocprofv3 import records
 from wavescope.metrics.readers.formats.rocprofv3.records import Extent, Recording
 from wavescope.metrics.readers.formats.sdk import agents, document
-from wavescope.metrics.readers.formats.sdk.document import KEY, Dispatch, Handle, Process, number_of
+from wavescope.metrics.readers.formats.sdk.document import Dispatch, Handle, Process, number_of
 from wavescope.metrics.readers.parsing.tolerant import Reading
 
 _BATCH_RECORDS = 1_000
@@ -56,11 +56,6 @@ class _Node(msgspec.Struct, frozen=True):
 class _Metadata(msgspec.Struct):
     node: _Node = _Node()
     command: list[str] | str | None = None
-
-
-def recognises(path: Path) -> bool:
-    head = document.head(path)
-    return head.startswith(b"{") and f'"{KEY}"'.encode() in head
 
 
 def extent(path: Path) -> Extent:

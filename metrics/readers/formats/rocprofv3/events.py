@@ -1,8 +1,6 @@
 """The copies, calls and ranges of a rocprofv3 trace, in each of its three formats."""
 
-import re
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -11,13 +9,13 @@ import polars as pl
 from wavescope.arch.errors import InputError
 from wavescope.metrics.model.table import TableData, as_table
 from wavescope.metrics.readers.formats.rocprofv3 import rocpd
-from wavescope.metrics.readers.formats.rocprofv3.outputs import Output, is_output
 from wavescope.metrics.readers.formats.sdk import agents, document
 from wavescope.metrics.readers.formats.sdk.calls import read_calls
 from wavescope.metrics.readers.formats.sdk.document import Handle, number_of
-from wavescope.metrics.readers.parsing import content, database, delimited
+from wavescope.metrics.readers.parsing import delimited
 from wavescope.metrics.readers.parsing.header import Kind, bare_name, known_columns
 from wavescope.metrics.readers.parsing.tolerant import Int, Reading
+from wavescope.metrics.readers.recording import Recording
 
 _COPY_COLUMNS: dict[str, tuple[str, Kind]] = {
     **{"direction": ("name", "text"), "streamid": ("stream", "text"), "guid": ("process", "text")},
@@ -27,24 +25,7 @@ _COPY_COLUMNS: dict[str, tuple[str, Kind]] = {
 }
 
 
-def find_files(output: Output) -> tuple[Path, ...]:
-    """The run's own file, or the tables that are named like it. In a folder of one run, any name will do."""
-    if output.kinds[0] != "trace":
-        return (output.lead, *database.journals(output.lead))
-    files: list[Path] = []
-    with suppress(OSError):
-        files = sorted(path for path in output.folder.iterdir() if path.is_file())
-    own = re.compile(rf"{re.escape(output.prefix)}[_ -]?(?i:(hip|hsa|rccl|marker|memory)_)")
-    alone = sum(map(is_output, files)) <= len(output.files)
-    tables = [
-        path
-        for path in files
-        if (alone or own.match(path.name)) and content.kind_of(path) in ("calls", "copies")
-    ]
-    return (*tables, *filter(None, [output.files.get("agents")])) if tables else ()
-
-
-def read_events(output: Output, files: Sequence[Path]) -> TableData:
+def read_events(output: Recording, files: Sequence[Path]) -> TableData:
     if output.kinds[0] == "rocpd":
         found, notices = rocpd.read_events(output.lead, output.process)
         return TableData(as_table("events", *found), [notice.message for notice in notices])
@@ -56,7 +37,7 @@ def read_events(output: Output, files: Sequence[Path]) -> TableData:
     frames, remarks = [], []
     for path in (path for path in files if path != output.files.get("agents")):
         try:
-            frame, damage = read_calls(path) if content.kind_of(path) == "calls" else _copy_table(path, gpus)
+            frame, damage = read_calls(path) if output.others[path] == "calls" else _copy_table(path, gpus)
         except InputError as error:
             remarks.append(f"{path.name} is left out. {error}")
             continue

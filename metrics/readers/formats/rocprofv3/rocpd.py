@@ -57,11 +57,6 @@ def _quote(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
 
 
-def recognises(path: Path) -> bool:
-    with connect(path) as database:
-        return bool(_suffixes(database))
-
-
 def extent(path: Path) -> Extent:
     with connect(path) as database:
         # Text sorts after every number, so one odd end would be the greatest.

@@ -19,7 +19,7 @@ from wavescope.metrics.readers.counters import long, pivot
 from wavescope.metrics.readers.formats.rocprofv3 import records
 from wavescope.metrics.readers.formats.rocprofv3.records import Extent, Recording
 from wavescope.metrics.readers.formats.sdk import agents
-from wavescope.metrics.readers.parsing import columns, delimited, streams
+from wavescope.metrics.readers.parsing import columns, delimited, heads
 from wavescope.metrics.readers.parsing.header import TableFile
 
 _TAIL_BYTES = 2**16
@@ -56,7 +56,7 @@ def extent(path: Path) -> Extent:
 
 def _first_and_last(table: TableFile) -> list[list[str]]:
     rows = [list(table.first_row)]
-    with streams.open_bytes(table.path) as stream, suppress(EOFError):
+    with heads.open_kept(table.path) as stream, suppress(EOFError):
         stream.seek(max(0, stream.seek(0, os.SEEK_END) - _TAIL_BYTES))
         lines = stream.read().decode(errors="replace").splitlines()[1:]
         rows += (row for line in lines for row in csv.reader([line], delimiter=table.separator))

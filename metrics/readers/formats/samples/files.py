@@ -1,6 +1,5 @@
 """Which files hold PC samples, which run they belong to, and the columns that they are read into."""
 
-import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -9,13 +8,9 @@ from typing import NamedTuple
 import polars as pl
 
 from wavescope.arch.errors import InputError
-from wavescope.metrics.readers.formats.sdk.names import FILE_NAME
+from wavescope.metrics.readers.names import PROCESS_FILE, SAMPLE_TABLE
 from wavescope.metrics.readers.parsing import limits, streams
 
-_TABLE = re.compile(
-    r"(?P<prefix>.*?)[_ -]?pc_sampling_(?P<method>host_trap|stochastic)(?P<copy>.*?)\.[ct]sv(?:\.gz)?",
-    re.IGNORECASE | re.DOTALL,
-)
 # How rocprof-compute names the outputs of its sampling run.
 _WORKLOAD_PREFIX = "ps_file"
 # JSON has addresses but is held in memory whole, so past this size a CSV of the same samples is read.
@@ -46,11 +41,11 @@ class SampleFile(NamedTuple):
 
 
 def is_table(path: Path) -> bool:
-    return _TABLE.fullmatch(path.name) is not None
+    return SAMPLE_TABLE.fullmatch(path.name) is not None
 
 
 def prefix_of(path: Path) -> str | None:
-    match = _TABLE.fullmatch(path.name) or FILE_NAME.fullmatch(path.name)
+    match = SAMPLE_TABLE.fullmatch(path.name) or PROCESS_FILE.fullmatch(path.name)
     return match["prefix"] if match else None
 
 
@@ -58,22 +53,14 @@ def by_process(files: Iterable[Path]) -> dict[tuple[Path, str | None], dict[str,
     """Each process's files by kind, under their folder and the start of their names."""
     found: dict[tuple[Path, str | None], dict[str, Path]] = {}
     for path in sorted(files):
-        if match := _TABLE.fullmatch(path.name):
+        if match := SAMPLE_TABLE.fullmatch(path.name):
             kind = (match["method"] + match["copy"]).lower()
-        elif match := FILE_NAME.fullmatch(path.name):
+        elif match := PROCESS_FILE.fullmatch(path.name):
             kind = match.lastgroup or ""
         else:
             continue
         found.setdefault((path.parent, match["prefix"]), {}).setdefault(kind, path)
     return found
-
-
-def list_outputs(folders: Iterable[Path]) -> list[Path]:
-    files: list[Path] = []
-    for folder in folders:
-        with suppress(OSError):
-            files += (path for path in folder.iterdir() if prefix_of(path) is not None and path.is_file())
-    return files
 
 
 def with_companions(path: Path, own: dict[str, Path]) -> SampleFile:
@@ -90,12 +77,12 @@ def _json_has_samples(path: Path) -> bool:
     return False
 
 
-def beside(files: Sequence[Path]) -> list[SampleFile]:
+def sampled_by(files: Sequence[Path], beside: Iterable[Path]) -> list[SampleFile]:
     """The samples of the run that wrote these files: a file for each sampled process."""
     named = set(files)
     processes = {(path.parent, prefix) for path in files if (prefix := prefix_of(path)) is not None}
     found = []
-    for (folder, prefix), own in by_process(list_outputs({path.parent for path in files})).items():
+    for (folder, prefix), own in by_process({*files, *beside}).items():
         in_workload = _WORKLOAD_PREFIX in (prefix or "").lower()
         ours = (folder, prefix) in processes if processes else in_workload
         if not ours:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
-from wavescope.arch.errors import InputError, Notice
+from wavescope.arch.errors import Notice
 from wavescope.metrics.checks.kinds import kind_of_name
 from wavescope.metrics.readers.formats.traces.parsed import Parsed, parsed
 from wavescope.metrics.readers.parsing.database import columns_of, connect, read_table, select
@@ -13,14 +13,6 @@ from wavescope.metrics.readers.parsing.losses import lost_records
 _TIMES = {"start": "start", "end": "`end`"}
 _KERNELS = ["KernelExecution", "Task"]
 _OPERATOR = r"^\w+::\w+$"
-
-
-def recognises(path: Path) -> bool:
-    try:
-        with connect(path) as database:
-            return bool(columns_of(database, "rocpd_op"))
-    except InputError:
-        return path.suffix.lower() == ".rpd"
 
 
 def read(path: Path) -> Parsed:

@@ -97,10 +97,6 @@ def stated(path: Path, thorough: bool) -> Stated:
     return Stated(*(int(number[1]) if number else None for number in numbers))
 
 
-def stated_rank(path: Path, thorough: bool) -> int | None:
-    return stated(path, thorough).rank
-
-
 def has_kernels(path: Path) -> bool:
     return bool(search(path, re.compile(rb'"cat"\s*:\s*"[Kk]ernel"'), thorough=True))
 

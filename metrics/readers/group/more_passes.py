@@ -13,7 +13,7 @@ from wavescope.metrics.model.passes import Amended, Pass, pass_times
 from wavescope.metrics.model.table import PER_CHANNEL, Candidate, Counters, RankData, RankSource, Wanted
 from wavescope.metrics.names.matching import common_names
 from wavescope.metrics.readers.counters.passes import join
-from wavescope.metrics.readers.registry import add_tables
+from wavescope.metrics.readers.group.side_tables import add_tables, files_beside
 
 _SAME_RUN = "--with takes more passes of the same run; --baseline compares two runs."
 
@@ -45,7 +45,10 @@ def with_passes(candidate: Candidate, others: list[Candidate], optional: bool = 
             for old, new in zip(ours, theirs, strict=True)
         )
         notices = (*candidate.notices, *other.notices)
-        candidate = add_tables(msgspec.structs.replace(candidate, sources=sources, notices=notices))
+        candidate = add_tables(
+            msgspec.structs.replace(candidate, sources=sources, notices=notices),
+            files_beside(candidate, other),
+        )
     return candidate
 
 

@@ -1,0 +1,128 @@
+"""torch.profiler, rocprof and rpd write a file for each process. The ranks that they state make captures."""
+
+import re
+from pathlib import Path
+
+from wavescope.arch.errors import Notice, first_few
+from wavescope.metrics.model.table import Candidate, RankSource
+from wavescope.metrics.readers import names
+from wavescope.metrics.readers.formats.traces import torch
+from wavescope.metrics.readers.formats.traces.reader import source
+from wavescope.metrics.readers.group.ranks import missing_ranks
+from wavescope.metrics.readers.identify import DISPATCH_KINDS, TRACE_KINDS, File, Folder, Tree
+from wavescope.metrics.readers.parsing import columns, heads
+
+# The ranks of one capture start within this of the others' end.
+_TOGETHER_NS = 60 * 10**9
+# Decoding a file of this size on disk takes no time that a user would notice.
+_SMALL_BYTES = 2**18
+
+
+def in_tree(root: Path, tree: Tree) -> list[Candidate]:
+    found = [each for folder in tree.values() for each in _in_folder(folder)]
+    if len(found) == 1 and found[0].path.parent == root and not tree[root].subfolders:
+        # The folder's name stands for its only trace, unless it may hold another profile.
+        others = [file for file in tree[root].of_kind(*DISPATCH_KINDS) if file.kind != "torch"]
+        if all(file.path in found[0].files for file in others):
+            return [Candidate(root, found[0].sources, found[0].notices)]
+    return found
+
+
+def of_file(file: File, folder: Folder) -> Candidate:
+    """The file alone, unless it is the only way to name one of several captures."""
+    others = file.kind == "torch" and folder.of_kind("torch")[1:]
+    if others and torch.stated(file.path, True).rank is not None:
+        whole = [each for each in _in_folder(folder) if each.path == file.path and each.sources[1:]]
+        if whole:
+            return whole[0]
+    return Candidate(file.path, _sources(file, folder))
+
+
+def _in_folder(folder: Folder) -> list[Candidate]:
+    # With counters, rocprof's table is the better profile, and the run had no timeline.
+    files = [f for f in folder.of_kind(*TRACE_KINDS) if not any(map(_has_counters, _table_beside(f, folder)))]
+    traces = [file for file in files if file.kind == "torch"]
+    stated = {file: torch.stated(file.path, bool(traces[1:])) for file in traces}
+    ranks = [each.rank for each in stated.values()]
+    unsure = [f for f in traces if traces[1:] and (stated[f].rank is None or ranks.count(stated[f].rank) > 1)]
+    idle = [file for file in unsure if not torch.has_kernels(file.path)]
+    idle = idle if len(idle) < len(files) else []
+    ranked = {f: rank for f, (rank, _) in stated.items() if rank is not None and f not in idle}
+    jobs = names.group_by(ranked, lambda file: stated[file].world_size).values()
+    captures = [each for job in jobs for each in _captures(job, ranked)]
+    captures += [[file] for file in files if file not in ranked and file not in idle]
+    found = []
+    for capture in captures:
+        first, notices = capture[0], _left_out(capture, idle, folder)
+        if not capture[1:]:
+            found.append(Candidate(first.path, _sources(first, folder), tuple(notices)))
+            continue
+        capture.sort(key=ranked.__getitem__)
+        sources = tuple(source("torch", (file.path,), ranked[file]) for file in capture)
+        notices += missing_ranks({ranked[file] for file in capture}, range(stated[first].world_size or 0))
+        found.append(Candidate(capture[0].path if captures[1:] else folder.path, sources, tuple(notices)))
+    return found
+
+
+def _captures(files: list[File], ranks: dict[File, int]) -> list[list[File]]:
+    """A rank occurs once in a capture. Words in the names tell captures apart, and else their times."""
+    if len({ranks[file] for file in files}) == len(files):
+        return [files]
+    if len({ranks[file] for file in files}) == 1:
+        return [[file] for file in files]
+    families = list(names.group_by(files, lambda file: names.without_numbers(file.name)).values())
+    if families[1:] and set.intersection(*({ranks[file] for file in family} for family in families)):
+        return [each for family in families for each in _captures(family, ranks)]
+    spans = {file: torch.survey(file.path).span or (0, 0) for file in files}
+    captures: list[list[File]] = []
+    for file in sorted(files, key=spans.__getitem__):
+        free = [own for own in captures if all(ranks[each] != ranks[file] for each in own)]
+        pauses = [max(0, spans[file][0] - max(spans[each][1] for each in own)) for own in free]
+        if free and min(pauses) <= _TOGETHER_NS:
+            free[pauses.index(min(pauses))].append(file)
+        else:
+            captures.append([file])
+    return captures
+
+
+def _left_out(capture: list[File], idle: list[File], folder: Folder) -> list[Notice]:
+    notices = []
+    if idle:
+        message = f"Left out {first_few([file.name for file in idle])}, in which no GPU kernel was recorded."
+        notices.append(Notice("other-profiles", message))
+    alike = {names.without_numbers(file.name) for file in capture}
+    unknown = (file for file in folder.files if file.kind in (None, "binary"))
+    if lost := [file.name for file in unknown if names.without_numbers(file.name) in alike]:
+        message = f"Left out {first_few(lost)}: it is empty or damaged. Copy it again, or record it again."
+        notices.append(Notice("damaged-file", message))
+    return notices
+
+
+def _sources(file: File, folder: Folder) -> tuple[RankSource, ...]:
+    """One source, or one for each process that was merged into the file."""
+    files = (file.path, *_table_beside(file, folder))
+    if file.kind != "torch":
+        return (source(file.kind or "", files, None),)
+    ranks = torch.survey(file.path).ranks if _may_be_merged(file) else ()
+    if len(ranks) < 2:
+        return (source("torch", files, torch.stated(file.path, False).rank),)
+    is_labelled = None not in ranks and len(set(ranks)) == len(ranks)
+    parts = [source("torch", files, rank if is_labelled else at, at) for at, rank in enumerate(ranks)]
+    return tuple(sorted(parts, key=lambda part: part.rank or 0))
+
+
+def _may_be_merged(file: File) -> bool:
+    """Finding out takes a whole reading, which a large file straight from the profiler is spared."""
+    head = heads.head(file.path)
+    is_labelled = re.search(rb'"pid"\s*:\s*"[^"]*\d', head) or "merge" in file.stem
+    return bool(is_labelled) or b'"deviceProperties"' not in head or file.path.stat().st_size < _SMALL_BYTES
+
+
+def _table_beside(file: File, folder: Folder) -> list[Path]:
+    tables = folder.of_kind("wide") if file.kind == "rocprof-json" else []
+    return [table.path for table in tables if table.stem == file.stem][:1]
+
+
+def _has_counters(path: Path) -> bool:
+    table = columns.sniff(path)
+    return bool(table and columns.counters(table))

@@ -1,1 +1,0 @@
-"""What every reader needs to find its profiles."""
