@@ -22,7 +22,7 @@ class Recording:
     @property
     def kinds(self) -> list[str]:
         """The kinds of its files that hold dispatches. Earlier ones are read faster, or hold more."""
-        kinds = [kind for kind in ("counters", "rocpd", "json", "trace") if kind in self.files]
+        kinds: list[str] = [kind for kind in ("counters", "rocpd", "json", "trace") if kind in self.files]
         # With no counter file beside a CSV trace, the far slower JSON has no counters either.
         return ["trace", "json"] if kinds == ["json", "trace"] and "agents" in self.files else kinds
 

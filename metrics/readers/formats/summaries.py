@@ -18,6 +18,7 @@ from wavescope.metrics.readers.formats.sdk import agents
 from wavescope.metrics.readers.identify import Folder
 from wavescope.metrics.readers.parsing import columns, delimited, numbers, streams
 from wavescope.metrics.readers.parsing.header import bare_name
+from wavescope.metrics.readers.parsing.losses import lost_records
 
 _COLUMNS = {
     **{"calls": "dispatches", "totaldurationns": "total_ns", "totalduration": "total_ns"},
@@ -38,13 +39,13 @@ _ONLY_TOTALS = Notice(
 def source(path: Path, beside: Folder) -> RankSource | None:
     """None if it lists no kernels. A damaged file gives its reason when it is read."""
     with suppress(InputError):
-        if _OTHER_FILES.fullmatch(streams.stem(path)) or _kernels(path).is_empty():
+        if _OTHER_FILES.fullmatch(streams.stem(path)) or _kernels(path)[0].is_empty():
             return None
     records = [file.path for file in beside.of_kind("agents")][:1]
     return RankSource("summary", (path, *records), partial(_read, path, records), summary=True)
 
 
-def _kernels(path: Path) -> pl.DataFrame:
+def _kernels(path: Path) -> tuple[pl.DataFrame, list[Notice]]:
     table = delimited.sniff(path, lambda names: "calls" in map(bare_name, names) and len(names) > 2)
     if table is None or bare_name(table.names[0]) not in ("name", "kernelname"):
         raise InputError(f"{path} has no header that starts with Name and has Calls. Copy it again.")
@@ -62,19 +63,18 @@ def _kernels(path: Path) -> pl.DataFrame:
         for name in _COLUMNS.values()
     }
     frame = frame.select("name", *(value.cast(pl.Float64).alias(name) for name, value in values.items()))
-    if len(bad := frame.filter(~((pl.col("dispatches") >= 1) & (pl.col("total_ns") >= 0)).fill_null(False))):
-        raise InputError(
-            f"{path}: {bad['name'][0][:60]!r} has no number of calls or no total time. Mend its row."
-        )
-    if len(split) < sum(len(row) > 1 for row in rows):
-        raise InputError(f"{path} has a row with fewer values than its header. Copy it again.")
-    return frame.filter(~pl.col("name").str.contains(_OTHER_ROWS))
+    kept = frame.filter(pl.col("dispatches") >= 1, pl.col("total_ns") >= 0)
+    why = "have no number of calls or no total time"
+    if (lost := max(len(split), sum(len(row) > 1 for row in rows)) - kept.height) > kept.height:
+        raise InputError(f"{path}: most rows {why}. Copy it again.")
+    return kept.filter(~pl.col("name").str.contains(_OTHER_ROWS)), lost_records(path, lost, why)
 
 
 def _read(path: Path, records: Sequence[Path], wanted: Wanted) -> RankData:
-    kernels = _kernels(path).with_columns(pl.col("dispatches").cast(pl.UInt32, strict=False))
+    kernels, lost = _kernels(path)
+    kernels = kernels.with_columns(pl.col("dispatches").cast(pl.UInt32, strict=False))
     table = columns.dispatches(kernels.select("name"), path)[0].hstack(kernels.drop("name"))
     gpus, damage = agents.read_gpus(records[0]) if records else ([], [])
     return only_kernels(
-        RankData(table, Loaded(pl.DataFrame()), agents.system(gpus, table)[0], [_ONLY_TOTALS, *damage])
+        RankData(table, Loaded(pl.DataFrame()), agents.system(gpus, table)[0], [_ONLY_TOTALS, *lost, *damage])
     )

@@ -284,15 +284,15 @@ def _launches(recordings: list[Recording]) -> list[list[Recording]]:
 def _join_passes(runs: list[_Run]) -> list[_Run]:
     """Joins the runs in one folder that launch the same kernels and measure other counters."""
     read = cache(lambda run: evidence.contents(assembly.source(run.passes[0][:1], None)))
-    launches = cache(lambda run: read(run).tally("grid_size"))
 
-    def fit(*pair: _Run) -> bool:
-        if not all(map(read, pair)) or not evidence.measure_other_counters(*map(read, pair)):
+    def fit(first: _Run, second: _Run) -> bool:
+        one, other = read(first), read(second)
+        if not (one and other and evidence.measure_other_counters(one, other)):
             return False
-        machines = {(len(r.passes[0]), *map(read(r).system.get, ("gpu_arch", "cu_per_gpu"))) for r in pair}
-        one, other = map(launches, pair)
-        most = max(one.total(), other.total())
-        return len(machines) == 1 and bool((one & other).total() >= evidence.AGREEMENT * most)
+        same_gpu = all(one.system.get(key) == other.system.get(key) for key in ("gpu_arch", "cu_per_gpu"))
+        common = (one.tally("grid_size") & other.tally("grid_size")).total()
+        agree = common >= evidence.AGREEMENT * max(one.launches.height, other.launches.height)
+        return same_gpu and agree and len(first.passes[0]) == len(second.passes[0])
 
     singles = [run for run in runs if len(run.passes) == 1 and run.passes[0][0].kinds[0] != "trace"]
     for near in group_by(

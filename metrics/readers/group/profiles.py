@@ -46,7 +46,7 @@ def in_tree(root: Path, tree: Tree, found: list[Candidate]) -> list[Candidate]:
     runs = ranks.merge(root, [each for each in found if not each.is_code], tree)
     found = programs.join(root, [*runs, *(each for each in found if each.is_code)])
     found.sort(key=lambda each: names.natural(each.path))
-    own = [each for each in found if each.path == root]
+    own = [each for each in found if each.path == root and not each.is_code]
     if len(own) == 1 and found[1:]:
         others = first_few([str(each.path) for each in found if each.path != root])
         return [own[0].with_notices(Notice("other-profiles", f"Not part of this profile: {others}."))]
@@ -176,7 +176,7 @@ def _left_out(candidate: Candidate, tree: Tree) -> list[Notice]:
     left = [file for folder in folders for file in folder.files if file.path not in used]
     notices = []
     if damaged := [f.name for f in left if f.kind in ("damaged", "utf-16") and names.TABLE.fullmatch(f.name)]:
-        why = "it holds NUL bytes, so it is damaged or UTF-16. Save it as UTF-8"
+        why = "it holds NUL bytes, so it is damaged or UTF-16. Use the profiler's own file"
         notices.append(Notice("damaged-file", f"Left out {first_few(damaged)}: {why}."))
     unread = [f for f in left if f.kind in DISPATCH_KINDS and not names.USUAL.fullmatch(f.name)]
     # rocprof makes its CSV from its listings.

@@ -11,7 +11,7 @@ from wavescope.metrics.model.table import Candidate
 from wavescope.metrics.readers import names
 from wavescope.metrics.readers.formats.code import reader
 from wavescope.metrics.readers.group import evidence
-from wavescope.metrics.readers.identify import Tree
+from wavescope.metrics.readers.identify import DISPATCH_KINDS, Tree
 
 # The folders that the manual's recipe records into.
 _TRACE, _COUNTERS, _THREAD_TRACES = "trace", "counters", "att"
@@ -26,7 +26,9 @@ def thread_traces(root: Path, tree: Tree) -> list[Candidate]:
     files = files or [file.path for folder in tree.values() for file in folder.of_kind("raw-code")][:1]
 
     def home(path: Path) -> Path:
-        folder = path.parent.parent if path.name == names.CODE_TABLE and path.parent != root else path.parent
+        folder = path.parent
+        if path.name == names.CODE_TABLE and folder != root and not tree[folder].of_kind(*DISPATCH_KINDS):
+            folder = folder.parent
         # Each rank's folder is named %hostname%_%pid%, and may hold one that is named after the host.
         named = re.fullmatch(r"(.+)_\d+", folder.name)
         is_rank = named and (folder / named[1] in tree or folder.parent.name == _THREAD_TRACES)

@@ -104,8 +104,10 @@ def _tables(folder: Folder) -> dict[str, Path]:
                 found[file.stem] = file.path
     # The lists of counters to collect are text files under the names of the passes.
     for file in folder.files:
-        is_renamed = file.stem not in found and _OWN.fullmatch(file.stem)
-        if is_renamed and (file.stem == "sysinfo" or file.kind in ("wide", "long")):
+        is_renamed = (
+            file.stem not in found and _OWN.fullmatch(file.stem) and not names.USUAL.fullmatch(file.name)
+        )
+        if is_renamed and (file.stem == "sysinfo" or (file.kind != "listing" and _peek(file.path))):
             found[file.stem] = file.path
     return found
 

@@ -193,7 +193,7 @@ class Records:
                 open_end.append(line)
             return line
 
-        with streams.open_bytes(table.path) as stream:
+        with heads.open_kept(table.path) as stream:
             if self._offset:
                 self._line = streams.skip(stream, self._offset)
             rows = _rows(map(noted, self._lines(stream)), table.separator, table.numbered, width)

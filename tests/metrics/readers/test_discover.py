@@ -202,7 +202,8 @@ def test_a_broken_rank_costs_only_itself(tmp_path):
         ("out_{}/results.csv", {"later_ns": 5_000}, 1),
         ("out_{}/results.csv", {"later_ns": 10**10}, 2),
         ("results_rank{}.csv", {"later_ns": 10**10}, 1),
-        ("{}/results.csv", {"later_ns": 10**10}, 1),
+        ("{}/results.csv", {"later_ns": 10**10}, 2),
+        ("{}/results.csv", {"later_ns": 10**14}, 1),
         ("{}/results.csv", {"later_ns": 10**10, "kernels": [replace(SCALE, name="other")]}, 2),
     ],
 )

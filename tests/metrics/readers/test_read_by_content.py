@@ -110,14 +110,16 @@ def test_output_that_was_not_used_is_named(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["counters.txt", "counters.log", "a_counter_collection.csv.1"])
-def test_a_table_under_another_ending_is_named(tmp_path, name):
+def test_a_table_is_read_under_any_ending(tmp_path, name):
     rocprofv3(tmp_path, trace=[record for record, _ in HITS], counted=HITS)
+    before = report(tmp_path)
     (tmp_path / "a_counter_collection.csv").rename(tmp_path / name)
     (tmp_path / "job.log").write_text("done\nDispatch_ID, Kernel_Name\n")
+    after = report(tmp_path)
+    assert (after["metrics"], after["warnings"]) == (before["metrics"], [])
+    (tmp_path / "a_kernel_trace.csv.1").write_bytes((tmp_path / "a_kernel_trace.csv").read_bytes())
     (warning,) = report(tmp_path)["warnings"]
-    assert warning["code"] == "other-profiles" and f": {name}. " in warning["message"]
-    (tmp_path / "a_kernel_trace.csv").unlink()
-    assert f"{name} holds dispatches" in refusal(tmp_path)
+    assert warning["code"] == "other-profiles" and ": a_kernel_trace.csv.1. " in warning["message"]
 
 
 def test_a_listing_is_found_far_down_a_log(tmp_path):

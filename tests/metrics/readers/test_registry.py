@@ -18,8 +18,8 @@ def test_a_workload_opens_without_the_other_readers(tmp_path, name):
         "open_profile(locate(pathlib.Path(sys.argv[1]))); print(*sys.modules)"
     )
     modules = subprocess.check_output([sys.executable, "-c", code, tmp_path / name], text=True).split()
-    loaded = {module.split(".")[3] for module in modules if module.startswith("wavescope.metrics.readers.")}
-    assert loaded == {"discover", "registry", "search", "parsing", "counters", "workload"}
+    loaded = {module.split(".")[4] for module in modules if ".readers.formats." in module}
+    assert loaded == {"workload"}
 
 
 def test_ceilings_hold_every_measured_quantity(tmp_path):

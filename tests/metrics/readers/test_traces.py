@@ -65,14 +65,12 @@ def test_a_trace_without_gpu_records_is_refused(tmp_path):
     assert "GPU" in refusal(write_torch(tmp_path / "cpu.json", host))
 
 
-def test_a_bare_list_of_events_is_refused_with_a_remedy_that_works(tmp_path):
+def test_a_bare_list_of_events_is_read(tmp_path):
     path = write_torch(tmp_path / "job" / "trace.json", training())
     events = json.loads(path.read_text())["traceEvents"]
     path.write_text(json.dumps(events))
     for given in (path, path.parent):
-        assert 'wrap it as {"traceEvents": [...]}' in refusal(given)
-    path.write_text(json.dumps({"traceEvents": events}))
-    assert report(path)["run"][0]["compute_ns"] == 1_200_000
+        assert report(given)["run"][0]["compute_ns"] == 1_200_000
 
 
 def test_another_vendors_trace_has_times_but_no_peaks(tmp_path):
