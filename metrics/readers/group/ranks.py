@@ -3,18 +3,20 @@
 import re
 import statistics
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import islice, pairwise
 from pathlib import Path
 
 import msgspec
+import polars as pl
 
-from wavescope.arch.errors import Notice, first_few
+from wavescope.arch.errors import InputError, Notice, first_few
 from wavescope.metrics.model.table import Candidate
 from wavescope.metrics.readers import names
 from wavescope.metrics.readers.group import evidence
 from wavescope.metrics.readers.identify import Tree
 from wavescope.metrics.readers.names import group_by, stated_rank, without_numbers
-from wavescope.metrics.readers.parsing import sysinfo
+from wavescope.metrics.readers.parsing import columns, delimited, sysinfo
 
 _PASS = re.compile(rf"(?i){names.PASS_FOLDER.pattern[4:]}|(results_)?(pmc_perf|sqc?)_\w+")
 _TIME_OF_DAY = re.compile(r"(\d\d?):(\d\d):(\d\d)")
@@ -70,16 +72,9 @@ def _as_ranks(folder: Path, group: list[Candidate], tree: Tree) -> Candidate | N
         together = _launched_together(records)
         named = all(str(rank) in record.get("workload_path", "") for rank, record in records.items())
         is_run = (bare or named) and (from_zero if together is None else together and (bare or from_zero))
-    else:
-        # Only tables are read just to see their times.
-        timed = any(names.TABLE.fullmatch(file.name) for file in group[0].files)
-        firsts = list(sample.values())[:2] if timed or (bare and from_zero) else []
-        pair = list(filter(None, (evidence.contents(each.sources[0]) for each in firsts)))
-        is_run = timed and _ran_together(pair)
-        if not is_run and bare and from_zero and pair[1:] and not evidence.ran_in_turn(pair):
-            one, other = (run.kernels for run in pair)
-            is_run = 2 * len(one & other) >= len(one | other)
-            notices.append(Notice("ranks-assumed", _ASSUMED.format(len(ranks))))
+    elif not (is_run := _ran_together(list(sample.values())[:2])) and bare and from_zero:
+        is_run = _may_be_ranks(list(sample.values())[:2])
+        notices.append(Notice("ranks-assumed", _ASSUMED.format(len(ranks))))
     if not is_run:
         return None
     sources = tuple(msgspec.structs.replace(each.sources[0], rank=rank) for rank, each in ranks.items())
@@ -146,10 +141,30 @@ def _launched_together(records: dict[int, dict[str, str]]) -> bool | None:
     return statistics.median_high(close) if close else None
 
 
-def _ran_together(pair: list[evidence.Contents]) -> bool:
+def _ran_together(pair: list[Candidate]) -> bool:
     """Whether their kernels ran at the same time. Neighbouring ranks share a node, and so a clock."""
-    spans = sorted({run.span for run in pair if run.span})
+    spans = sorted(set(filter(None, map(_span, pair))))
     return len(spans) == 2 and spans[1][0] < spans[0][1]
+
+
+def _span(candidate: Candidate) -> tuple[float, float] | None:
+    """This runs on every opening, cached or not, so it reads just two columns of one table."""
+    for path in (file for file in candidate.files if names.TABLE.fullmatch(file.name)):
+        with suppress(InputError):
+            table = columns.sniff(path)
+            if table and len(times := columns.fields(table, ("start", "end"))) == 2:
+                frame = delimited.read(table, times).frame.cast(pl.Float64).drop_nulls()
+                frame = frame.filter(pl.col("start") > 0)
+                return frame.select(pl.min("start"), pl.max("end")).row(0) if len(frame) else None
+    return None
+
+
+def _may_be_ranks(pair: list[Candidate]) -> bool:
+    """Whether they ran mostly the same kernels, and not one after the other."""
+    one, other = (evidence.contents(each.sources[0]) for each in pair)
+    if not (one and other) or evidence.ran_in_turn([one, other]):
+        return False
+    return 2 * len(one.kernels & other.kernels) >= len(one.kernels | other.kernels)
 
 
 def missing_ranks(found: set[int], expected: Iterable[int]) -> list[Notice]:
