@@ -4,7 +4,7 @@ from rich.text import Text
 
 from wavescope.tui.keys import FOOTER_ORDER, GROUPS, Key
 from wavescope.tui.render.hints import hint
-from wavescope.tui.render.layout import ACCENT, ALERT, STRONG, Page, fit, wrap
+from wavescope.tui.render.layout import ACCENT, ALERT, STRONG, Drawn, fit, wrap
 
 KEY_COLUMN = 13
 TASKS = (
@@ -51,7 +51,7 @@ def footer(keys: list[Key], view: str, width: int, labels: dict[str, str] | None
     return draw([*wanted, *always])
 
 
-def help_page(keys: list[Key], width: int) -> Page:
+def help_page(keys: list[Key], width: int) -> Drawn:
     first = {key.id: key.first for key in keys if key.keys}
     rows = [Text("To do this, press", STRONG)]
     for name, task in (each for each in TASKS if each[0] in first):
@@ -70,10 +70,10 @@ def help_page(keys: list[Key], width: int) -> Page:
         "{open} goes a step down, {back} back, {next-pane} to the next pane. {help} lists every key."
     )
     rows += [Text(), Text("Marks", STRONG), *marks, Text(), *wrap(moving, width)]
-    return Page("Help", rows, note=hint("{back} closes"))
+    return Drawn("Help", rows, note=hint("{back} closes"))
 
 
-def keys_page(keys: list[Key], width: int) -> Page:
+def keys_page(keys: list[Key], width: int) -> Drawn:
     by_id = {key.id: key for key in keys}
     columns = max(width // 64, 1)
     column_width = width // columns
@@ -92,4 +92,4 @@ def keys_page(keys: list[Key], width: int) -> Page:
         Text().join(fit(stack[y] if y < len(stack) else "", column_width) for stack in stacks)
         for y in range(max(map(len, stacks)))
     ]
-    return Page("Every key", rows, note=hint("{back} closes"))
+    return Drawn("Every key", rows, note=hint("{back} closes"))

@@ -19,7 +19,7 @@ from wavescope.tui.explorer.state import State
 from wavescope.tui.render import tabular
 from wavescope.tui.render.hints import hint
 from wavescope.tui.render.kernels import kernel_table
-from wavescope.tui.render.layout import Page, plain_line
+from wavescope.tui.render.layout import Drawn, plain_line
 from wavescope.tui.render.system import title_parts
 from wavescope.tui.views import VIEWS
 from wavescope.tui.views.metric import export_values
@@ -36,7 +36,7 @@ class Focus(NamedTuple):
 
     state: State
     name: str  # kernels, metrics, summary or a view
-    page: Callable[[], Page]
+    page: Callable[[], Drawn]
     tables: _Tables  # by name, the main one first
 
     @classmethod
@@ -106,7 +106,7 @@ def _listing(state: State) -> Listing:
     return complete
 
 
-def _kernel_page(state: State) -> Page:
+def _kernel_page(state: State) -> Drawn:
     listing = _listing(state)
     return kernel_table(listing.kernels, listing.columns, KERNEL_LIST_WIDTH)
 

@@ -9,7 +9,7 @@ from wavescope.metrics.analysis.triage.account import account_table
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.tui.explorer.state import State
 from wavescope.tui.render import changes
-from wavescope.tui.render.layout import FAINT, STRONG, Page, wrap
+from wavescope.tui.render.layout import FAINT, STRONG, Drawn, wrap
 from wavescope.tui.render.tables import footnotes, metric_table
 from wavescope.tui.render.verdicts import account_bar
 from wavescope.tui.views.metric import metric_page
@@ -17,7 +17,7 @@ from wavescope.tui.views.pages import draw_view
 from wavescope.tui.views.summary import summary_page
 
 
-def detail_page(state: State, width: int, height: int) -> Page:
+def detail_page(state: State, width: int, height: int) -> Drawn:
     if state.view:
         return draw_view(state.view, state.subject, width, height)
     if state.metric:
@@ -27,7 +27,7 @@ def detail_page(state: State, width: int, height: int) -> Page:
     return summary_page(state.subject, width, height)
 
 
-def _branch_page(state: State, width: int) -> Page:
+def _branch_page(state: State, width: int) -> Drawn:
     node = state.node
     several = len(node.tables) > 1
     rows: list[Text] = []
@@ -59,7 +59,7 @@ def _branch_page(state: State, width: int) -> Page:
         else:
             add(metric_table(listed, {r.metric.key: r for r in results}, width), metrics)
         add(footnotes(results, width))
-    return Page(node.title, rows, note=node.id, targets=targets)
+    return Drawn(node.title, rows, note=node.id, targets=targets)
 
 
 def _by_channel(table: Table) -> bool:

@@ -11,7 +11,7 @@ from wavescope.arch.errors import InputError
 from wavescope.metrics.names.symbols import printable
 from wavescope.tui.explorer.app import Explorer
 from wavescope.tui.render import hints
-from wavescope.tui.render.layout import FAINT, Page
+from wavescope.tui.render.layout import FAINT, Drawn
 from wavescope.tui.request import Request
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def _open(
     request: Request, app: Explorer, chosen: "Candidate | None", fail: Callable[[InputError], None]
 ) -> None:
     app.opening = True
-    app.kernels.show(Page())
+    app.kernels.show(Drawn())
     _show_progress(app, "Opening the profile")
     app.background(
         "load",
@@ -58,7 +58,7 @@ def _sweep(request: Request, app: Explorer, found: "SeveralProfiles") -> "Sweep"
 
 
 def _show_progress(app: Explorer, step: str) -> None:
-    page = Page("Kernels", [Text(f"{printable(step)}…"), Text(hints.hint("{quit} cancels"), FAINT)])
+    page = Drawn("Kernels", [Text(f"{printable(step)}…"), Text(hints.hint("{quit} cancels"), FAINT)])
     app.kernels.show(replace(app.kernels.page, note=printable(step)) if app.kernels.page.targets else page)
 
 
@@ -133,7 +133,7 @@ def _ranks_so_far(part: "Profile", whole: "Candidate") -> str:
     return f" in {len(part.by_rank)} of {len(whole.sources)} ranks" if whole.sources[1:] else ""
 
 
-def _kernels_so_far(part: "Profile", extent: str, app: Explorer) -> Page:
+def _kernels_so_far(part: "Profile", extent: str, app: Explorer) -> Drawn:
     from wavescope.tui.render.kernels import kernel_columns, kernel_table
     from wavescope.tui.render.verdicts import cause_column
 
@@ -142,10 +142,10 @@ def _kernels_so_far(part: "Profile", extent: str, app: Explorer) -> Page:
     return replace(page, title=f"{page.title}{extent} (keys wait)", targets=[None] * len(page.targets))
 
 
-def _begin(app: Explorer, opened: "Session | Sweep | Page") -> None:
+def _begin(app: Explorer, opened: "Session | Sweep | Drawn") -> None:
     from wavescope.tui.explorer.session import Session
 
-    if isinstance(opened, Page):
+    if isinstance(opened, Drawn):
         app.kernels.show(opened)
     elif isinstance(opened, Session):
         app.begin(opened)

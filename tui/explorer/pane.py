@@ -9,7 +9,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from wavescope.tui.process.glyphs import to_ascii
-from wavescope.tui.render.layout import ACCENT, FAINT, STRONG, UNEXPORTED, Page, fit
+from wavescope.tui.render.layout import ACCENT, FAINT, STRONG, UNEXPORTED, Drawn, fit
 
 
 def in_ascii(strip: Strip) -> Strip:
@@ -46,7 +46,7 @@ class Pane(Lines, can_focus=True):
     def __init__(self, id: str, number: str = "", keeps_cursor: bool = False) -> None:
         super().__init__(id)
         self.number, self.keeps_cursor = number, keeps_cursor
-        self.page, self.cursor, self.top = Page(), 0, 0
+        self.page, self.cursor, self.top = Drawn(), 0, 0
         self.active, self.closed = False, True
         self.extent = (0, 0)
         self._placed: tuple[int, int, bool, bool] | None = None
@@ -76,7 +76,7 @@ class Pane(Lines, can_focus=True):
     def target(self) -> Any:
         return self.page.targets[self.cursor] if self.cursor < len(self.page.targets) else None
 
-    def show(self, page: Page, cursor: int | None = None, keep_place: bool = True) -> None:
+    def show(self, page: Drawn, cursor: int | None = None, keep_place: bool = True) -> None:
         jumps = page.jump is not None and (page.jump != self.page.jump or not keep_place)
         self.page = page
         if not keep_place:

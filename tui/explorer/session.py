@@ -28,7 +28,7 @@ from wavescope.tui.explorer.tree import Node, Tree, Values
 from wavescope.tui.explorer.window import Window
 from wavescope.tui.render.hints import hint
 from wavescope.tui.render.kernels import kernel_table
-from wavescope.tui.render.layout import ALERT, FAINT, OnDemand, Page, wrap
+from wavescope.tui.render.layout import ALERT, FAINT, Drawn, OnDemand, wrap
 from wavescope.tui.render.numbers import counted
 from wavescope.tui.render.system import header
 
@@ -170,7 +170,7 @@ class Session:
             self._waiting.pop(slot, None)
             late()
             if slot == "detail":
-                self.app.detail.show(Page("Error", wrap(str(error), self.app.detail.room[0], ALERT)))
+                self.app.detail.show(Drawn("Error", wrap(str(error), self.app.detail.room[0], ALERT)))
             else:
                 self.app.complain(error)
 
@@ -232,15 +232,15 @@ class Session:
             if self._asked.pop(slot, None):
                 self._waiting.pop(slot, None)
                 self.app.slots[slot].cancel()
-            pane.show(Page())
+            pane.show(Drawn())
 
-    def _show_detail(self, subject: object, page: Page) -> None:
+    def _show_detail(self, subject: object, page: Drawn) -> None:
         self.app.detail.show(page, keep_place=subject == self._subject)
         self._subject = subject
 
     def _detail_is_late(self) -> None:
         self.app.detail.show(
-            Page("", [Text(f"{printable(self._progress.get('detail', 'Working'))}…", FAINT)])
+            Drawn("", [Text(f"{printable(self._progress.get('detail', 'Working'))}…", FAINT)])
         )
 
     def _draw_tree(self) -> None:
@@ -258,7 +258,7 @@ class Session:
         self._ask("tree", question, values, self._show_values, partial(self._show_values, Values()))
         results, width = self._results, pane.room[0]
         rows = OnDemand(len(nodes), lambda n: self.tree.line(nodes[n], results, self._summary_note(), width))
-        pane.show(Page("Metrics", rows, targets=nodes), nodes.index(state.node))
+        pane.show(Drawn("Metrics", rows, targets=nodes), nodes.index(state.node))
 
     def _summary_note(self) -> Text:
         verdicts, kernel = self.listing.verdicts, self.state.kernel

@@ -20,7 +20,7 @@ from wavescope.tui.explorer.actions.export import Exportable, ask_for_export
 from wavescope.tui.explorer.prompt import Prompt
 from wavescope.tui.explorer.window import Window
 from wavescope.tui.render import tabular
-from wavescope.tui.render.layout import ALERT, FAINT, STRONG, Page, grid, sides, wrap
+from wavescope.tui.render.layout import ALERT, FAINT, STRONG, Drawn, grid, sides, wrap
 from wavescope.tui.render.sweep import run_columns, sweep_table
 from wavescope.tui.request import Request
 
@@ -74,7 +74,7 @@ class Sweep:
     def _base_run(self) -> Run | None:
         return self._runs[self._base] if self._base else first_timed(list(self._runs.values()))
 
-    def _table(self, width: int) -> Page:
+    def _table(self, width: int) -> Drawn:
         return sweep_table(list(self._runs.values()), self._base_run(), width, self._sort, self._descending)
 
     def refresh(self) -> None:
@@ -125,13 +125,13 @@ class Sweep:
         if not (catalogues := list(self._catalogues.values())):
             raise InputError("No run has been read yet.")
 
-        def matches(query: str, width: int) -> Page:
+        def matches(query: str, width: int) -> Drawn:
             rows = (row for each in catalogues for row in search(query, each.rows(), each)[:MOST_MATCHES])
             found = list({row.metric.key: row.metric for row in rows}.values())
             found.sort(key=lambda metric: bool(query) or metric.key not in self._pins)
             cells = [[m.name, "pinned" if m.key in self._pins else "", m.key] for m in found]
             head, *lines = grid(["metric", "", "key"], cells, width, 2)
-            return Page("Pin or unpin", lines or [Text("Nothing matches.")], [head], targets=found)
+            return Drawn("Pin or unpin", lines or [Text("Nothing matches.")], [head], targets=found)
 
         def accept(metric: Metric) -> None:
             others = [key for key in self._pins if key != metric.key]

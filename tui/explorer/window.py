@@ -18,7 +18,7 @@ from wavescope.tui.explorer.pane import Lines, Pane
 from wavescope.tui.explorer.prompt import Prompt
 from wavescope.tui.explorer.prompt_line import PromptLine
 from wavescope.tui.render.hints import hint, use_keys
-from wavescope.tui.render.layout import ACCENT, ALERT, STRONG, Page, exported, wrap
+from wavescope.tui.render.layout import ACCENT, ALERT, STRONG, Drawn, exported, wrap
 from wavescope.tui.settings import THEMES, load_settings
 from wavescope.tui.views import VIEWS
 
@@ -84,7 +84,7 @@ class Window(QuietApp[InputError | None]):
         self.prompt_line = PromptLine(self.overlay, self.move, ascii_only)
         self._last_pane = self.kernels
         self.zoomed = False
-        self.sheet: Callable[[int], Page] | None = None  # covers the panes: the help, or a long message
+        self.sheet: Callable[[int], Drawn] | None = None  # covers the panes: the help, or a long message
         self.message = Text()
         self.session: Content | None = None
         self.runs: Runs | None = None
@@ -137,7 +137,7 @@ class Window(QuietApp[InputError | None]):
         if len(text) < self.size.width - 1:
             self.message = Text(f" {printable(text)}" if text else "", style)
         else:
-            self.sheet = lambda width: Page("", wrap(text, width, style), note=hint("{back} closes"))
+            self.sheet = lambda width: Drawn("", wrap(text, width, style), note=hint("{back} closes"))
         self.redraw()
 
     def complain(self, error: InputError) -> None:
@@ -146,7 +146,7 @@ class Window(QuietApp[InputError | None]):
     def ask(self, prompt: Prompt) -> None:
         self.prompt_line.open(prompt)
         self.sheet = None
-        self.overlay.show(Page(), keep_place=False)
+        self.overlay.show(Drawn(), keep_place=False)
 
     @property
     def prompt(self) -> Prompt | None:

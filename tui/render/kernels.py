@@ -7,7 +7,7 @@ from rich.text import Text
 
 from wavescope.metrics.model.profile import Kernel
 from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import Cell, Column, OnDemand, Page, bar, heading, line, squeeze
+from wavescope.tui.render.layout import Cell, Drawn, OnDemand, Slot, bar, heading, line, squeeze
 
 LEAST_LABEL, TIGHT_LABEL = 22, 14
 # Columns kept longer than this, such as the cause and pins, say more than the share's bar.
@@ -42,7 +42,7 @@ def kernel_table(
     columns: Sequence[KernelColumn],
     width: int,
     sort: tuple[int, bool] | None = None,
-) -> Page:
+) -> Drawn:
     """`sort` is the column to mark, and whether it descends."""
     gap = 2 if width >= 100 else 1
     number_width = len(str(max((kernel.number for kernel in kernels), default=0)))
@@ -65,10 +65,10 @@ def kernel_table(
     if hidden := sum(not own and c.keep > KEEP_BAR for own, c in zip(widths, columns, strict=False)):
         titles[-1] += f" (+{hidden} col)"
     layout = [
-        Column("#", number_width, True),
-        Column("share of time" if bar_width > 12 else "share", bar_width),
-        Column("", 4, True),
-        *(Column(t, w, c.right) for t, w, c in zip(titles, [*widths, max(room(), 1)], columns, strict=True)),
+        Slot("#", number_width, True),
+        Slot("share of time" if bar_width > 12 else "share", bar_width),
+        Slot("", 4, True),
+        *(Slot(t, w, c.right) for t, w, c in zip(titles, [*widths, max(room(), 1)], columns, strict=True)),
     ]
 
     def draw(index: int) -> Text:
@@ -77,4 +77,4 @@ def kernel_table(
         cells = [column.cell(kernel) for column in columns[:-1]]
         return line(layout, [*fixed, *cells, squeeze(kernel.label, layout[-1].width)], gap)
 
-    return Page("Kernels", OnDemand(len(kernels), draw), [heading(layout, gap)], targets=kernels)
+    return Drawn("Kernels", OnDemand(len(kernels), draw), [heading(layout, gap)], targets=kernels)

@@ -16,8 +16,8 @@ from wavescope.tui.render.layout import (
     GOOD,
     STRONG,
     Cell,
-    Column,
-    Page,
+    Drawn,
+    Slot,
     bar,
     fit,
     heading,
@@ -100,7 +100,7 @@ def run_columns(runs: Sequence[Run], base: Run | None) -> list[RunColumn]:
 
 def sweep_table(
     runs: Sequence[Run], base: Run | None, width: int, sort: str = "", descending: bool = False
-) -> Page:
+) -> Drawn:
     """A run with neither a kernel nor an error is still being read. `!` marks one with warnings."""
     columns, gap = run_columns(runs, base), 2 if width >= 100 else 1
     rows = list(zip(run_names(runs), runs, strict=True))
@@ -122,9 +122,9 @@ def sweep_table(
     for n in sorted(range(len(columns)), key=lambda n: columns[n].keep):
         if room() < BARS[1] and columns[n].keep < 9:
             widths[n] = room() + widths[n] - BARS[1] if not columns[n].keep and room() + widths[n] > 16 else 0
-    layout = [Column("run", names), Column("", 1), Column("", min(max(room(), 0), BARS[0]))]
+    layout = [Slot("run", names), Slot("", 1), Slot("", min(max(room(), 0), BARS[0]))]
     layout += [
-        Column(title, own, column.right) for title, own, column in zip(titles, widths, columns, strict=True)
+        Slot(title, own, column.right) for title, own, column in zip(titles, widths, columns, strict=True)
     ]
     longest = max((run.mean_ns or 0 for run in runs), default=0)
 
@@ -144,4 +144,4 @@ def sweep_table(
     labels = {run.kernel.label for run in runs if run.kernel}
     title = f"{numbers.counted(len(runs), 'run')}: {labels.pop() if len(labels) == 1 else 'a kernel of each'}"
     lines = [draw(name, run, own) for (name, run), own in zip(rows, cells, strict=True)]
-    return Page(title, lines, [heading(layout, gap)], targets=[run for _, run in rows])
+    return Drawn(title, lines, [heading(layout, gap)], targets=[run for _, run in rows])

@@ -7,7 +7,7 @@ from wavescope.metrics.compare.changes import MetricChange, moved
 from wavescope.metrics.compare.comparison import Comparison, Pair
 from wavescope.tui.render import changes, numbers
 from wavescope.tui.render.hints import hint
-from wavescope.tui.render.layout import FAINT, STRONG, Page, PageBuilder, wrap
+from wavescope.tui.render.layout import FAINT, STRONG, Drawn, PageBuilder, wrap
 from wavescope.tui.views.subject import Export, Subject
 
 TITLE = "What changed"
@@ -32,11 +32,11 @@ def moved_metrics(comparison: Comparison, pair: Pair) -> list[MetricChange]:
     return []
 
 
-def page(subject: Subject, width: int, height: int) -> Page:
+def page(subject: Subject, width: int, height: int) -> Drawn:
     comparison = subject.comparison
     if comparison is None:
         other_way = hint(", or set one with {baseline}")
-        return Page(TITLE, wrap(f"There is no baseline. Start with --baseline PATH{other_way}.", width))
+        return Drawn(TITLE, wrap(f"There is no baseline. Start with --baseline PATH{other_way}.", width))
     pair, page = comparison.by_new_kernel.get(subject.kernel), PageBuilder()
     page.add(changes.why_lines(comparison, pair, width) if pair else [])
     page.add(changes.kernel_change(comparison, subject.kernel, width))

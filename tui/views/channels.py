@@ -5,7 +5,7 @@ from rich.text import Text
 from wavescope.arch.catalogue.metrics import Metric
 from wavescope.metrics.analysis.channels import Load, channel_load, channel_metrics, collected_metrics
 from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import ACCENT, BAD, FAINT, GOOD, STRONG, Page, clip, fit, joined, wrap
+from wavescope.tui.render.layout import ACCENT, BAD, FAINT, GOOD, STRONG, Drawn, clip, fit, joined, wrap
 from wavescope.tui.views.subject import Choices, Subject
 
 TITLE = "L2 channels"
@@ -19,14 +19,14 @@ class ChannelChoices(Choices, frozen=True):
     tree_metric: Metric | None = None  # under the tree's cursor when the metric was chosen
 
 
-def page(subject: Subject, width: int, height: int) -> Page:
+def page(subject: Subject, width: int, height: int) -> Drawn:
     label, metric = subject.timed_kernel().label, _metric(subject)
     if metric is None:
-        return Page(TITLE, wrap(_why_empty(subject), width), note=label)
+        return Drawn(TITLE, wrap(_why_empty(subject), width), note=label)
     title = f"{TITLE}: {metric.name.removeprefix('Channel ')}"
     load, unit = channel_load(subject.evaluator, metric, subject.selection), subject.evaluator.unit(metric)
     if not load.known:
-        return Page(
+        return Drawn(
             title, wrap(f"{metric.name} has no value on any channel: {load.reason}.", width), note=label
         )
     figures = {"min": min(load.known.values()), "mean": load.mean, "max": load.known[load.busiest]}
@@ -42,7 +42,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
     spare = height - len(upper) - len(lower)
     cells = _map(load, unit, styles, width, spare - 2)
     gap = [Text()] if spare - len(cells) >= 2 else []
-    return Page(title, clip([*upper, *gap, *cells, *gap, *lower], width), note=label)
+    return Drawn(title, clip([*upper, *gap, *cells, *gap, *lower], width), note=label)
 
 
 def adjust(subject: Subject, action: str, target: object) -> ChannelChoices:

@@ -9,7 +9,7 @@ from wavescope.metrics.names.demangling import demangle
 from wavescope.metrics.names.labels import labels
 from wavescope.tui.render import numbers
 from wavescope.tui.render.code import compiled_change_lines
-from wavescope.tui.render.layout import ALERT, FAINT, Cell, Page, PageBuilder, clip, grid, squeeze, wrap
+from wavescope.tui.render.layout import ALERT, FAINT, Cell, Drawn, PageBuilder, clip, grid, squeeze, wrap
 from wavescope.tui.views.subject import Export, Link, Subject
 
 TITLE = "Compiled kernels"
@@ -59,7 +59,7 @@ def _advice(each: Compiled) -> str:
     return " ".join(filter(None, [spilled, f"{fit.next_step}." if fit and fit.next_step else ""]))
 
 
-def page(subject: Subject, width: int, height: int) -> Page:
+def page(subject: Subject, width: int, height: int) -> Drawn:
     found = selected_compiled(subject.profile, subject.scope)
     titles = ["kernel", "chip", ">VGPR", ">AGPR", ">SGPR", ">spills", ">scratch", ">LDS", ">occ.", "limit"]
     head, *rows = grid(titles, [_cells(subject, each, width) for each in found], width)

@@ -9,10 +9,10 @@ from wavescope.metrics.model.profile import Kernel
 from wavescope.tui.render import numbers, verdicts
 from wavescope.tui.render.layout import (
     FAINT,
-    Column,
+    Drawn,
     OnDemand,
-    Page,
     PageBuilder,
+    Slot,
     heading,
     line,
     squeeze,
@@ -34,10 +34,10 @@ def ranked_findings(subject: Subject) -> list[Finding]:
     return [each for each in found if each.stake_pct is None or each.stake_pct >= LEAST_PCT]
 
 
-def finding_table(found: list[Finding], width: int) -> Page:
+def finding_table(found: list[Finding], width: int) -> Drawn:
     titles = min(max(len(finding.title) for finding in found) + 2, max(width - 44, width * 2 // 5))
-    columns = [Column("at stake", 8, True), Column("of run", 6, True), Column("gain", 6, True)]
-    columns += [Column("finding", titles), Column("kernel", max(width - titles - 24, 0))]
+    columns = [Slot("at stake", 8, True), Slot("of run", 6, True), Slot("gain", 6, True)]
+    columns += [Slot("finding", titles), Slot("kernel", max(width - titles - 24, 0))]
 
     def draw(index: int) -> Text:
         finding = found[index]
@@ -48,7 +48,7 @@ def finding_table(found: list[Finding], width: int) -> Page:
         title = Text.assemble(verdicts.mark(finding), finding.title)
         return line(columns, [*figures, verdicts.gain(finding), title, label])
 
-    return Page(
+    return Drawn(
         TITLE,
         OnDemand(len(found), draw),
         [heading(columns)],
@@ -57,14 +57,14 @@ def finding_table(found: list[Finding], width: int) -> Page:
     )
 
 
-def page(subject: Subject, width: int, height: int) -> Page:
+def page(subject: Subject, width: int, height: int) -> Drawn:
     kernels, by_kernel = (
         subject.profile.kernels_in(subject.scope.of_kernels()),
         triage(subject.evaluator, subject.scope),
     )
     hot = [kernel for kernel in kernels if (kernel.pct or 0) >= LEAST_PCT] or kernels[:1]
     names = min(max(len(kernel.label) for kernel in hot) + 3, max(width - 60, width // 4))
-    columns = [Column("of run", 6, True), Column("kernel", names), Column("cause", max(width - names - 8, 0))]
+    columns = [Slot("of run", 6, True), Slot("kernel", names), Slot("cause", max(width - names - 8, 0))]
     page = PageBuilder().add([heading(columns)])
     for kernel in hot:
         label = f"{kernel.number} {squeeze(kernel.label, names - len(str(kernel.number)) - 1)}"

@@ -12,7 +12,7 @@ from wavescope.metrics.export.run import run_frame
 from wavescope.metrics.model.selection import Selection
 from wavescope.metrics.names.symbols import printable
 from wavescope.tui.render.hints import hint
-from wavescope.tui.render.layout import FAINT, Column, OnDemand, Page, heading, line, squeeze, wrap
+from wavescope.tui.render.layout import FAINT, Drawn, OnDemand, Slot, heading, line, squeeze, wrap
 from wavescope.tui.render.run import group_cells
 from wavescope.tui.views.subject import Choices, Export, Link, Subject
 
@@ -58,16 +58,16 @@ def _grouping(subject: Subject) -> str:
     return subject.chosen(GroupChoices).grouping or next(iter(_groupings(subject)), "")
 
 
-def page(subject: Subject, width: int, height: int) -> Page:
+def page(subject: Subject, width: int, height: int) -> Drawn:
     if not (grouping := _grouping(subject)):
-        return Page("Groups", wrap(NOTHING, width))
+        return Drawn("Groups", wrap(NOTHING, width))
     if subject.printed:
         pages = (_tree(subject, each, width, PRINTED_ROWS) for each in _groupings(subject))
-        return Page("Groups", [row for each in pages for row in (*each.lines(), Text())][:-1])
+        return Drawn("Groups", [row for each in pages for row in (*each.lines(), Text())][:-1])
     return _tree(subject, grouping, width)
 
 
-def _tree(subject: Subject, grouping: str, width: int, most: int | None = None) -> Page:
+def _tree(subject: Subject, grouping: str, width: int, most: int | None = None) -> Drawn:
     profile, scope, unfolded = subject.profile, _listed(subject), subject.chosen(GroupChoices).unfolded
     groups = group_table(profile, scope, grouping)
     if grouping == "steps":
@@ -90,13 +90,13 @@ def _tree(subject: Subject, grouping: str, width: int, most: int | None = None) 
         rows = pl.concat([rows, below], how="diagonal_relaxed").sort("place", maintain_order=True)
     meter = 20 if width >= 120 else 8 if width >= 60 else 0
     columns = [
-        Column("", meter),
-        Column("share", 5, True),
-        Column("GPU time", 8, True),
-        Column("calls", 6, True),
+        Slot("", meter),
+        Slot("share", 5, True),
+        Slot("GPU time", 8, True),
+        Slot("calls", 6, True),
     ]
-    columns += [Column("kernels", 7, True)]
-    columns.append(Column(TITLES[grouping], max(width - sum(c.width + 1 for c in columns if c.width), 8)))
+    columns += [Slot("kernels", 7, True)]
+    columns.append(Slot(TITLES[grouping], max(width - sum(c.width + 1 for c in columns if c.width), 8)))
 
     def draw(index: int) -> Text:
         row, room = rows.row(index, named=True), columns[-1].width
@@ -112,7 +112,7 @@ def _tree(subject: Subject, grouping: str, width: int, most: int | None = None) 
         return Link(group.scope, group, kernel=row["kernel"] if row["child"] else None)
 
     note = hint("{open} scopes every pane") if grouping != "ranges" else "ranges include those within them"
-    return Page(
+    return Drawn(
         f"By {TITLES[grouping]}",
         OnDemand(rows.height, draw),
         [heading(columns)],

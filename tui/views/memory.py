@@ -12,7 +12,19 @@ from wavescope.metrics.evaluate.compiler import describe
 from wavescope.metrics.evaluate.result import Result
 from wavescope.tui.render import numbers
 from wavescope.tui.render.canvas import Canvas
-from wavescope.tui.render.layout import ACCENT, ALERT, FAINT, STRONG, Cell, Page, bar, clip, grid, sides, wrap
+from wavescope.tui.render.layout import (
+    ACCENT,
+    ALERT,
+    FAINT,
+    STRONG,
+    Cell,
+    Drawn,
+    bar,
+    clip,
+    grid,
+    sides,
+    wrap,
+)
 from wavescope.tui.views.subject import Subject
 
 TITLE = "Memory chart"
@@ -91,7 +103,7 @@ class Mark(NamedTuple):
         return "" if link != self.link else ALERT if self.limits else f"{STRONG} {ACCENT}"
 
 
-def page(subject: Subject, width: int, height: int) -> Page:
+def page(subject: Subject, width: int, height: int) -> Drawn:
     profile, label = subject.profile, subject.profile.kernels[subject.kernel].label
     verdicts = triage(subject.evaluator, subject.scope)
     if subject.kernel not in verdicts:
@@ -111,7 +123,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
         else:
             rows += _link_list(readings, links, mark, width)
             rows += readings.remarks(width)
-    return Page(TITLE, clip(rows, width), note=label)
+    return Drawn(TITLE, clip(rows, width), note=label)
 
 
 def path_lines(subject: Subject, width: int) -> list[Text]:

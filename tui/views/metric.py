@@ -16,7 +16,7 @@ from wavescope.tui.render.layout import (
     ALERT,
     FAINT,
     STRONG,
-    Page,
+    Drawn,
     bar,
     joined,
     sides,
@@ -31,7 +31,7 @@ TREND_LABEL = "per dispatch "
 BETTER = {"higher": "higher is better", "lower": "lower is better", "neither": ""}
 
 
-def metric_page(subject: Subject, metric: Metric, width: int, note: str = "") -> Page:
+def metric_page(subject: Subject, metric: Metric, width: int, note: str = "") -> Drawn:
     evaluator, selection = subject.evaluator, subject.selection
     [result] = evaluator.statistics([metric], selection)
     trend: list[float | None] = []
@@ -44,7 +44,7 @@ def metric_page(subject: Subject, metric: Metric, width: int, note: str = "") ->
         lines += wrap(hint(PLAN_OFFER), width, ACCENT)
     for each in subject.metric_changes([metric]):
         lines += change_sentence(each.change, each.unit, width)
-    return Page(metric.name, [*lines, Text(), *explained], note=note)
+    return Drawn(metric.name, [*lines, Text(), *explained], note=note)
 
 
 def _run_means(values: pl.Series, most: int) -> list[float | None]:

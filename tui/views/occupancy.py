@@ -17,7 +17,7 @@ from wavescope.tui.render.layout import (
     FAINT,
     STRONG,
     Cell,
-    Page,
+    Drawn,
     bar,
     clip,
     fit,
@@ -39,12 +39,12 @@ class OccupancyChoices(Choices, frozen=True):
     amounts: dict[str, int] = {}
 
 
-def page(subject: Subject, width: int, height: int) -> Page:
+def page(subject: Subject, width: int, height: int) -> Drawn:
     chip, label = Chip(subject.profile.catalogue, subject.profile.device), subject.timed_kernel().label
     real, shapes = _launch(subject)
     actual = chip.fit(real) if chip.modelled else None
     if actual is None:
-        return Page(TITLE, wrap(_why_unknown(chip, real), width), note=label)
+        return Drawn(TITLE, wrap(_why_unknown(chip, real), width), note=label)
     doubts = subject.profile.doubts_about(real.keys() & set(LAUNCH), [subject.kernel])
     actual = replace(actual, doubts=tuple(doubt.note for doubt in doubts))
     changes = _changes(subject, real)
@@ -84,7 +84,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
         tried,
         was,
     )
-    return Page(f"{TITLE}: what if" if changes else TITLE, lines, note=label)
+    return Drawn(f"{TITLE}: what if" if changes else TITLE, lines, note=label)
 
 
 def adjust(subject: Subject, action: str, target: object) -> OccupancyChoices:

@@ -7,7 +7,8 @@ from typing import Protocol, cast
 from msgspec.structs import replace
 
 from wavescope.metrics.model.profile import Profile
-from wavescope.tui.render.layout import Page, clip, wrap
+from wavescope.tui.render.layout import Drawn, clip, wrap
+from wavescope.tui.render.page import Page, for_pane
 from wavescope.tui.views import VIEWS
 from wavescope.tui.views.subject import Choices, Export, Subject
 
@@ -51,7 +52,7 @@ def first_kernels(profile: Profile, view: str, kernels: Sequence[int]) -> Sequen
     return [number for number in kernels if number in traced] or kernels
 
 
-def draw_view(name: str, subject: Subject, width: int, height: int) -> Page:
+def draw_view(name: str, subject: Subject, width: int, height: int) -> Drawn:
     """With a baseline, the kernel's change heads every printable view of a kernel."""
     view, module, head = VIEWS[name], _module(name), []
     if subject.comparison and view.subject == "kernel" and view.printable and height > 8:
@@ -59,9 +60,10 @@ def draw_view(name: str, subject: Subject, width: int, height: int) -> Page:
 
         head = kernel_change(subject.comparison, subject.kernel, width)
     if view.needs and not subject.profile.has_table(view.needs):
-        page = Page(module.TITLE, clip(wrap(module.MISSING, width), width))
+        page = Drawn(module.TITLE, clip(wrap(module.MISSING, width), width))
     else:
-        page = module.page(subject, width, height - len(head))
+        made: Page | Drawn = module.page(subject, width, height - len(head))
+        page = for_pane(made, width, height - len(head)) if isinstance(made, Page) else made
     return replace(page, head=[*head, *page.head])
 
 

@@ -15,17 +15,17 @@ from wavescope.metrics.plan.kernel_filter import kernel_pattern
 from wavescope.metrics.plan.planner import Plan, plan_missing, requested
 from wavescope.tui.render import plan as render
 from wavescope.tui.render.commands import command_lines
-from wavescope.tui.render.layout import FAINT, STRONG, Page, PageBuilder, clip, wrap
+from wavescope.tui.render.layout import FAINT, STRONG, Drawn, PageBuilder, clip, wrap
 from wavescope.tui.views.subject import Subject
 
 TITLE = "Plan the next run"
 
 
-def page(subject: Subject, width: int, height: int) -> Page:
+def page(subject: Subject, width: int, height: int) -> Drawn:
     try:
         goal, words, plan = _narrowest_plan(subject)
     except InputError as error:
-        return Page(TITLE, clip(wrap(str(error), width), width))
+        return Drawn(TITLE, clip(wrap(str(error), width), width))
     rows = PageBuilder(spaced=height >= 15)
     if metric := subject.metric:
         cannot = f"No run gives {metric.name}: {plan.device.arch} has no counter for it."
@@ -40,7 +40,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
     else:
         rows.add(wrap("Nothing is missing: this profile has the counters of every metric.", width))
     rows.gap().add([line for remark in render.remarks(plan) for line in wrap(remark, width, FAINT)])
-    return Page(TITLE, clip(rows.build(TITLE).lines(), width), note=plan.device.arch or "")
+    return Drawn(TITLE, clip(rows.build(TITLE).lines(), width), note=plan.device.arch or "")
 
 
 def _narrowest_plan(subject: Subject) -> tuple[str, list[str], Plan]:

@@ -18,7 +18,7 @@ from wavescope.metrics.plan import rocprofv3
 from wavescope.tui.render import run as render
 from wavescope.tui.render import verdicts
 from wavescope.tui.render.commands import command_lines
-from wavescope.tui.render.layout import FAINT, STRONG, Page, PageBuilder, clip, grid, wrap
+from wavescope.tui.render.layout import FAINT, STRONG, Drawn, PageBuilder, clip, grid, wrap
 from wavescope.tui.views.subject import Export, Subject
 from wavescope.tui.views.timeline import moment_of
 
@@ -26,10 +26,10 @@ TITLE = "The whole run"
 PLANNED_KERNELS = 3
 
 
-def page(subject: Subject, width: int, height: int) -> Page:
+def page(subject: Subject, width: int, height: int) -> Drawn:
     profile, scope = subject.profile, subject.scope.of_kernels()
     if not (runs := run_summary(profile, scope)):
-        return Page(TITLE, no_timeline(subject, width))
+        return Drawn(TITLE, no_timeline(subject, width))
     most, text = 5 if height < 25 or subject.printed else 10, min(width, 110)
     page = PageBuilder().add([render.breakdown_line(runs, width)] if subject.printed else [])
     page.add(wrap(render.what_dominates(runs, bool(subject.scope.within)), text, STRONG), "timeline").add(

@@ -8,7 +8,7 @@ from wavescope.metrics.analysis.spread import STRAGGLER_RATIO, has_spread, sprea
 from wavescope.metrics.model.profile import Profile, finite
 from wavescope.metrics.model.selection import Selection
 from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import ACCENT, ALERT, BAD, Column, OnDemand, Page, bar, heading, line, wrap
+from wavescope.tui.render.layout import ACCENT, ALERT, BAD, Drawn, OnDemand, Slot, bar, heading, line, wrap
 from wavescope.tui.render.tables import abbreviate
 from wavescope.tui.views.subject import Export, Subject
 
@@ -23,10 +23,10 @@ def place_name(profile: Profile, rank: int | None, gpu: int | None) -> str:
     return ", ".join(filter(None, parts)) or "no GPU id"
 
 
-def page(subject: Subject, width: int, height: int) -> Page:
+def page(subject: Subject, width: int, height: int) -> Drawn:
     profile, metric = subject.profile, subject.metric
     if not has_spread(profile):
-        return Page(TITLE, wrap("This profile has one rank and one GPU, so nothing is spread.", width))
+        return Drawn(TITLE, wrap("This profile has one rank and one GPU, so nothing is spread.", width))
     # A scope of one place would leave nothing to compare with.
     selection = msgspec.structs.replace(subject.selection, gpus=(), ranks=())
     places = spread(profile, selection)
@@ -38,13 +38,13 @@ def page(subject: Subject, width: int, height: int) -> Page:
     rows = places.sort("total_ns", descending=True, nulls_last=True, maintain_order=True).to_dicts()
     names = [place_name(profile, row["rank"], row["gpu"]) for row in rows]
     columns = [
-        Column("where", max(map(len, ["where", *names]))),
-        *(Column(title, size, True) for title, size in (("calls", 6), ("total", 8), ("mean", 8))),
-        Column(abbreviate(metric.name, 14) if metric else "", 14 if metric else 0, True),
-        Column("/median", 7, True),
+        Slot("where", max(map(len, ["where", *names]))),
+        *(Slot(title, size, True) for title, size in (("calls", 6), ("total", 8), ("mean", 8))),
+        Slot(abbreviate(metric.name, 14) if metric else "", 14 if metric else 0, True),
+        Slot("/median", 7, True),
     ]
     meter = min(width - sum(column.width + 1 for column in columns) - 12, 60)
-    columns += [Column("", max(meter, 0)), Column("", 11)]
+    columns += [Slot("", max(meter, 0)), Slot("", 11)]
 
     def draw(index: int) -> Text:
         row = rows[index]
@@ -62,7 +62,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
 
     targets = [_only(subject.scope, row["rank"], row["gpu"]) for row in rows]
     head = [*wrap(_verdict(places, names), width), heading(columns)]
-    return Page(TITLE, OnDemand(len(rows), draw), head, subject.timed_kernel().label, targets)
+    return Drawn(TITLE, OnDemand(len(rows), draw), head, subject.timed_kernel().label, targets)
 
 
 def _only(scope: Selection, rank: int | None, gpu: int | None) -> Selection:

@@ -4,11 +4,11 @@ from rich.text import Text
 
 from wavescope.arch.devices.device import unconfirmed_facts
 from wavescope.metrics.names.symbols import printable
-from wavescope.tui.render.layout import FAINT, STRONG, Page, wrap
+from wavescope.tui.render.layout import FAINT, STRONG, Drawn, wrap
 from wavescope.tui.views.subject import Subject
 
 
-def page(subject: Subject, width: int, height: int) -> Page:
+def page(subject: Subject, width: int, height: int) -> Drawn:
     profile, device = subject.profile, subject.profile.device
     partition = " / ".join(filter(None, [device.compute_partition, device.memory_partition]))
     sections: dict[str, dict[str, object]] = {
@@ -40,4 +40,4 @@ def page(subject: Subject, width: int, height: int) -> Page:
             rows[0].stylize(FAINT, 0, 25)
             lines += rows
         lines += [Text()] if shown else []
-    return Page("System", lines[:-1])
+    return Drawn("System", lines[:-1])

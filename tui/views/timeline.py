@@ -14,7 +14,7 @@ from wavescope.metrics.names.symbols import printable
 from wavescope.tui.render import numbers
 from wavescope.tui.render.canvas import Canvas
 from wavescope.tui.render.hints import hint
-from wavescope.tui.render.layout import ACCENT, FAINT, GOOD, STRONG, Page, fit, sides, squeeze, wrap
+from wavescope.tui.render.layout import ACCENT, FAINT, GOOD, STRONG, Drawn, fit, sides, squeeze, wrap
 from wavescope.tui.views.subject import Choices, Link, Subject
 
 TITLE = "Timeline"
@@ -99,9 +99,9 @@ def adjust(subject: Subject, action: str, target: object) -> Window:
     )
 
 
-def page(subject: Subject, width: int, height: int) -> Page:
+def page(subject: Subject, width: int, height: int) -> Drawn:
     if not subject.profile.is_trace or not (lanes := timeline(subject.profile, subject.scope)).lanes:
-        return Page(
+        return Drawn(
             TITLE, wrap("This profile has no timeline." + hint(" {run} says how to record one."), width)
         )
     now, gutter = (
@@ -125,7 +125,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
     hidden = f" · {len(lanes.lanes) - room} more lanes" if len(lanes.lanes) > room else ""
     note = f"{rank}{numbers.duration(now.span)} across{hidden}"
     if subject.printed:
-        return Page(TITLE, rows, note=note)
+        return Drawn(TITLE, rows, note=note)
     lane = lanes.lanes[now.lane]
     # After a jump, the cursor means the record that starts there, and not the largest in its cell.
     exact = lane.cells(pl.Series([now.at, now.at + 1])).row(0, named=True)
@@ -137,7 +137,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
     )
     spaced = [Text()] * (len(rows) + len(said) < height)
     legend = [Text(), _legend(subject, width)] if len(rows) + len(said) + 3 <= height else []
-    return Page(
+    return Drawn(
         TITLE,
         [*rows, *spaced, *said, *legend],
         note=note,

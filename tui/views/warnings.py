@@ -3,12 +3,12 @@
 from rich.text import Text
 
 from wavescope.metrics.evaluate.result import doubts
-from wavescope.tui.render.layout import STRONG, Page
+from wavescope.tui.render.layout import STRONG, Drawn
 from wavescope.tui.render.system import notice_lines
 from wavescope.tui.views.subject import Subject
 
 
-def page(subject: Subject, width: int, height: int) -> Page:
+def page(subject: Subject, width: int, height: int) -> Drawn:
     tables = (
         table for block in subject.profile.catalogue.blocks if not block.per_channel for table in block.tables
     )
@@ -18,4 +18,4 @@ def page(subject: Subject, width: int, height: int) -> Page:
     rows = notice_lines(subject.profile.notices, width) or [Text("The profile opened without warnings.")]
     if own := notice_lines(doubts(results), width):
         rows += [Text(), Text("This kernel", STRONG), *own]
-    return Page("Warnings", rows)
+    return Drawn("Warnings", rows)

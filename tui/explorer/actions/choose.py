@@ -12,7 +12,7 @@ from wavescope.metrics.analysis.filtering import names_no_kernel
 from wavescope.metrics.analysis.selecting import select
 from wavescope.tui.explorer.prompt import Prompt
 from wavescope.tui.explorer.session import Session
-from wavescope.tui.render.layout import FAINT, Cell, Page, grid
+from wavescope.tui.render.layout import FAINT, Cell, Drawn, grid
 from wavescope.tui.render.tables import value_cell
 from wavescope.tui.views import VIEWS
 from wavescope.tui.views.pages import adjust_view
@@ -48,7 +48,7 @@ def _search_metrics(session: Session, text: str = "") -> None:
     evaluator = session.state.evaluator
     rows = session.tree.searchable()
 
-    def matches(query: str, width: int) -> Page:
+    def matches(query: str, width: int) -> Drawn:
         found = search(query, rows, session.profile.catalogue)[:MOST_MATCHES]
         # Per-channel counters would have to be read first, while the user types.
         live = [row.metric for row in found[:MOST_VALUES] if "[" not in row.metric.key]
@@ -64,7 +64,9 @@ def _search_metrics(session: Session, text: str = "") -> None:
             for row in found
         ]
         head, *lines = grid(["id", "metric", ">value", "key"], cells, width, 3)
-        return Page("Metrics", lines or [Text("Nothing matches.")], [head], targets=[r.metric for r in found])
+        return Drawn(
+            "Metrics", lines or [Text("Nothing matches.")], [head], targets=[r.metric for r in found]
+        )
 
     hint = "a name, an id, a counter, or CUDA's word: warp stall, shared memory"
     session.app.ask(Prompt("search", session.jump_to, text, hint, choices=matches))

@@ -18,7 +18,7 @@ from wavescope.tui.explorer.prompt import Prompt
 from wavescope.tui.explorer.session import Session
 from wavescope.tui.explorer.window import Window
 from wavescope.tui.render import hints
-from wavescope.tui.render.layout import ALERT, Page, squeeze, wrap
+from wavescope.tui.render.layout import ALERT, Drawn, squeeze, wrap
 from wavescope.tui.render.numbers import counted
 
 DATA_FORMATS = {".csv": "csv", ".md": "markdown", ".json": "json"}
@@ -51,7 +51,7 @@ class _Export:
         self.app.ask(Prompt("export to", self._accept_name, typed, hint, cancelled=self._uncover))
         if problem:
             # Beside a long path, the footer would have no room for it.
-            self.app.sheet = lambda width: Page("Not exported", wrap(problem, width, ALERT))
+            self.app.sheet = lambda width: Drawn("Not exported", wrap(problem, width, ALERT))
 
     def _uncover(self) -> None:
         self.app.sheet = None

@@ -14,8 +14,8 @@ from wavescope.tui.render.layout import (
     FAINT,
     STRONG,
     Cell,
+    Drawn,
     OnDemand,
-    Page,
     PageBuilder,
     clip,
     grid,
@@ -36,21 +36,21 @@ NO_LINES = "No source lines were recorded. Build with -g to get them."
 PRINTED_ROWS = 8
 
 
-def page(subject: Subject, width: int, height: int) -> Page:
+def page(subject: Subject, width: int, height: int) -> Drawn:
     if (now := shown(subject)) is None:
-        return Page("Instructions", clip(_how_to_record(subject, width), width))
+        return Drawn("Instructions", clip(_how_to_record(subject, width), width))
     code, choices = now.code, now.choices
     sources = Sources(subject.profile, code, subject.chosen(SourceFolder).path, subject.on_terminal)
     remarks = source_remarks(code, sources, width)
     if subject.printed:
-        body = Page(rows=[*_printed(subject, now, sources, width), *remarks])
+        body = Drawn(rows=[*_printed(subject, now, sources, width), *remarks])
     elif choices.mode == "findings":
         builder = PageBuilder(spaced=height >= 20).add(_head(subject, code, width, height)[:1])
         builder.gap().add(_change_lines(subject, code, width))
         overview.add_overview(builder.gap(), subject, now, sources, width)
         body = replace(builder.build(""), head=remarks[: max(height - 1, 0)], jump=(choices.jumps, 0))
     elif now.by_lines and not code.has_lines:
-        body = Page(rows=wrap(NO_LINES, width))
+        body = Drawn(rows=wrap(NO_LINES, width))
     else:
         body = (line_table if now.by_lines else instruction_table)(now, sources, width)
         row = (

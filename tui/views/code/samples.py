@@ -9,7 +9,7 @@ from rich.text import Text
 from wavescope.metrics.analysis.code.codes import Code
 from wavescope.metrics.analysis.code.samples import Samples, outcomes, samples
 from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import BAD, FAINT, STRONG, Column, bar, joined, line, wrap
+from wavescope.tui.render.layout import BAD, FAINT, STRONG, Slot, bar, joined, line, wrap
 from wavescope.tui.views.subject import Subject
 
 # For a column, and for a sentence.
@@ -58,7 +58,7 @@ def _overview(counts: pl.DataFrame, width: int, roomy: bool) -> list[Text]:
     stalls = [(_words(reason)[1], pct) for reason, pct in shares if reason]
     if not roomy:
         return lines + joined((f"{numbers.percent(pct)} {words}" for words, pct in stalls[:4]), width)
-    columns = [Column("", 6, True), Column("", _meter(width)), Column("", 44)]
+    columns = [Slot("", 6, True), Slot("", _meter(width)), Slot("", 44)]
     return lines + [line(columns, [numbers.percent(p), bar(p, _meter(width), BAD), w]) for w, p in stalls]
 
 

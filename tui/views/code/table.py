@@ -19,9 +19,9 @@ from wavescope.tui.render.layout import (
     FAINT,
     UNEXPORTED,
     Cell,
-    Column,
+    Drawn,
     OnDemand,
-    Page,
+    Slot,
     bar,
     fit,
     heading,
@@ -67,7 +67,7 @@ def _count(value: float | None) -> str:
     return f"{value:.0f}" if value else ""
 
 
-def _figures(now: Shown, rows: pl.DataFrame, width: int) -> tuple[list[Column], Any]:
+def _figures(now: Shown, rows: pl.DataFrame, width: int) -> tuple[list[Slot], Any]:
     """The columns of numbers that fit, and what makes a row's cells."""
     code, most = now.code, max(rows["cost"], default=0) or 1
     if code.kind == "listing":
@@ -76,9 +76,9 @@ def _figures(now: Shown, rows: pl.DataFrame, width: int) -> tuple[list[Column], 
     counts = [name for name in least if name in rows.columns and width >= least[name]]
     meter = 0 if width < 50 else 4 if width < 96 else 10
     columns = [
-        Column("share", 6, True),
-        Column("", meter),
-        *(Column(name, max(len(name), 5), True) for name in counts),
+        Slot("share", 6, True),
+        Slot("", meter),
+        *(Slot(name, max(len(name), 5), True) for name in counts),
     ]
 
     def cells(row: Row) -> list[Cell]:
@@ -127,7 +127,7 @@ def source_remarks(code: Code, sources: Sources, width: int) -> list[Text]:
     return lines
 
 
-def instruction_table(now: Shown, sources: Sources, width: int, only: Sequence[int] | None = None) -> Page:
+def instruction_table(now: Shown, sources: Sources, width: int, only: Sequence[int] | None = None) -> Drawn:
     code, rows = now.code, now.rows.with_columns(line_of())
     figures, cells = _figures(now, rows, width)
     nests = (sum(o.first <= loop.first <= o.last for o in code.loops) for loop in code.loops)
@@ -139,15 +139,15 @@ def instruction_table(now: Shown, sources: Sources, width: int, only: Sequence[i
         else 0
     )
     addresses = max(len(address_of(code, rows.height - 1)), 4) if rows["address"].count() else 0
-    before = [*figures, Column("line" if code.by_line_number else "at", addresses, True), Column("", depth)]
-    after = [Column("     top reason", reasons), Column("source", place)]
+    before = [*figures, Slot("line" if code.by_line_number else "at", addresses, True), Slot("", depth)]
+    after = [Slot("     top reason", reasons), Slot("source", place)]
     room = max(width - sum(column.width + 1 for column in (*before, *after) if column.width), 1)
     own = min(room, 84) if place and room > 110 else min(room, 100)
     columns = [
         *before,
-        Column("instruction", own),
+        Slot("instruction", own),
         *after,
-        Column("", max(room - own - 1, 0) if place else 0),
+        Slot("", max(room - own - 1, 0) if place else 0),
     ]
     marked, order = set(now.choices.marked), range(rows.height) if only is None else only
 
@@ -181,22 +181,22 @@ def instruction_table(now: Shown, sources: Sources, width: int, only: Sequence[i
         goals = row["awaits"][::-1] or waits or ([] if row["goes_to"] is None else [row["goes_to"]])
         return link_to(now, goals, row["row"])
 
-    return Page(
+    return Drawn(
         rows=OnDemand(len(order), draw), head=[heading(columns)], targets=OnDemand(len(order), target)
     )
 
 
-def line_table(now: Shown, sources: Sources, width: int, most: int | None = None) -> Page:
+def line_table(now: Shown, sources: Sources, width: int, most: int | None = None) -> Drawn:
     lines = now.lines()
     if now.code.kind == "listing":
         lines = lines.sort("count", descending=True, maintain_order=True)
     lines = lines[:most]
     texts = any(sources.line(place) for place in lines["line"].head(20))
     figures, cells = _figures(now, lines, min(width, 60) if texts and width < 120 else width)
-    before = figures or [Column("instructions", 12, True)]
+    before = figures or [Slot("instructions", 12, True)]
     room = width - sum(column.width + 1 for column in before if column.width)
     place = min(room // 3, 44) if texts else room
-    columns = [*before, Column("source line", place), Column("", max(room - place - 1, 0))]
+    columns = [*before, Slot("source line", place), Slot("", max(room - place - 1, 0))]
 
     def draw(index: int) -> Text:
         row = lines.row(index, named=True)
@@ -209,6 +209,6 @@ def line_table(now: Shown, sources: Sources, width: int, most: int | None = None
             row=lines["row"][index]
         )
 
-    return Page(
+    return Drawn(
         rows=OnDemand(lines.height, draw), head=[heading(columns)], targets=OnDemand(lines.height, target)
     )

@@ -16,8 +16,8 @@ from wavescope.tui.render import numbers
 from wavescope.tui.render.layout import (
     FAINT,
     STRONG,
+    Drawn,
     OnDemand,
-    Page,
     clip,
     joined,
     wrap,
@@ -49,7 +49,7 @@ class DispatchChoices(Choices, frozen=True):
     range_start: RangeStart | None = None
 
 
-class _Listing(Page):
+class _Listing(Drawn):
     """In print, a long list is cut down to its most telling rows."""
 
     printed: Sequence[int] = ()
@@ -60,7 +60,7 @@ class _Listing(Page):
         return [*self.head, *(self.rows[index] for index in self.printed), *more]
 
 
-def page(subject: Subject, width: int, height: int) -> Page:
+def page(subject: Subject, width: int, height: int) -> Drawn:
     choices = subject.chosen(DispatchChoices)
     grouped, ordered = choices.by_shape, choices.by_value
     listed, metric, unknown = _listed_scope(subject.scope), subject.metric, ""
@@ -78,7 +78,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
     table = marked_dispatches(subject.evaluator, selection, metric).with_columns(chosen=chosen)
     title = f"{'Launch shapes' if grouped else 'Dispatches'} by {'value' if ordered else 'id'}"
     if table.is_empty():
-        return Page(title, wrap("This kernel has no dispatches in the scope.", width))
+        return Drawn(title, wrap("This kernel has no dispatches in the scope.", width))
     rows = by_shape(table) if grouped else table
     rows = rows.sort("value", descending=True, nulls_last=True, maintain_order=True) if ordered else rows
     unit = subject.evaluator.unit(metric) if metric else "ns"

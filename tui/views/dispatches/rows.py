@@ -9,7 +9,7 @@ from rich.text import Text
 
 from wavescope.arch.catalogue.metrics import Metric
 from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import ALERT, STRONG, Cell, Column, bar, fit, heading, line
+from wavescope.tui.render.layout import ALERT, STRONG, Cell, Slot, bar, fit, heading, line
 from wavescope.tui.render.tables import abbreviate
 from wavescope.tui.views.dispatches.charts import WARM
 
@@ -85,11 +85,11 @@ def row_drawer(
         if spare() < min(marks, 9):
             sizes.pop(name, None)
     titles = {"value": abbreviate(metric.name, sizes["value"])} if metric else {}
-    columns = [Column(titles.get(name, name), size, True) for name, size in sizes.items()]
+    columns = [Slot(titles.get(name, name), size, True) for name, size in sizes.items()]
     meter, top = min(spare() - 16 - gap, 40), largest["value"]
     columns += [
-        Column("", meter if meter >= 6 else 0),
-        Column("", max(spare() - (meter + gap if meter >= 6 else 0), 0)),
+        Slot("", meter if meter >= 6 else 0),
+        Slot("", max(spare() - (meter + gap if meter >= 6 else 0), 0)),
     ]
 
     def draw(index: int) -> Text:

@@ -10,7 +10,7 @@ from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.analysis import roofline
 from wavescope.metrics.analysis.roofline import MEASURED, Ceiling, type_of
 from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import FAINT, STRONG, Page, clip, grid, squeeze, wrap
+from wavescope.tui.render.layout import FAINT, STRONG, Drawn, clip, grid, squeeze, wrap
 from wavescope.tui.views.roofline.plot import CURSOR, plot
 from wavescope.tui.views.subject import Choices, Export, Subject
 
@@ -47,7 +47,7 @@ def export(subject: Subject, table: str) -> Export:
     return Export([roofline.ceilings(subject.profile)], False, [Notice("roofline", text) for text in doubts])
 
 
-def page(subject: Subject, width: int, height: int) -> Page:
+def page(subject: Subject, width: int, height: int) -> Drawn:
     choices = subject.chosen(RooflineChoices)
     profile, level, chosen = (
         subject.profile,
@@ -64,7 +64,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
     own = next(kernels.filter(kernel=subject.kernel).iter_rows(named=True), None)
     if own is None or not roofline.pipes(profile):
         reason = own["reason"] if own else "this kernel did not run within the scope"
-        return Page(TITLE, clip(wrap(f"No roofline: {reason}.", width), width))
+        return Drawn(TITLE, clip(wrap(f"No roofline: {reason}.", width), width))
     ceilings, remarks = roofline.roofs(profile)
     points = kernels.filter(pl.col("reason").is_null())
     # Without work of its own, the kernel is shown the roofs of the hottest one that has some.
@@ -77,7 +77,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
     if level not in ceilings or not flats:
         unknown = wrap("The device's peaks are unknown: name it with --device.", width)
         rows = [*_caption(own, None, width), *unknown, *absent, *_faint_lines(remarks, width)]
-        return Page(TITLE, clip(rows, width), note=note)
+        return Drawn(TITLE, clip(rows, width), note=note)
 
     slope = ceilings[level]
     head = _caption(own, (slope, flats[0]), width)
@@ -96,7 +96,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
         tables += _by_kernel(points, subject.kernel, slope, ceilings, plot_height - len(tables) - 1)
         tables += [Text()] * plot_height
         drawn = [Text("   ").join(pair) for pair in zip(drawn, tables, strict=False)]
-    return Page(TITLE, clip([*head, *drawn, *foot], width), note=note)
+    return Drawn(TITLE, clip([*head, *drawn, *foot], width), note=note)
 
 
 def _main_pipe(row: Row) -> str:

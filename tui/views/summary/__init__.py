@@ -16,7 +16,7 @@ from wavescope.metrics.model.profile import Kernel
 from wavescope.tui.render import numbers, verdicts
 from wavescope.tui.render.commands import command_lines
 from wavescope.tui.render.hints import hint
-from wavescope.tui.render.layout import ACCENT, ALERT, FAINT, STRONG, Page, PageBuilder, joined, wrap
+from wavescope.tui.render.layout import ACCENT, ALERT, FAINT, STRONG, Drawn, PageBuilder, joined, wrap
 from wavescope.tui.render.tables import metric_table
 from wavescope.tui.render.uprights import beside
 from wavescope.tui.views.spread import place_name
@@ -110,7 +110,7 @@ EXTENTS = (
 )
 
 
-def summary_page(subject: Subject, width: int, height: int) -> Page:
+def summary_page(subject: Subject, width: int, height: int) -> Drawn:
     """Enter follows any row with a target."""
     verdict = triage(subject.evaluator, subject.scope)[subject.kernel]
     if width >= TWO_COLUMNS:
@@ -128,7 +128,7 @@ def summary_page(subject: Subject, width: int, height: int) -> Page:
     return page
 
 
-def _build(subject: Subject, verdict: Verdict, width: int, extent: Extent, spaced: bool) -> Page:
+def _build(subject: Subject, verdict: Verdict, width: int, extent: Extent, spaced: bool) -> Drawn:
     page, cause, narrow = PageBuilder(spaced), verdict.cause, min(width, FINDING_WIDTH)
     page.add(wrap(cause.sentence, width, STRONG), "code")
     page.add(wrap(_caveats(cause), width))
