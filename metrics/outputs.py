@@ -13,7 +13,7 @@ from wavescope.metrics.readers.names import USUAL
 from wavescope.metrics.support.files import drafts
 
 # Text may come in pieces, and a function writes to the open file, so that neither need fit in memory.
-Content = str | bytes | Iterable[str] | Callable[[BinaryIO], None]
+Content = Iterable[str | bytes] | Callable[[BinaryIO], None]
 
 _JOURNALS = ("-wal", "-shm", "-journal")
 _COUNTER_LISTS = "perfmon"
@@ -26,11 +26,9 @@ def write_file(path: Path, content: Content, keep_out: Iterable[Path] = ()) -> N
     with _explain(path), path.open("ab") if is_stream(path) else _replacing(path) as file:
         if callable(content):
             content(file)
-        elif isinstance(content, bytes):
-            file.write(content)
-        else:
-            for piece in [content] if isinstance(content, str) else content:
-                file.write(piece.encode(errors="replace"))
+            return
+        for piece in [content] if isinstance(content, str | bytes) else content:
+            file.write(piece if isinstance(piece, bytes) else piece.encode(errors="replace"))
 
 
 def check_target(path: Path, keep_out: Iterable[Path] = ()) -> None:

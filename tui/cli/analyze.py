@@ -142,5 +142,5 @@ def _list_metrics(given: AnalyzeRequest) -> int:
         return metrics.run(request)
     with redirect_stdout(io.StringIO()) as listing:
         metrics.run(request)
-    output.deliver(listing.getvalue(), display.output, files)
+    output.write(listing.getvalue(), display.format, display.output, files)
     return 0

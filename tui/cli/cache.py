@@ -19,7 +19,7 @@ def run(request: CacheRequest) -> int:
     if request.format == "json":
         output.print_json({"schema": 1, "path": str(folder.path), **record})
     else:
-        output.deliver("".join(f"{printable(line)}\n" for line in lines), None)
+        output.write("".join(f"{printable(line)}\n" for line in lines))
     return 0
 
 

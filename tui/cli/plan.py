@@ -83,7 +83,7 @@ def _deliver(plan: Plan, request: PlanRequest, profile: "Profile | None") -> Pat
     path = request.output
     keep_out = places_of(profile) if profile and path else user_files(request.inputs.config_dir)
     if path is None or str(path) == "-" or is_stream(path):
-        output.deliver(rocprofv3.input_file(plan), path, keep_out)
+        output.write(rocprofv3.input_file(plan), "text", path, keep_out)
         return None
     files = {path: rocprofv3.input_file(plan)}
     if rocprofv3.definitions(plan):

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any, TypeVar
 
 import msgspec
@@ -262,16 +262,16 @@ def _markdown(block: Block) -> Iterator[str]:
         case Picture(lines) if lines:
             yield _fenced("\n".join(map(plain_line, lines)), "text")
         case Table():
-            yield "\n".join(f"| {' | '.join(cells)} |" for cells in _markdown_rows(block))
+            yield "\n".join(markdown_rows(block))
             yield escaped(block.left_out())
 
 
-def _markdown_rows(table: Table) -> Iterator[list[str]]:
+def markdown_rows(table: Table, titled: bool = True) -> Iterator[str]:
     columns = [column for column in table.known_columns() if column.kind != "bar"]
-    yield [escaped(column.title) for column in columns]
-    yield ["---:" if column.kind == "figure" else "---" for column in columns]
-    for row in table.ordered()[: table.most].iter_rows(named=True):
-        yield [escaped(cell(column, row)) for column in columns]
+    head = [[escaped(c.title) for c in columns], ["---:" if c.kind == "figure" else "---" for c in columns]]
+    rows = table.ordered()[: table.most].iter_rows(named=True)
+    for cells in chain(head * titled, ([escaped(cell(column, row)) for column in columns] for row in rows)):
+        yield f"| {' | '.join(cells)} |"
 
 
 def _fenced(body: str, language: str) -> str:

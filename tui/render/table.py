@@ -53,6 +53,7 @@ class Table(msgspec.Struct, frozen=True):
     least: int | None = None  # rows that a page which must fit can cut it down to
     rest: Callable[[pl.DataFrame], str] = lambda rest: f"… and {rest.height:,} more"
     titled: bool = True  # whether it has a row of titles
+    complete: bool = False  # whether it shows even the columns in which nothing is known
     keep: int = ALWAYS
 
     @classmethod
@@ -64,7 +65,7 @@ class Table(msgspec.Struct, frozen=True):
             for column, dtype in frame.schema.items()
             if not column.startswith(PRIVATE)
         ]
-        return cls(frame, columns, name=name)
+        return cls(frame, columns, name=name, complete=True)
 
     def ordered(self) -> pl.DataFrame:
         if self.sort is None or self.sort.column not in self.frame.columns:
@@ -79,7 +80,9 @@ class Table(msgspec.Struct, frozen=True):
 
     def known_columns(self) -> list[Col]:
         frame = self.frame
-        return [c for c in self.columns if c.draw or frame.is_empty() or frame[c.name].count()]
+        return [
+            c for c in self.columns if c.draw or self.complete or frame.is_empty() or frame[c.name].count()
+        ]
 
     def next_sort(self) -> Sort:
         """By the next column. Figures start with the largest, and names with A."""
@@ -96,7 +99,10 @@ class Table(msgspec.Struct, frozen=True):
     def panels(self, width: int, naming: Sequence[str]) -> list["Table"]:
         """Several tables that together show every column. Each starts with the `naming` columns."""
         first = [column for column in self.known_columns() if column.name in naming]
-        widths = {c.name: min(size, width // 3) + 2 for c, size in _measured(self, self.frame)}
+        widths = {
+            column.name: 2 + (size if column.kind == "figure" else min(size, width // 3))
+            for column, size in _measured(self, self.frame)
+        }
         panels: list[list[Col]] = [[]]
         for column in self.known_columns():
             if panels[-1] and sum(widths[each.name] for each in (*panels[-1], column)) > width + 2:

@@ -1,0 +1,103 @@
+"""A result in any format, a piece at a time. The commands and the explorer's export share it."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextvars import copy_context
+from functools import partial
+from itertools import chain
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+
+import polars as pl
+
+from wavescope.metrics.export.flat import BATCH_CELLS, clean, csv_bytes
+from wavescope.metrics.outputs import Content
+from wavescope.metrics.support.threads import in_threads
+
+if TYPE_CHECKING:
+    from wavescope.tui.render.page import Page
+    from wavescope.tui.render.table import Table
+
+FOR_READING = ("text", "markdown")
+# A file has no edge, so nothing in its tables is cut.
+UNLIMITED = 100_000
+# JSON allows these unescaped, but a terminal would obey them.
+_RAW_IN_JSON = re.compile("[\x7f-\x9f]")
+
+
+class Rows(NamedTuple):
+    """A table with all of its columns. It comes in batches, since it may not fit in memory."""
+
+    batches: Iterable[pl.DataFrame]
+    about: Mapping[str, object] = {}  # what its JSON holds besides the rows
+
+
+def content(result: "Page | Table | Rows", form: str, width: int = UNLIMITED) -> Content:
+    """People get what a page or a table shows. Programs get the frame, which for a page is its first."""
+    if not isinstance(result, Rows):
+        from wavescope.tui.render.layout import plain_line
+        from wavescope.tui.render.page import Page, as_markdown, as_text
+
+        page = result if isinstance(result, Page) else Page("", [result])
+        if form == "text":
+            return (f"{plain_line(line)}\n" for line in as_text(page, width))
+        if form == "markdown":
+            return [as_markdown(page)]
+        result = Rows([page.tables[0].data()])
+    if form == "parquet":
+        return partial(_parquet, result.batches)
+    if form == "csv":
+        return in_threads(lambda each: csv_bytes(each[1], header=not each[0]), enumerate(result.batches), 2)
+    small = chain.from_iterable(map(_slices, result.batches))
+    return _json(small, result.about) if form == "json" else _for_reading(small, form, width)
+
+
+def _slices(frame: pl.DataFrame) -> Iterable[pl.DataFrame]:
+    """Outside of CSV, an empty cell takes room too."""
+    return frame.iter_slices(BATCH_CELLS // frame.width + 1) if frame.height else [frame]
+
+
+def _for_reading(batches: Iterable[pl.DataFrame], form: str, width: int) -> Iterator[str]:
+    """In text, the columns that pass the width continue below, after the row's name."""
+    from wavescope.tui.render.layout import plain_line
+    from wavescope.tui.render.page import Gap, Page, as_text, markdown_rows
+    from wavescope.tui.render.table import Table
+
+    for number, frame in enumerate(batches):
+        table = Table.of(frame)
+        if form == "markdown":
+            yield "".join(f"{row}\n" for row in markdown_rows(table, titled=not number))
+            continue
+        naming = [name for name in ("id", "label", "key") if name in frame.columns][:1] or frame.columns[:1]
+        # Each rank counts its dispatches from the start.
+        naming = ["rank", "id"] if {"rank", "id"} <= set(frame.columns) and frame["rank"].count() else naming
+        page = Page("", [block for panel in table.panels(width, naming) for block in (panel, Gap())])
+        yield "".join(f"{plain_line(line)}\n" for line in as_text(page, width))
+
+
+def _json(batches: Iterable[pl.DataFrame], about: Mapping[str, object]) -> Iterator[str]:
+    yield json.dumps({**about, "rows": []}, allow_nan=False).removesuffix("]}")
+    for n, frame in enumerate(batch for batch in batches if batch.height):
+        rows = _RAW_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", frame.write_json()[1:-1])
+        yield ("," if n else "") + rows
+    yield "]}\n"
+
+
+def _parquet(batches: Iterable[pl.DataFrame], file: BinaryIO) -> None:
+    from polars.io.plugins import register_io_source
+
+    frames = map(clean, batches)
+    first = next(frames)
+    context = copy_context()
+
+    def every(*_: object) -> Iterator[pl.DataFrame]:
+        """Polars asks on a thread of its own, where nobody would hear of the progress."""
+        yield first
+        while (frame := context.run(next, frames, None)) is not None:
+            yield frame
+
+    source = register_io_source(every, schema=first.schema)
+    try:
+        source.sink_parquet(file, row_group_size=max(first.height, 1000))
+    except pl.exceptions.ComputeError as error:  # how polars reports a full disk
+        raise OSError(str(error).splitlines()[0].rpartition(": ")[2]) from error
