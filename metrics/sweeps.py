@@ -95,5 +95,5 @@ def _answer(profile: Profile, question: Question) -> Run:
         except InputError as error:
             unknown[word] = str(error)
     run = run_of(evaluator, select(profile, **question.words), metrics)
-    notices = [*run.notices, *(Notice("unknown-metric", reason) for reason in unknown.values())]
+    notices = [*run.notices, *(Notice("unknown-metric", reason, word) for word, reason in unknown.items())]
     return replace(run, notices=notices, unknown=unknown)

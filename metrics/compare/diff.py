@@ -53,6 +53,14 @@ class Diff:
             ],
         )
 
+    def longest_first(self) -> list[Pair]:
+        """By the time on either side, so that a removed hot kernel is not lost at the end."""
+        return sorted(self.pairs, key=lambda p: -max(k.total_ns or 0 for k in (p.base, p.new) if k))
+
+    def listed(self, limit: int | None) -> list[Pair]:
+        """The pairs in their usual order, or only the longest if there is a limit."""
+        return self.longest_first()[:limit] if limit else self.pairs
+
     def checked_pairs(self) -> list[Pair]:
         """The kernels that --fail-over looks at."""
         return [
@@ -102,12 +110,12 @@ class Diff:
         )
         return [Notice("unmatched-kernels", message)] if min(added, removed) >= LEAST_SHARE_PCT else []
 
-    def document(self) -> dict[str, Any]:
+    def document(self, limit: int | None = None) -> dict[str, Any]:
         sides = {"base": self.comparison.base.profile, "new": self.comparison.new.profile}
         return {
             "schema": SCHEMA_VERSION,
             "profiles": {side: profile_record(p) | {"device": device_record(p)} for side, p in sides.items()},
-            "kernels": [self.comparison.pair_record(pair) for pair in self.pairs],
+            "kernels": [self.comparison.pair_record(pair) for pair in self.listed(limit)],
             "run": self.run.record() if self.run else None,
             "instructions": [change.record() for change in self.code[0]],
             "compiled": [change.record() for change in self.code[1]],

@@ -6,10 +6,10 @@ from wavescope.metrics.compare.diff import Diff
 from wavescope.metrics.export.frames import CHANGE, typed
 
 
-def kernel_frame(diff: Diff) -> pl.DataFrame:
+def kernel_frame(diff: Diff, limit: int | None = None) -> pl.DataFrame:
     records = (
         record | {f"{side}_cause": cause for side, cause in record["causes"].items()}
-        for record in map(diff.comparison.pair_record, diff.pairs)
+        for record in map(diff.comparison.pair_record, diff.listed(limit))
     )
     verdicts = {
         "base_bound": str,
@@ -47,3 +47,18 @@ def code_frame(diff: Diff) -> pl.DataFrame:
         for *row, change in rows
     )
     return typed(records, **names, base=float, new=float, **CHANGE)
+
+
+def flat_frame(diff: Diff, limit: int | None) -> pl.DataFrame:
+    """One table: a row per kernel, with its mean time, then a row per metric and per figure of its code."""
+    kernels = kernel_frame(diff, limit).select(
+        pl.lit("kernel").alias("kind"),
+        pl.lit("kernel.time").alias("key"),
+        pl.coalesce("new", "base").alias("name"),
+        pl.lit("ns").alias("unit"),
+        pl.col("base_ns").alias("base"),
+        pl.col("new_ns").alias("new"),
+        *CHANGE,
+    )
+    metrics = metric_frame(diff).with_columns(kind=pl.lit("metric")).select(kernels.columns)
+    return pl.concat([kernels, metrics, code_frame(diff)])

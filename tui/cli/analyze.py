@@ -12,7 +12,7 @@ from msgspec.structs import replace
 import wavescope.tui.cli.output as output
 from wavescope.arch.errors import InputError
 from wavescope.tui.cli.records import AnalyzeRequest, MetricsRequest
-from wavescope.tui.request import Request, Words
+from wavescope.tui.request import Display, Request, Subset, Words
 
 # rocprof-compute's names for its blocks.
 ALIASES = {
@@ -57,8 +57,6 @@ def translate(given: AnalyzeRequest) -> Request:
         raise InputError(
             "The explorer takes one -d for both profiles. In it, d lists dispatches and b compares."
         )
-    if given.display.format == "parquet" or given.display.table:
-        raise InputError("A comparison is written as text, JSON, CSV or Markdown, without --table.")
     return replace(request, subset=replace(subset, baseline_dispatch=base_dispatches))
 
 
@@ -124,6 +122,12 @@ def _list_metrics(given: AnalyzeRequest) -> int:
     inputs, display = given.inputs, given.display
     if display.format not in ("text", "json"):
         raise InputError("--list-metrics writes text or JSON. Use --format json.")
+    chosen = given.kernels_per_path or given.dispatches_per_path or given.subset != Subset()
+    if chosen or display != Display(format=display.format, output=display.output, ascii=display.ascii):
+        raise InputError(
+            "--list-metrics lists every metric, and takes no flag that selects or shows results. "
+            "`wavescope metrics WORD` narrows the list."
+        )
     device = given.list_metrics or inputs.device
     files = [*given.paths, *loading.other_inputs(given)]
     if not device and (given.paths or given.demo):

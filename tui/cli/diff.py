@@ -2,12 +2,15 @@
 
 import sys
 from contextlib import suppress
+from functools import partial
 
 import wavescope.tui.cli.output as output
 from wavescope.arch.errors import InputError
 from wavescope.metrics.compare.comparison import Comparison, Side
 from wavescope.metrics.compare.diff import Diff, chosen_pairs
+from wavescope.metrics.compare.frames import flat_frame
 from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.export import flat
 from wavescope.metrics.model.profile import places_of
 from wavescope.metrics.names.symbols import printable
 from wavescope.tui import loading
@@ -17,8 +20,7 @@ from wavescope.tui.request import Display, Request
 
 def run(request: Request) -> int:
     subset, display = request.subset, request.display
-    if display.format == "parquet":
-        raise InputError("A comparison can be written as text, CSV, Markdown or JSON, not as Parquet.")
+    _refuse_unusable_flags(request)
     comparison = _compare(request)
     tables = [] if _lists_kernels(display) else loading.tables(comparison.new.evaluator, request)
     named = subset.kernel
@@ -63,20 +65,37 @@ def _lists_kernels(display: Display) -> bool:
     return display.list_stats or display.table == "kernels"
 
 
-def _write(diff: Diff, request: Request) -> None:
+def _refuse_unusable_flags(request: Request) -> None:
     display = request.display
-    files = places_of(diff.comparison.base.profile, diff.comparison.new.profile) if display.output else []
-    if display.format == "json":
-        output.deliver(output.as_json(diff.document()), display.output, files)
-        return
-    from wavescope.tui.cli.printed import diff as render
-    from wavescope.tui.render import numbers
+    if display.format == "parquet" or display.table not in (None, "kernels"):
+        raise InputError(
+            "A comparison is written as text, JSON, CSV or Markdown, and holds kernels and metrics. "
+            "Parquet and --table need one profile."
+        )
+    for name in ("view", "mem_level", "roofline_data_type", "source", "tuning"):
+        if getattr(display, name):
+            raise InputError(
+                f"A printed comparison has no views, so it cannot use --{name.replace('_', '-')}. Drop it, "
+                "drop the baseline, or open the explorer: `wavescope NEW --baseline BASE`."
+            )
+    if _lists_kernels(display) and request.subset.names_tables:
+        raise InputError(
+            "--list-stats prints only the kernels, and -b, --set and --all add metrics: drop one."
+        )
 
-    numbers.configure(display.time_unit, display.decimal)
-    limit = display.max_stat_num or (len(diff.pairs) if _lists_kernels(display) else None)
-    extent = limit, request.subset.names_tables, not _lists_kernels(display)
-    if display.format == "text":
-        output.deliver(render.text_lines(diff, output.width(), *extent), display.output, files)
+
+def _write(diff: Diff, request: Request) -> None:
+    display, limit = request.display, request.display.max_stat_num
+    files = places_of(diff.comparison.base.profile, diff.comparison.new.profile) if display.output else []
+    write = partial(output.write, form=display.format, target=display.output, keep_out=files)
+    output.set_numbers(display)
+    if display.format == "json":
+        write(diff.document(limit))
+    elif display.format == "csv":
+        rows = flat_frame(diff, limit)
+        write(flat.csv(rows.filter(kind="kernel") if _lists_kernels(display) else rows))
+        output.warn(diff.notices())
     else:
-        text = render.csv(diff) if display.format == "csv" else render.markdown(diff, *extent)
-        output.deliver(text, display.output, files)
+        from wavescope.tui.views.changes import diff_page
+
+        write(diff_page(diff, limit, request.subset.names_tables, _lists_kernels(display)))

@@ -9,7 +9,7 @@ from wavescope.arch.errors import InputError
 from wavescope.metrics.analysis.triage.what_if import Chip
 from wavescope.tui.cli.hardware import chosen_device, device_title
 from wavescope.tui.cli.records import OccupancyRequest
-from wavescope.tui.render.layout import STRONG, joined
+from wavescope.tui.render.page import Page, Picture
 from wavescope.tui.views.occupancy import launch_lines, limiting_resource
 
 HEIGHT = 16
@@ -59,7 +59,7 @@ def run(request: OccupancyRequest) -> int:
     lines = launch_lines(
         chip, launch, occupancy, (width, HEIGHT), gauges, limiting_resource(chip, occupancy), notes
     )
-    output.print_lines([*joined(device_title(request, device), width, STRONG), *lines])
+    output.write(Page(" · ".join(filter(None, device_title(request, device))), [Picture(lines)]))
     return 0
 
 

@@ -7,8 +7,8 @@ from wavescope.arch.devices import models
 from wavescope.arch.errors import InputError
 from wavescope.metrics.analysis.gemm import clblast
 from wavescope.metrics.analysis.gemm.entries import DEFAULT, PRECISIONS, Entry
-from wavescope.tui.cli.printed.tuning import Choice, entry_lines, listing_lines
 from wavescope.tui.cli.records import TuningRequest
+from wavescope.tui.views.tuning import Choice, entry_page, listing_page
 
 
 def run(request: TuningRequest) -> int:
@@ -33,16 +33,16 @@ def run(request: TuningRequest) -> int:
     if name or arch:
         notes = _notes(entries, choices[0])
         document = _record(choices[0]) | {"notes": notes}
-        lines = entry_lines(choices[0], notes, output.width())
+        page = entry_page(choices[0], notes)
     else:
         # The keys at the top are what a device that is not listed gets.
         unlisted = _choice(entries, None, None)
         document = (_record(unlisted[0]) if unlisted else {}) | {"devices": list(map(_record, choices))}
-        lines = listing_lines(choices, output.width())
+        page = listing_page(choices)
     if request.format == "json":
         output.print_json(document)
     else:
-        output.print_lines(lines)
+        output.write(page)
     return 0
 
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import polars as pl
 from msgspec.structs import replace
 from rich.text import Text
 
@@ -11,7 +12,8 @@ from wavescope.arch.catalogue.metrics import Catalogue, Metric
 from wavescope.arch.catalogue.search import search
 from wavescope.arch.errors import InputError
 from wavescope.metrics import sweeps
-from wavescope.metrics.compare.sweep import Run, first_timed, sweep_document, sweep_frame
+from wavescope.metrics.compare.sweep import Run, first_timed, sweep_document
+from wavescope.metrics.export import flat
 from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.table import Candidate
 from wavescope.metrics.names.symbols import printable
@@ -19,10 +21,11 @@ from wavescope.tui import loading
 from wavescope.tui.explorer.actions.export import Exportable, ask_for_export
 from wavescope.tui.explorer.prompt import Prompt
 from wavescope.tui.explorer.window import Window
-from wavescope.tui.render import tabular
-from wavescope.tui.render.layout import ALERT, FAINT, STRONG, Drawn, grid, sides, wrap
-from wavescope.tui.render.sweep import run_columns, sweep_table
+from wavescope.tui.render.layout import ALERT, FAINT, STRONG, Drawn, sides
+from wavescope.tui.render.page import Gap, Page, Prose, as_markdown, as_text, for_pane
+from wavescope.tui.render.table import Col, Sort, Table
 from wavescope.tui.request import Request
+from wavescope.tui.views import sweep as view
 
 MOST_MATCHES = 100
 
@@ -51,7 +54,7 @@ class Sweep:
         self._unread, self._pins = set(self._runs), list(app.settings.pins)
         self._base: Path | None = None
         self._at: Path = candidates[0].path
-        self._sort, self._descending = "", False
+        self._sort: Sort | None = None
         self._catalogues: dict[str | None, Catalogue] = {}  # whose metrics are offered for pinning
 
     def resume(self) -> None:
@@ -74,23 +77,20 @@ class Sweep:
     def _base_run(self) -> Run | None:
         return self._runs[self._base] if self._base else first_timed(list(self._runs.values()))
 
-    def _table(self, width: int) -> Drawn:
-        return sweep_table(list(self._runs.values()), self._base_run(), width, self._sort, self._descending)
+    def _table(self, width: int | None) -> Table:
+        return replace(view.run_table(list(self._runs.values()), self._base_run(), width), sort=self._sort)
 
     def refresh(self) -> None:
-        pane, run = self.app.kernels, self._runs[self._at]
-        page, done = self._table(pane.room[0]), len(self._runs) - len(self._unread)
+        pane, run, width = self.app.kernels, self._runs[self._at], self.app.kernels.room[0]
         title = Text.assemble((" wavescope  ", STRONG), printable(str(self._request.inputs.path)))
         self.app.header.paint([sides(title, Text(""), self.app.size.width)])
-        said = [run.cause.sentence] if run.cause else []
-        below = [Text(), *wrap(" ".join(said), pane.room[0], STRONG)]
-        below += wrap(run.cause.advice, pane.room[0], indent="→ ") if run.cause else []
-        for remark in (run.error or "", *(notice.message for notice in run.notices[:2]), self._caveat):
-            below += wrap(remark, pane.room[0], ALERT if run.error else FAINT, "! ") if remark else []
-        page = replace(
-            page, rows=[*page.rows, *below], note=f"reading {done}/{len(self._runs)}" if self._unread else ""
-        )
-        pane.show(page, [each.path for each in page.targets].index(self._at))
+        said = [Prose(run.cause.sentence, STRONG), Prose(run.cause.advice, mark="→ ")] if run.cause else []
+        remarks = (run.error or "", *(notice.message for notice in run.notices[:2]), self._caveat)
+        said += [Prose(remark, ALERT if run.error else FAINT, "! ") for remark in remarks]
+        note = f"reading {len(self._runs) - len(self._unread)}/{len(self._runs)}" if self._unread else ""
+        table = self._table(width)
+        page = Page(view.title(list(self._runs.values())), [table, Gap(), *said], note)
+        pane.show(for_pane(page, width), table.ordered()["path"].index_of(str(self._at)))
 
     def follow(self) -> None:
         if isinstance(run := self.app.kernels.target, Run):
@@ -102,10 +102,13 @@ class Sweep:
         elif key_id == "baseline":
             self._base = None if self._base == self._at else self._at
         elif key_id == "sort":
-            titles = ["", *(column.title for column in run_columns(list(self._runs.values()), None))]
-            self._sort = titles[(titles.index(self._sort) + 1) % len(titles)] if self._sort in titles else ""
+            # The runs start in the order of their names, so sorting starts with the fastest.
+            table = self._table(None)
+            column = replace(table, columns=[c for c in table.columns[1:] if c.title]).next_sort().column
+            self._sort = Sort(column, bool(self._sort and self._sort.descending))
         elif key_id == "reverse":
-            self._descending = not self._descending
+            sort = self._sort or Sort("_at", False)
+            self._sort = replace(sort, descending=not sort.descending)
         elif key_id in ("pin", "find"):
             self._ask_for_pin()
         elif key_id == "export":
@@ -129,9 +132,11 @@ class Sweep:
             rows = (row for each in catalogues for row in search(query, each.rows(), each)[:MOST_MATCHES])
             found = list({row.metric.key: row.metric for row in rows}.values())
             found.sort(key=lambda metric: bool(query) or metric.key not in self._pins)
-            cells = [[m.name, "pinned" if m.key in self._pins else "", m.key] for m in found]
-            head, *lines = grid(["metric", "", "key"], cells, width, 2)
-            return Drawn("Pin or unpin", lines or [Text("Nothing matches.")], [head], targets=found)
+            cells = [(m.name, "pinned" if m.key in self._pins else "", m.key) for m in found]
+            frame = pl.DataFrame(cells, ["name", "pinned", "key"], orient="row").with_row_index("_at")
+            columns = [Col("name", "metric", kind="text"), Col("pinned"), Col("key", "key", kind="name")]
+            table = Table(frame, columns, lambda row: found[row["_at"]])
+            return for_pane(Page("Pin or unpin", [table if found else Prose("Nothing matches.")]), width)
 
         def accept(metric: Metric) -> None:
             others = [key for key in self._pins if key != metric.key]
@@ -142,15 +147,16 @@ class Sweep:
         self.app.ask(Prompt("pin", accept, hint="a metric's name", choices=matches))
 
     def _export(self) -> None:
-        page, base = self._table(400), self._base_run()
+        table, every = self._table(None), list(self._runs.values())
+        runs, page = [every[at] for at in table.ordered()["_at"]], Page(view.title(every), [table])
 
         def data(form: str) -> list[str]:
             if form == "json":
-                return [json.dumps(sweep_document(page.targets, base)) + "\n"]
-            return list(tabular.pieces(form, [sweep_frame(page.targets, base)]))
+                return [json.dumps(sweep_document(runs, self._base_run())) + "\n"]
+            return [as_markdown(page) if form == "markdown" else flat.csv(table.data())]
 
         ask_for_export(
             self.app,
-            Exportable("sweep", lambda: (line.plain.rstrip() for line in page.lines()), data),
+            Exportable("sweep", lambda: (line.plain.rstrip() for line in as_text(page, 400)), data),
             [*sweeps.places_of_runs(self._candidates.values()), *loading.other_inputs(self._request)],
         )

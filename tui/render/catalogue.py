@@ -2,48 +2,47 @@
 
 from collections.abc import Iterable, Sequence
 
-from rich.text import Text
-
-from wavescope.arch.catalogue import reference
-from wavescope.arch.catalogue.metrics import Catalogue, Metric, Row, Table
+from wavescope.arch.catalogue import metrics, reference
+from wavescope.arch.catalogue.metrics import Catalogue, Metric, Row
 from wavescope.arch.devices.counters import CounterBlock
 from wavescope.arch.devices.device import Device
-from wavescope.tui.render.layout import ACCENT, FAINT, STRONG, Cell, grid, joined, wrap
+from wavescope.tui.render.layout import ACCENT, FAINT, STRONG
 from wavescope.tui.render.numbers import UNKNOWN
+from wavescope.tui.render.page import Block, Facts, Gap, Prose
+from wavescope.tui.render.table import Col, Table
 
-PROSE_WIDTH = 100
-LEAST_FLEXIBLE = 20
+
+def _table(name: str, rows: Sequence[Sequence[object]], *columns: Col) -> Table:
+    import polars as pl
+
+    return Table(pl.DataFrame(rows, [column.name for column in columns], orient="row"), columns, name=name)
 
 
-def row_list(rows: Sequence[Row], width: int) -> list[Text]:
+def row_list(rows: Sequence[Row]) -> Table:
     """Ids and keys are for typing, so they stay whole: a narrow terminal loses the units, then the names."""
     cells = [
-        (row.id or UNKNOWN, row.metric.key, row.metric.name, reference.unit_of(row.metric) or UNKNOWN)
-        if row.metric.formula
-        else (row.id or UNKNOWN, row.metric.key, row.metric.name, "not measurable")
+        (row.id or UNKNOWN, m.key, m.name, reference.unit_of(m) or UNKNOWN if m.formula else "not measurable")
         for row in rows
+        for m in [row.metric]
     ]
-    ids, keys, _, units = (max(map(len, column)) + 1 for column in zip(*cells, strict=True))
-    spare = width - ids - keys - LEAST_FLEXIBLE
-    count = 4 if spare >= units else 3 if spare >= 0 else 2
-    titles = ("id", "key", "metric", "unit")[:count]
-    return grid(titles, [row[:count] for row in cells], width, min(count - 1, 2))
+    typed = Col("id", "id", kind="word"), Col("key", "key", kind="word")
+    return _table(
+        "metrics",
+        cells,
+        *typed,
+        Col("name", "metric", keep=2, kind="text"),
+        Col("unit", "unit", keep=1, kind="word"),
+    )
 
 
-def table_list(tables: Iterable[Table], width: int) -> list[Text]:
-    return [
-        line
-        for table in tables
-        for line in (
-            Text(),
-            *wrap(f"{table.id}  {table.title}", width, STRONG),
-            *wrap(table.about, min(width, PROSE_WIDTH)),
-            *row_list(table.rows, width),
-        )
-    ]
+def table_list(tables: Iterable[metrics.Table]) -> list[Block]:
+    sections = (
+        (Gap(), Prose(f"{t.id}  {t.title}", STRONG), Prose(t.about), row_list(t.rows)) for t in tables
+    )
+    return [block for section in sections for block in section]
 
 
-def explanation(catalogue: Catalogue, device: Device, metric: Metric, width: int) -> list[Text]:
+def explanation(catalogue: Catalogue, device: Device, metric: Metric) -> list[Block]:
     ids = reference.ids_of(catalogue, metric.key)
     unit = reference.unit_of(metric)
     facts = [
@@ -52,47 +51,29 @@ def explanation(catalogue: Catalogue, device: Device, metric: Metric, width: int
         f"unit {unit}" if unit else "",
         "" if metric.better == "neither" else f"{metric.better} is better",
     ]
-    lines = [Text(), *wrap(metric.name, width, STRONG), *joined(facts, width), Text()]
-    lines += [*wrap(metric.about, min(width, PROSE_WIDTH)), Text()]
+    blocks: list[Block] = [Gap(), Prose(metric.name, STRONG), Facts(facts), Gap(), Prose(metric.about), Gap()]
     if metric.formula is None:
-        return [*lines, *wrap(f"Not measurable: {catalogue.arch} has no counter for it.", width, STRONG)]
-    lines += wrap(metric.formula, width, ACCENT, "value = ")
-    if metric.peak:
-        lines += wrap(metric.peak, width, ACCENT, "peak  = ")
-    parts = reference.parts(catalogue, device, metric)
-    for part in parts:
-        indent = "  " * (min(part.depth, 3) + 1)
-        lines += wrap(f"{part.name} = {part.definition}", width, "", indent, f"{indent}    ")
+        return [*blocks, Prose(f"Not measurable: {catalogue.arch} has no counter for it.", STRONG)]
+    blocks += [Prose(metric.formula, ACCENT, "value = "), Prose(metric.peak or "", ACCENT, "peak  = ")]
+    for part in reference.parts(catalogue, device, metric):
+        blocks.append(Prose(f"{part.name} = {part.definition}", mark="  " * (min(part.depth, 3) + 1)))
     if "norm" in (catalogue.leaves(metric.formula) or ()):
         choices = ", ".join(f"{text} ({name})" for name, text in catalogue.normalizations.items())
-        lines += wrap(f"norm follows -n: {choices}", width, FAINT, "  ", "      ")
-    return [*lines, Text(), *wrap(", ".join(catalogue.counters(metric)) or "none", width, "", "counters: ")]
+        blocks.append(Prose(f"norm follows -n: {choices}", FAINT, "  "))
+    return [*blocks, Gap(), Prose(", ".join(catalogue.counters(metric)) or "none", mark="counters: ")]
 
 
-def block_list(blocks: Iterable[CounterBlock], width: int) -> list[Text]:
-    """A description that does not fit beside its figures goes below them."""
-    blocks = list(blocks)
-    rows: list[list[Cell]] = [
-        [block.name, _figure(block.registers), _instances(block), _figure(block.highest_event)]
-        for block in blocks
-    ]
-    head, *figures = grid(("block", ">regs", ">copies", ">last event"), rows, width)
-    room = width - head.cell_len - 2
-    lines = [head]
-    for block, line in zip(blocks, figures, strict=True):
-        if room < LEAST_FLEXIBLE:
-            lines += [line, *wrap(block.about, width, FAINT, "  ")]
-        else:
-            lines += wrap(block.about, width, "", f"{line.plain}  ")
+def block_list(blocks: Sequence[CounterBlock]) -> list[Block]:
+    rows = [(block.name, block.registers, _instances(block), block.highest_event) for block in blocks]
+    figures = Col("registers", "regs"), Col("instances", "copies"), Col("highest_event", "last event")
     legend = (
         "regs: events that one pass can count. copies: instances that a counter can address, "
         f"up to those of the largest chip. {UNKNOWN}: not published."
     )
-    return [Text(), *lines, Text(), *wrap(legend, width, FAINT)]
-
-
-def _figure(number: int | None) -> str:
-    return UNKNOWN if number is None else str(number)
+    table = _table("blocks", rows, Col("name", "block", kind="word"), *figures)
+    widest = max(len(block.name) for block in blocks)
+    abouts = (Prose(block.about, mark=block.name.ljust(widest + 2)) for block in blocks)
+    return [Gap(), table, Gap(), Prose(legend, FAINT), Gap(), *abouts]
 
 
 def _instances(block: CounterBlock) -> str:

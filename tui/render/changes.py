@@ -1,16 +1,21 @@
 """Changes against a baseline. Each carries a mark, so that colour is not the only signal."""
 
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
+import polars as pl
 from rich.text import Text
 
 from wavescope.metrics.compare.changes import Change, MetricChange
 from wavescope.metrics.compare.comparison import Comparison, Pair
 from wavescope.metrics.compare.factors import Why
+from wavescope.metrics.export.frames import CHANGE, typed
 from wavescope.tui.render import numbers, verdicts
 from wavescope.tui.render.hints import hint
 from wavescope.tui.render.kernels import KernelColumn
-from wavescope.tui.render.layout import BAD, FAINT, GOOD, STRONG, Cell, grid, squeeze, wrap
+from wavescope.tui.render.layout import BAD, FAINT, GOOD, STRONG, Cell, grid, wrap
+from wavescope.tui.render.page import Block, Prose
+from wavescope.tui.render.table import Col, Table
 from wavescope.tui.render.tables import ESTIMATE, abbreviate, short_name
 
 MARKS = {"better": ("✓", GOOD), "worse": ("✗", BAD), "noise": ("≈", FAINT), "same": ("", FAINT)}
@@ -41,14 +46,9 @@ def spread_text(change: Change) -> str:
     return "" if not (pct and shown) else f"±{pct:.{1 if pct < 9.95 else 0}f}%"
 
 
-def change_sentence(change: Change, unit: str, width: int, lead: str = "") -> list[Text]:
-    """Such as "2.64 ms → 1.93 ms: -27.0%, better (spread ±0.2%)"."""
-    if change.base is None:
-        return wrap(f"{lead}unknown in the baseline", width, FAINT)
-    words = ", ".join(filter(None, [change_text(change), WORDS.get(change.verdict)]))
-    spread = f" ({spread_text(change)})" if spread_text(change) else ""
-    ends = " → ".join(numbers.brief(value, unit) for value in (change.base, change.new))
-    return wrap(f"{lead}{ends}: {words}{spread}", width, MARKS.get(change.verdict, ("", ""))[1])
+def change_sentence(change: Change, unit: str, width: int) -> list[Text]:
+    prose = change_prose(change, unit)
+    return wrap(prose.text, width, prose.style)
 
 
 def pair_cell(pair: Pair) -> Text:
@@ -62,26 +62,70 @@ def change_column(comparison: Comparison) -> KernelColumn:
     )
 
 
-def pair_label(pair: Pair, width: int) -> str:
-    if pair.base and pair.new and pair.base.label != pair.new.label:
-        both = f"{pair.base.label} → {pair.new.label}"
-        return both if len(both) <= width else f"→ {squeeze(pair.new.label, width - 2)}"
-    return squeeze(pair.kernel.label, width)
+def pair_label(pair: Pair) -> str:
+    return " → ".join(dict.fromkeys(kernel.label for kernel in (pair.base, pair.new) if kernel))
 
 
-def pair_table(pairs: Sequence[Pair], width: int) -> list[Text]:
-    rows: list[list[Cell]] = [
-        [
-            str(pair.new.number) if pair.new else "",
-            numbers.percent(pair.kernel.pct),
-            *(numbers.duration(ns) for ns in (pair.time.base, pair.time.new)),
-            pair_cell(pair),
-            Text(spread_text(pair.time), FAINT),
-            pair_label(pair, max(width - 46, 12)),
-        ]
-        for pair in pairs
+def pair_table(pairs: Sequence[Pair]) -> Table:
+    records = (
+        {"number": pair.new and pair.new.number, "pct": pair.kernel.pct, "kernel": pair_label(pair)}
+        | {"base_ns": pair.time.base, "new_ns": pair.time.new, **pair.time.record()}
+        | {"verdict": pair.status, "_at": at}
+        for at, pair in enumerate(pairs)
+    )
+    frame = typed(records, number=int, kernel=str, pct=float, base_ns=float, new_ns=float, **CHANGE, _at=int)
+    columns = [
+        Col("number", "#", draw=lambda row: "" if row["number"] is None else str(row["number"])),
+        Col("pct", "share", keep=2),
+        Col("base_ns", "base"),
+        Col("new_ns", "new"),
+        Col("change_pct", "change  ", draw=lambda row: pair_cell(pairs[row["_at"]])),
+        Col(
+            "spread_pct", "spread", keep=1, draw=lambda row: Text(spread_text(pairs[row["_at"]].time), FAINT)
+        ),
+        Col("kernel", "kernel", kind="name"),
     ]
-    return grid([">#", ">share", ">base", ">new", ">change  ", ">spread", "kernel"], rows, width, 6)
+    return Table(frame, columns, lambda row: pairs[row["_at"]].new, "kernel-changes")
+
+
+class ChangeRow(NamedTuple):
+    name: str
+    change: Change
+    unit: str = ""
+    key: str | None = None
+    target: Any = None
+    doubted: bool = False
+
+
+def change_table(name: str, title: str, rows: Sequence[ChangeRow], *extra: Col) -> Table:
+    """Any figures before and after. A narrow pane loses the spread, and then the baseline's value."""
+    records = (
+        {"key": row.key, "name": row.name, "unit": row.unit, "base": row.change.base, "new": row.change.new}
+        | {**row.change.record(), "_difference": row.change.difference, "_at": at}
+        for at, row in enumerate(rows)
+    )
+    frame = typed(
+        records, key=str, name=str, unit=str, base=float, new=float, **CHANGE, _difference=float, _at=int
+    )
+
+    def change(row: ChangeRow) -> Text:
+        return Text("in doubt?", FAINT) if row.doubted else change_cell(row.change)
+
+    columns = [
+        Col("name", title, kind="name"),
+        Col("base", "base", draw=lambda row: numbers.brief(row["base"], row["unit"]), keep=3),
+        Col("new", "new", draw=lambda row: numbers.brief(row["new"], row["unit"])),
+        *extra,
+        Col("change_pct", "change  ", draw=lambda row: change(rows[row["_at"]])),
+    ]
+    if any(spreads := [spread_text(row.change) for row in rows]):
+        columns.append(Col("spread_pct", "spread", draw=lambda row: Text(spreads[row["_at"]], FAINT), keep=1))
+    has_targets = any(row.target for row in rows)
+    return Table(frame, columns, (lambda row: rows[row["_at"]].target) if has_targets else None, name)
+
+
+def metric_rows(changes: Sequence[MetricChange]) -> list[ChangeRow]:
+    return [ChangeRow(c.metric.name, c.change, c.unit, c.metric.key, c.metric, c.doubted) for c in changes]
 
 
 def metric_change_table(changes: Sequence[MetricChange], width: int) -> list[Text]:
@@ -115,7 +159,7 @@ def why_sentence(why: Why) -> str:
     return f"{lead}: {first}, at {', '.join(rest)}" if first else lead
 
 
-def why_lines(comparison: Comparison, pair: Pair, width: int) -> list[Text]:
+def why_blocks(comparison: Comparison, pair: Pair) -> list[Block]:
     """The factors, the cause on each side, each node's change, and the findings that came or went."""
     if not (pair.base and pair.new):
         return []
@@ -125,42 +169,29 @@ def why_lines(comparison: Comparison, pair: Pair, width: int) -> list[Text]:
         # The table's row is of all calls, which outliers can turn the other way.
         differs = why.time.verdict != pair.time.verdict
         sentence += f" (without outlier calls{f'; {change_text(pair.time)} with them' if differs else ''})"
-    lines = wrap(
-        sentence,
-        width,
-        f"{STRONG} {MARKS.get(why.time.verdict, ('', ''))[1]}".replace(f" {FAINT}", "").strip(),
-    )
+    colour = {"better": GOOD, "worse": BAD}.get(why.time.verdict, "")
+    blocks: list[Block] = [Prose(sentence, f"{STRONG} {colour}".strip())]
     if why.cycles:
-        rest = (
-            "the kernel did not change"
-            if abs(why.cycles - 1) < UNCHANGED
-            else "the kernel itself changed less"
-        )
-        lines += wrap(
-            f"The clock explains most of it: {rest} ({numbers.factor(why.cycles)} the cycles).", width, STRONG
-        )
+        same = abs(why.cycles - 1) < UNCHANGED
+        rest = "the kernel did not change" if same else "the kernel itself changed less"
+        cycles = f"{numbers.factor(why.cycles)} the cycles"
+        blocks.append(Prose(f"The clock explains most of it: {rest} ({cycles}).", STRONG))
     was, now = (
         verdicts.cause_text(side.verdict(kernel).cause)
         for side, kernel in ((comparison.base, pair.base), (comparison.new, pair.new))
     )
-    lines += wrap(f"Cause: {was} → {now}" if was != now else f"Cause: {was} on both sides", width)
-    lines += _node_lines(comparison, pair, width)
-    moved = [
-        f"{each.name} {numbers.factor(each.ratio)}" for each in why.work if abs(each.ratio - 1) >= UNCHANGED
-    ]
-    lines += wrap(f"Work: {', '.join(moved)}", width, hang="  ") if moved else []
-    came, went = comparison.findings(pair)
-    for label, every in (("Gone", went), ("New", came)):
-        findings = [each for each in every if each.severity == "warn"]
-        lines += (
-            wrap(f"{label}: {'; '.join(each.title for each in findings)}", width, hang="  ")
-            if findings
-            else []
-        )
-    return lines
+    blocks.append(Prose(f"Cause: {was} → {now}" if was != now else f"Cause: {was} on both sides"))
+    blocks += _account_table(comparison, pair)
+    work = [f"{w.name} {numbers.factor(w.ratio)}" for w in why.work if abs(w.ratio - 1) >= UNCHANGED]
+    came, went = (
+        "; ".join(each.title for each in found if each.severity == "warn")
+        for found in comparison.findings(pair)
+    )
+    lists = {"Work": ", ".join(work), "Gone": went, "New": came}
+    return [*blocks, *(Prose(f"{label}: {text}") for label, text in lists.items() if text)]
 
 
-def _node_lines(comparison: Comparison, pair: Pair, width: int) -> list[Text]:
+def _account_table(comparison: Comparison, pair: Pair) -> list[Table]:
     """A line for each part of the account, with those of its own parts that moved much."""
     moves, metrics = comparison.account_changes(pair), comparison.new.profile.catalogue.metrics
     tops = [key for key in moves if not metrics[key].part_of]
@@ -177,21 +208,42 @@ def _node_lines(comparison: Comparison, pair: Pair, width: int) -> list[Text]:
         )
         return ", ".join(f"{short_name(metrics[key])} {microseconds(key)}" for key in own)
 
-    rows: list[list[Cell]] = [
-        [f"  {metrics[key].name.lower()}", f"{microseconds(key)} µs", Text(parts(key), FAINT)] for key in tops
+    rows = [(metrics[key].name.lower(), moves[key], parts(key), key) for key in tops]
+    columns = [
+        Col("part", "part of the time", "  {}".format, kind="text"),
+        Col("change_ns", "change", draw=lambda row: f"{microseconds(row['key'])} µs"),
+        Col("within", "of which", kind="text", style=lambda _: FAINT),
     ]
-    return grid(["", ">", ""], rows, width, 2)[1:] if rows else []
+    frame = pl.DataFrame(rows, ["part", "change_ns", "within", "key"], orient="row")
+    return [Table(frame, columns, name="account-changes", titled=False)] if rows else []
 
 
 def kernel_change(comparison: Comparison, kernel: int, width: int) -> list[Text]:
-    """One kernel's time against the baseline's."""
+    return [row for each in time_change(comparison, kernel) for row in wrap(each.text, width, each.style)]
+
+
+def change_prose(change: Change, unit: str, lead: str = "") -> Prose:
+    """Such as "2.64 ms → 1.93 ms: -27.0%, better (±0.2%)"."""
+    if change.base is None:
+        return Prose(f"{lead}unknown in the baseline", FAINT)
+    words = ", ".join(filter(None, [change_text(change), WORDS.get(change.verdict)]))
+    spread = f" ({spread_text(change)})" if spread_text(change) else ""
+    ends = " → ".join(numbers.brief(value, unit) for value in (change.base, change.new))
+    return Prose(f"{lead}{ends}: {words}{spread}", MARKS.get(change.verdict, ("", ""))[1])
+
+
+def time_change(comparison: Comparison, kernel: int) -> list[Prose]:
+    """One kernel's time against the baseline's. A thread trace has cycles in place of a time."""
     pair = comparison.by_new_kernel.get(kernel)
     if not (pair and pair.base and pair.new):
-        return wrap(
-            "No kernel of the baseline has this name." + hint(" {pair} pairs it with one."), width, FAINT
-        )
+        return [Prose("No kernel of the baseline has this name." + hint(" {pair} pairs it with one."), FAINT)]
     why = ", the hottest there" if pair is comparison.guessed else ""
-    other = (
-        wrap(f"Baseline: {pair.base.label}{why}", width, FAINT) if pair.base.label != pair.new.label else []
-    )
-    return [*other, *change_sentence(pair.time, "ns", width)]
+    other = [Prose(f"Baseline: {pair.base.label}{why}", FAINT)] if pair.base.label != pair.new.label else []
+    if pair.time.pct is None and all(
+        s.profile.has_table("instructions") for s in (comparison.base, comparison.new)
+    ):
+        from wavescope.metrics.compare.code import trace_changes
+
+        if traced := [each for each in trace_changes(comparison) if each.new.kernel == kernel]:
+            return [*other, *(change_prose(each.cycles, "", "Cycles per wave: ") for each in traced[:1])]
+    return [*other, change_prose(pair.time, "ns")]

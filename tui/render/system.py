@@ -10,6 +10,7 @@ from wavescope.metrics.model.selection import Selection
 from wavescope.metrics.names.symbols import printable
 from wavescope.tui.render import numbers
 from wavescope.tui.render.layout import ACCENT, ALERT, FAINT, STRONG, sides, wrap
+from wavescope.tui.render.page import Prose
 
 
 def profile_name(profile: Profile) -> str:
@@ -48,3 +49,7 @@ def notice_lines(notices: Sequence[Notice], width: int) -> list[Text]:
         rows[0].stylize(ALERT, 0, len(notice.code) + 3)
         lines += rows
     return lines
+
+
+def notice_blocks(notices: Sequence[Notice]) -> list[Prose]:
+    return [Prose(f"{notice.code}: {notice.message}", mark="! ") for notice in notices]

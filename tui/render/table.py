@@ -1,10 +1,11 @@
 """The one table. A view names a frame and its columns, and this module fits, sorts and draws them."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
-import polars as pl
 from msgspec.structs import replace
 from rich.cells import cell_len
 from rich.text import Text
@@ -13,6 +14,10 @@ from wavescope.metrics.names.symbols import printable
 from wavescope.tui.render import numbers
 from wavescope.tui.render.layout import ACCENT, ALWAYS, FAINT, Cell, OnDemand, Slot, bar, heading, line, wrap
 from wavescope.tui.render.names import shortened
+
+if TYPE_CHECKING:
+    # A page without tables, such as a metric's explanation, need not wait for polars.
+    import polars as pl
 
 Row = dict[str, Any]
 
@@ -30,8 +35,9 @@ class Col(msgspec.Struct, frozen=True):
     title: str = ""
     show: Callable[[Any], Cell] | None = None  # of a known value; by default, `usual_form` decides
     keep: int = ALWAYS  # on a narrow screen the lowest goes first
+    # A `word` is for typing, and is never cut.
     # A `name` loses what the rows share, and a `text` its end. A `bar` is scaled to the largest value.
-    kind: Literal["figure", "name", "text", "bar"] = "figure"
+    kind: Literal["figure", "name", "text", "word", "bar"] = "figure"
     draw: Callable[[Row], Cell] | None = None  # in place of `show`, for a cell that needs the whole row
     style: Callable[[Row], str] | None = None
 
@@ -57,11 +63,11 @@ class Table(msgspec.Struct, frozen=True):
     keep: int = ALWAYS
 
     @classmethod
-    def of(cls, frame: pl.DataFrame, name: str = "") -> "Table":
+    def of(cls, frame: pl.DataFrame, name: str = "") -> Table:
         """With every column of the frame, in the form that its name and type suggest."""
         kinds: dict[bool, Literal["name", "figure"]] = {True: "name", False: "figure"}
         columns = [
-            Col(column, column.removesuffix("_ns"), kind=kinds[dtype in (pl.String, pl.List)])
+            Col(column, column.removesuffix("_ns"), kind=kinds[dtype.to_python() in (str, list)])
             for column, dtype in frame.schema.items()
             if not column.startswith(PRIVATE)
         ]
@@ -70,8 +76,8 @@ class Table(msgspec.Struct, frozen=True):
     def ordered(self) -> pl.DataFrame:
         if self.sort is None or self.sort.column not in self.frame.columns:
             return self.frame
-        key = pl.col(self.sort.column)
-        key = key.str.to_lowercase() if self.frame[self.sort.column].dtype == pl.String else key
+        key = self.frame[self.sort.column]
+        key = key.str.to_lowercase() if key.dtype.to_python() is str else key
         return self.frame.sort(key, descending=self.sort.descending, nulls_last=True, maintain_order=True)
 
     def data(self) -> pl.DataFrame:
@@ -96,7 +102,7 @@ class Table(msgspec.Struct, frozen=True):
         is_cut = self.most is not None and self.frame.height > self.most
         return self.rest(self.ordered()[self.most :]) if is_cut else ""
 
-    def panels(self, width: int, naming: Sequence[str]) -> list["Table"]:
+    def panels(self, width: int, naming: Sequence[str]) -> list[Table]:
         """Several tables that together show every column. Each starts with the `naming` columns."""
         first = [column for column in self.known_columns() if column.name in naming]
         widths = {
@@ -157,7 +163,7 @@ class FittedTable:
 
     def _names(self, column: Col, width: int) -> dict[str, str]:
         names = self._frame[column.name]
-        is_plain = names.dtype == pl.String and not (column.draw or column.show)
+        is_plain = names.dtype.to_python() is str and not (column.draw or column.show)
         return shortened(tuple(names.drop_nulls().unique().sort()), width) if is_plain else {}
 
     def _target(self, index: int) -> Any:
@@ -190,7 +196,7 @@ def _measured(table: Table, frame: pl.DataFrame) -> list[tuple[Col, int]]:
     columns = table.known_columns()
     if frame.height > _MEASURED_ROWS:
         values = (frame[column.name] for column in columns)
-        sizes = [each.str.len_chars() if each.dtype == pl.String else each for each in values]
+        sizes = [each.str.len_chars() if each.dtype.to_python() is str else each for each in values]
         ends = (at for each in sizes if each.dtype.is_numeric() for at in (each.arg_min(), each.arg_max()))
         frame = frame[[*range(_MEASURED_ROWS), *filter(None, ends)]]
     rows = frame.to_dicts()

@@ -11,13 +11,18 @@ from support.records import launch, rocprofv3
 
 from wavescope.metrics.compare.comparison import Comparison, Side
 from wavescope.metrics.evaluate.evaluation import Evaluator
-from wavescope.tui.render.changes import why_lines
+from wavescope.tui.render.changes import why_blocks
+from wavescope.tui.render.page import Page, as_text
 
 
 def compare(base, new):
     comparison = Comparison(*(Side(Evaluator(profile_of(rows))) for rows in (base, new)))
     pair = comparison.pairs[0]
-    return comparison, pair, " ".join(line.plain for line in why_lines(comparison, pair, 200))
+    return (
+        comparison,
+        pair,
+        " ".join(line.plain for line in as_text(Page("", why_blocks(comparison, pair)), 200)),
+    )
 
 
 def shortened(row, time, **more):

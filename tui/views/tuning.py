@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rich.text import Text
+import polars as pl
 
 from wavescope.metrics.analysis.gemm.clblast import Match
 from wavescope.metrics.analysis.gemm.entries import DEFAULT, PRECISIONS, Entry
 from wavescope.metrics.analysis.triage.occupancy import Occupancy
 from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import FAINT, STRONG, grid, joined, wrap
+from wavescope.tui.render.layout import FAINT
+from wavescope.tui.render.page import Block, Facts, Gap, Page, Prose
+from wavescope.tui.render.table import Col, Table
 from wavescope.tui.views.summary.gemm import FALLBACKS
 
 _UPPER_LIMIT = "Occupancy is the limit from LDS and workgroup size; registers are unknown and may lower it."
@@ -39,7 +41,7 @@ def _occupancy(choice: Choice) -> str:
     )
 
 
-def entry_lines(choice: Choice, notes: Sequence[str], width: int) -> list[Text]:
+def entry_page(choice: Choice, notes: Sequence[str]) -> Page:
     matched, entry = choice.match
     who = f"{choice.name} ({choice.arch})" if choice.name and choice.arch else choice.name or choice.arch
     how = (
@@ -55,33 +57,27 @@ def entry_lines(choice: Choice, notes: Sequence[str], width: int) -> list[Text]:
         "LDS": f"{entry.lds_bytes} bytes per workgroup",
         "Occupancy": _occupancy(choice),
     }
-    lines = [*wrap(f"Xgemm in {PRECISIONS[entry.precision].title} on {who}", width, STRONG), Text()]
-    for label, text in facts.items():
-        lines += wrap(text, width, indent=f"{label:11}")
-    lines += [Text(), *joined((f"{key} {value}" for key, value in entry.params.items()), width)]
     remarks = [*notes, _UPPER_LIMIT] if choice.occupancy else notes
-    below = [row for text in remarks for row in wrap(text, width, FAINT)]
-    return [*lines, Text(), *below] if remarks else lines
+    blocks: list[Block] = [Prose(text, mark=f"{label:11}") for label, text in facts.items()]
+    blocks += [Gap(), Facts([f"{key} {value}" for key, value in entry.params.items()]), Gap()]
+    title = f"Xgemm in {PRECISIONS[entry.precision].title} on {who}"
+    return Page(title, [Gap(), *blocks, *(Prose(text, FAINT) for text in remarks)])
 
 
-def listing_lines(choices: Sequence[Choice], width: int) -> list[Text]:
-    rows = [
-        [
-            (choice.arch or "any").partition(":")[0],
-            choice.name if choice.name not in (None, DEFAULT) else f"({choice.match.matched} default)",
-            _tile(choice.match.entry),
-            str(choice.match.entry.workgroup_size),
-            numbers.amount(choice.match.entry.lds_bytes, "bytes"),
-            numbers.percent(choice.occupancy.pct if choice.occupancy else None),
-        ]
-        for choice in choices
-    ]
-    titles = ["arch", "device", ">tile", ">threads", ">LDS", ">occupancy"]
-    note = f"{_UPPER_LIMIT} --name and --arch show all of an entry."
-    return [
-        *wrap(f"Xgemm in {PRECISIONS[choices[0].match.entry.precision].title} on AMD GPUs", width, STRONG),
-        Text(),
-        *grid(titles, [[str(cell) for cell in row] for row in rows], width, flexible=1),
-        Text(),
-        *wrap(note, width, FAINT),
-    ]
+def listing_page(choices: Sequence[Choice]) -> Page:
+    frame = pl.DataFrame(
+        {
+            "arch": (arch or "any").partition(":")[0],
+            "device": name if name not in (None, DEFAULT) else f"({matched} default)",
+            "tile": _tile(entry),
+            "threads": entry.workgroup_size,
+            "lds_bytes": entry.lds_bytes,
+            "occupancy_pct": occupancy.pct if occupancy else None,
+        }
+        for name, arch, (matched, entry), occupancy in choices
+    )
+    columns = [Col("arch", "arch", kind="text"), Col("device", "device", kind="name"), Col("tile", "tile")]
+    columns += [Col("threads", "threads"), Col("lds_bytes", "LDS"), Col("occupancy_pct", "occupancy")]
+    note = Prose(f"{_UPPER_LIMIT} --name and --arch show all of an entry.", FAINT)
+    title = f"Xgemm in {PRECISIONS[choices[0].match.entry.precision].title} on AMD GPUs"
+    return Page(title, [Gap(), Table(frame, columns, name="tuning"), Gap(), note])
