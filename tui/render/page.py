@@ -16,6 +16,7 @@ from wavescope.tui.render.layout import (
     ALWAYS,
     FAINT,
     STRONG,
+    UNEXPORTED,
     Cell,
     Drawn,
     OnDemand,
@@ -110,7 +111,14 @@ class Page(msgspec.Struct, frozen=True):
             else block
             for block in self.blocks
         ]
-        return replace(self, blocks=blocks)
+        page = replace(self, blocks=blocks)
+        if self.jump and len(blocks) == 1 and page.tables and page.tables[0].sort:
+            # The cursor jumps to the same row, wherever the order has put it.
+            places = replace(page.tables[0], frame=page.tables[0].frame.with_row_index("_at")).ordered()[
+                "_at"
+            ]
+            return replace(page, jump=(self.jump[0], places.index_of(self.jump[1]) or 0))
+        return page
 
     def as_section(self) -> list[Block]:
         """For a page that is part of a longer one."""
@@ -251,7 +259,7 @@ def _markdown(block: Block) -> Iterator[str]:
     match block:
         case Heading(text):
             yield f"## {escaped(text)}"
-        case Prose(text):
+        case Prose(text, style) if style != UNEXPORTED:
             yield escaped(text)
         case Facts(parts):
             yield escaped(" · ".join(filter(None, parts)))

@@ -1,7 +1,6 @@
-"""The parts of a trace's answer: its breakdown, what dominates, its gaps, groups and rates."""
+"""The parts of a trace's answer: its breakdown, what dominates, and the columns of its groups."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 
@@ -13,16 +12,9 @@ from wavescope.tui.render.layout import (
     FAINT,
     GOOD,
     STRONG,
-    Cell,
-    bar,
-    grid,
-    squeeze,
     stacked_bar,
-    wrap,
 )
-
-if TYPE_CHECKING:
-    from wavescope.metrics.compare.runs import RunChange
+from wavescope.tui.render.table import Col
 
 PARTS = {
     "compute": ("█", GOOD, "compute"),
@@ -39,7 +31,7 @@ def shares(runs: Sequence[GpuRun]) -> dict[str, float]:
     return {part: 100 * sum(run.parts[part] for run in runs) / total for part in PARTS}
 
 
-def _bar(pcts: Mapping[str, float], width: int) -> Text:
+def parts_bar(pcts: Mapping[str, float], width: int) -> Text:
     return stacked_bar([(pct, *PARTS[part][:2]) for part, pct in pcts.items()], width)
 
 
@@ -57,7 +49,7 @@ def breakdown_line(runs: Sequence[GpuRun], width: int) -> Text:
         legend = Text("  ").join(keys)
         if (room := width - len(span) - legend.cell_len - 3) >= 20:
             break
-    return Text.assemble((span, STRONG), " ", _bar(pcts, max(min(room, 80), 0)), "  ", legend)
+    return Text.assemble((span, STRONG), " ", parts_bar(pcts, max(min(room, 80), 0)), "  ", legend)
 
 
 def what_dominates(runs: Sequence[GpuRun], in_ranges: bool) -> str:
@@ -101,95 +93,15 @@ def caveats(runs: Sequence[GpuRun]) -> str:
     )
 
 
-def gpu_table(runs: Sequence[GpuRun], width: int) -> list[Text]:
-    rows: list[list[Cell]] = [
-        [
-            run.label,
-            numbers.duration(run.total_ns),
-            _bar(pcts, min(max(width - 62, 6), 50)),
-            *map(numbers.percent, pcts.values()),
-        ]
-        for run in runs
-        for pcts in [shares([run])]
+def group_columns(title: str) -> list[Col]:
+    """For a frame of groups to which `share_pct` has been added."""
+    return [
+        Col("share_pct", kind="bar", keep=1),
+        Col("share_pct", "share"),
+        Col("gpu_ns", "GPU time"),
+        Col(
+            "instances", "calls", draw=lambda row: f"{row['instances']:,}" if row["instances"] else "", keep=3
+        ),
+        Col("kernels", "kernels", "{:,}".format, keep=2),
+        Col("name", title, kind="name"),
     ]
-    return grid(["", ">span", "", ">compute", ">comm", ">copies", ">idle"], rows, width)
-
-
-def cause_table(run: GpuRun, width: int) -> list[Text]:
-    rows: list[list[Cell]] = [
-        [
-            cause,
-            numbers.percent(100 * ns / run.total_ns),
-            numbers.duration(ns),
-            f"{count:,}",
-            Text(trace_spec().gaps[cause], FAINT),
-        ]
-        for cause, (count, ns) in run.causes.items()
-    ]
-    return grid(["idle by cause", ">share", ">time", ">gaps", ""], rows, width, 4)
-
-
-def gap_table(run: GpuRun, width: int, most: int) -> list[Text]:
-    rows: list[list[Cell]] = [
-        [
-            numbers.duration(gap.length_ns),
-            numbers.duration(gap.at_ns),
-            gap.cause,
-            squeeze(gap.host or numbers.UNKNOWN, width // 3),
-            gap.next,
-        ]
-        for gap in run.longest[:most]
-    ]
-    return grid([">longest", ">at", "cause", "the host was in", "then came"], rows, width, 4)
-
-
-def group_cells(row: Mapping[str, Any], total_ns: float, meter: int) -> list[Cell]:
-    pct = 100 * row["gpu_ns"] / (total_ns or 1)
-    counts = (f"{row[name]:,}" if row.get(name) else "" for name in ("instances", "kernels"))
-    return [bar(pct, meter), numbers.percent(pct), numbers.duration(row["gpu_ns"]), *counts]
-
-
-def rate_lines(rows: Sequence[Mapping[str, Any]], width: int) -> list[Text]:
-    """GEMMs and attention together, with which peak each is held against."""
-
-    def shape(row: Mapping[str, Any]) -> str:
-        if "m" in row:
-            return "×".join(str(row[side]) for side in "bmnk" if side != "b" or row["b"] > 1)
-        causal = " causal" if row["causal"] else ""
-        return f"{row['b']}×{row['h']} heads, {row['sq']}×{row['sk']}×{row['d']}{causal}"
-
-    cells: list[list[Cell]] = [
-        [
-            numbers.duration(row["gpu_ns"]),
-            numbers.digits(row["tflops"]),
-            numbers.percent(row["pct_of_peak"]),
-            (row["peak"] or "").partition(",")[0],
-            numbers.duration(row["saving_ns"]),
-            f"{row['operator'].removeprefix('aten::').replace('_scaled_dot_product_', '')} {shape(row)}",
-        ]
-        for row in rows
-    ]
-    titles = [">time", ">TFLOP/s", ">of peak", "peak", ">to save", "operator (M×N×K)"]
-    known = any(row["peak"] for row in rows)
-    note = (
-        "Peaks are the data sheet's, which no kernel quite reaches."
-        if known
-        else "Peaks need the GPU: see --device."
-    )
-    return [*grid(titles, cells, width, 5), *wrap(note, width, FAINT)]
-
-
-def change_lines(change: "RunChange", width: int, most: int) -> list[Text]:
-    from wavescope.tui.render.changes import change_cell
-
-    def table(title: str, changes: Sequence[tuple[str, Any]]) -> list[Text]:
-        rows: list[list[Cell]] = [
-            [name, *map(numbers.duration, (each.base, each.new, each.difference)), change_cell(each)]
-            for name, each in changes
-            if each.base or each.new
-        ]
-        return grid([title, ">base", ">new", ">by", "change"], rows, width) if rows else []
-
-    named = [(PARTS[part][2] if part in PARTS else part, each) for part, each in change.breakdown.items()]
-    operators = table(f"operator, per {change.per}", list(change.operators.items())[:most])
-    return [*table(f"time per {change.per}", named), *([Text(), *operators] if operators else [])]

@@ -5,7 +5,8 @@ from rich.text import Text
 from wavescope.arch.catalogue.metrics import Metric
 from wavescope.metrics.analysis.channels import Load, channel_load, channel_metrics, collected_metrics
 from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import ACCENT, BAD, FAINT, GOOD, STRONG, Drawn, clip, fit, joined, wrap
+from wavescope.tui.render.layout import ACCENT, BAD, FAINT, GOOD, STRONG, clip, fit, wrap
+from wavescope.tui.render.page import Block, Facts, Gap, Page, Picture, Prose
 from wavescope.tui.views.subject import Choices, Subject
 
 TITLE = "L2 channels"
@@ -19,30 +20,29 @@ class ChannelChoices(Choices, frozen=True):
     tree_metric: Metric | None = None  # under the tree's cursor when the metric was chosen
 
 
-def page(subject: Subject, width: int, height: int) -> Drawn:
+def page(subject: Subject, width: int, height: int) -> Page:
     label, metric = subject.timed_kernel().label, _metric(subject)
     if metric is None:
-        return Drawn(TITLE, wrap(_why_empty(subject), width), note=label)
+        return Page(TITLE, [Prose(_why_empty(subject))], label)
     title = f"{TITLE}: {metric.name.removeprefix('Channel ')}"
     load, unit = channel_load(subject.evaluator, metric, subject.selection), subject.evaluator.unit(metric)
     if not load.known:
-        return Drawn(
-            title, wrap(f"{metric.name} has no value on any channel: {load.reason}.", width), note=label
-        )
+        return Page(title, [Prose(f"{metric.name} has no value on any channel: {load.reason}.")], label)
     figures = {"min": min(load.known.values()), "mean": load.mean, "max": load.known[load.busiest]}
     summary = [f"{name} {numbers.brief(value, unit)}" for name, value in figures.items()]
-    upper = [
-        *wrap(_headline(load, metric), width, STRONG),
-        *joined([*summary, unit if unit != "%" else ""], width),
-    ]
     styles = (ACCENT, ACCENT, *((GOOD, GOOD) if metric.better == "higher" else ("yellow", BAD)))
-    lower = _legend(load, unit, styles, width)
-    lower += [row for note in _notes(subject, load) for row in wrap(note, width, FAINT)]
-    lower += wrap(metric.about, min(width, 120), FAINT) if height > 20 else []
-    spare = height - len(upper) - len(lower)
-    cells = _map(load, unit, styles, width, spare - 2)
-    gap = [Text()] if spare - len(cells) >= 2 else []
-    return Drawn(title, clip([*upper, *gap, *cells, *gap, *lower], width), note=label)
+    headline, legend = _headline(load, metric), _legend(load, unit, styles, width)
+    notes = [*_notes(subject, load), metric.about if height > 20 else ""]
+    spare = height - len(legend) - sum(len(wrap(text, width)) for text in (headline, *notes)) - 3
+    blocks: list[Block] = [
+        Prose(headline, STRONG),
+        Facts([*summary, unit if unit != "%" else ""]),
+        Gap(keep=1),
+        Picture(clip(_map(load, unit, styles, width, spare), width)),
+        Gap(keep=1),
+        Picture(clip(legend, width)),
+    ]
+    return Page(title, [*blocks, *(Prose(note, FAINT) for note in notes)], label)
 
 
 def adjust(subject: Subject, action: str, target: object) -> ChannelChoices:

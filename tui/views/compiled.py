@@ -1,16 +1,17 @@
 """Compiled kernels: what each needs on each chip, and the occupancy that follows."""
 
-from msgspec.structs import replace
+import polars as pl
 from rich.text import Text
 
 from wavescope.metrics.analysis.code.resources import Compiled
-from wavescope.metrics.export.code import compiled_frame, selected_compiled
+from wavescope.metrics.export import tables
+from wavescope.metrics.export.code import selected_compiled
 from wavescope.metrics.names.demangling import demangle
 from wavescope.metrics.names.labels import labels
-from wavescope.tui.render import numbers
-from wavescope.tui.render.code import compiled_change_lines
-from wavescope.tui.render.layout import ALERT, FAINT, Cell, Drawn, PageBuilder, clip, grid, squeeze, wrap
-from wavescope.tui.views.subject import Export, Link, Subject
+from wavescope.tui.render.layout import ALERT, FAINT
+from wavescope.tui.render.page import Block, Gap, Page, Prose
+from wavescope.tui.render.table import Col, Row, Table
+from wavescope.tui.views.subject import Link, Subject
 
 TITLE = "Compiled kernels"
 MISSING = (
@@ -23,28 +24,29 @@ CAVEAT = (
 )
 
 
-def _cells(subject: Subject, each: Compiled, width: int) -> list[Cell]:
-    facts, fit = each.facts, each.occupancy
-    label = (
-        labels([demangle(facts["symbol"])])[0]
-        if each.kernel is None
-        else subject.profile.kernels[each.kernel].label
-    )
-    spills = Text(str(facts["vgpr_spills"] or 0), ALERT if facts["vgpr_spills"] else "")
-    spills.append(f"+{facts['sgpr_spills']}s" if facts["sgpr_spills"] else "")
-    counts = [
-        numbers.UNKNOWN if facts[name] is None else str(facts[name])
-        for name in ("vgprs", "agprs", "sgprs", "scratch_bytes", "lds_bytes")
-    ]
-    return [
-        squeeze(label, max(width - 60, 16)),
-        facts["arch"] or numbers.UNKNOWN,
-        *counts[:3],
-        spills,
-        *counts[3:],
-        numbers.percent(fit.pct if fit else None),
-        fit.limiter if fit and fit.limiter != "none" else "",
-    ]
+def _label(subject: Subject, each: Compiled) -> str:
+    if each.kernel is None:
+        return labels([demangle(each.facts["symbol"])])[0]
+    return subject.profile.kernels[each.kernel].label
+
+
+def _spills(row: Row) -> Text:
+    vector, scalar = row["vgpr_spills"], row["sgpr_spills"]
+    return Text.assemble((str(vector or 0), ALERT if vector else ""), f"+{scalar}s" if scalar else "")
+
+
+COLUMNS = (
+    Col("_label", "kernel", kind="name"),
+    Col("arch", "chip", kind="word"),
+    Col("vgprs", "VGPR"),
+    Col("agprs", "AGPR"),
+    Col("sgprs", "SGPR", keep=1),
+    Col("vgpr_spills", "spills", draw=_spills),
+    Col("scratch_bytes", "scratch", str),
+    Col("lds_bytes", "LDS", str),
+    Col("occupancy_pct", "occ."),
+    Col("limiter", "limit", lambda limiter: "" if limiter == "none" else limiter, kind="text"),
+)
 
 
 def _advice(each: Compiled) -> str:
@@ -59,21 +61,26 @@ def _advice(each: Compiled) -> str:
     return " ".join(filter(None, [spilled, f"{fit.next_step}." if fit and fit.next_step else ""]))
 
 
-def page(subject: Subject, width: int, height: int) -> Drawn:
+def page(subject: Subject, width: int, height: int) -> Page:
     found = selected_compiled(subject.profile, subject.scope)
-    titles = ["kernel", "chip", ">VGPR", ">AGPR", ">SGPR", ">spills", ">scratch", ">LDS", ">occ.", "limit"]
-    head, *rows = grid(titles, [_cells(subject, each, width) for each in found], width)
-    builder = PageBuilder()
-    for each, row in zip(found, rows, strict=True):
-        link = None if each.kernel is None else Link(kernel=each.kernel, view="code")
-        builder.add([row, *wrap(_advice(each), width, indent="  → ")], link)
+    names = [_label(subject, each) for each in found]
+    frame = tables.frame("compiled", subject.evaluator, subject.scope).with_columns(
+        _label=pl.Series(names, dtype=pl.String),
+        _kernel=pl.Series([each.kernel for each in found], dtype=pl.Int64),
+    )
+    blocks: list[Block] = [Table(frame, COLUMNS, lambda row: _link(row["_kernel"]), "compiled"), Gap()]
+    several_chips = frame["arch"].n_unique() > 1
+    for name, each in zip(names, found, strict=True):
+        if advice := _advice(each):
+            chip = f" on {each.facts['arch']}" * several_chips
+            blocks.append(Prose(f"{name}{chip}: {advice}", mark="→ ", target=_link(each.kernel)))
     if subject.comparison:
         from wavescope.metrics.compare.code import compiled_changes
+        from wavescope.tui.render.code import compiled_change_blocks
 
-        builder.gap().add(compiled_change_lines(compiled_changes(subject.comparison), subject.profile, width))
-    built = builder.gap().add(wrap(CAVEAT, min(width, 110), FAINT)).build(TITLE, "scratch and LDS in bytes")
-    return replace(built, head=clip([head], width), rows=clip(built.rows, width))
+        blocks += [Gap(), *compiled_change_blocks(compiled_changes(subject.comparison), subject.profile)]
+    return Page(TITLE, [*blocks, Gap(), Prose(CAVEAT, FAINT)], "scratch and LDS in bytes")
 
 
-def export(subject: Subject, table: str) -> Export:
-    return Export([compiled_frame(subject.profile, subject.scope)], of_one_kernel=False)
+def _link(kernel: int | None) -> Link | None:
+    return None if kernel is None else Link(kernel=kernel, view="code")

@@ -1,20 +1,19 @@
 """A trace's work by operator, shape, range or step, as a tree down to the kernels."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 from msgspec.structs import replace
-from rich.text import Text
 
 from wavescope.metrics.analysis.run.groups import GROUPINGS, group_table, within_groups
 from wavescope.metrics.analysis.run.operations import launches
-from wavescope.metrics.export.run import run_frame
 from wavescope.metrics.model.selection import Selection
-from wavescope.metrics.names.symbols import printable
 from wavescope.tui.render.hints import hint
-from wavescope.tui.render.layout import FAINT, Drawn, OnDemand, Slot, heading, line, squeeze, wrap
-from wavescope.tui.render.run import group_cells
-from wavescope.tui.views.subject import Choices, Export, Link, Subject
+from wavescope.tui.render.layout import squeeze
+from wavescope.tui.render.page import Gap, Page, Prose
+from wavescope.tui.render.run import group_columns
+from wavescope.tui.render.table import Col, Row, Table
+from wavescope.tui.views.subject import Choices, Link, Subject
 
 TITLES = {"operators": "operator", "shapes": "operator and shape", "ranges": "range", "steps": "step"}
 NOTHING = (
@@ -58,16 +57,17 @@ def _grouping(subject: Subject) -> str:
     return subject.chosen(GroupChoices).grouping or next(iter(_groupings(subject)), "")
 
 
-def page(subject: Subject, width: int, height: int) -> Drawn:
+def page(subject: Subject, width: int, height: int) -> Page:
     if not (grouping := _grouping(subject)):
-        return Drawn("Groups", wrap(NOTHING, width))
+        return Page("Groups", [Prose(NOTHING)])
     if subject.printed:
-        pages = (_tree(subject, each, width, PRINTED_ROWS) for each in _groupings(subject))
-        return Drawn("Groups", [row for each in pages for row in (*each.lines(), Text())][:-1])
-    return _tree(subject, grouping, width)
+        trees = (replace(_tree(subject, each), most=PRINTED_ROWS) for each in _groupings(subject))
+        return Page("Groups", [block for tree in trees for block in (tree, Gap())])
+    note = hint("{open} scopes every pane") if grouping != "ranges" else "ranges include those within them"
+    return Page(f"By {TITLES[grouping]}", [_tree(subject, grouping)], note)
 
 
-def _tree(subject: Subject, grouping: str, width: int, most: int | None = None) -> Drawn:
+def _tree(subject: Subject, grouping: str) -> Table:
     profile, scope, unfolded = subject.profile, _listed(subject), subject.chosen(GroupChoices).unfolded
     groups = group_table(profile, scope, grouping)
     if grouping == "steps":
@@ -79,45 +79,30 @@ def _tree(subject: Subject, grouping: str, width: int, most: int | None = None) 
         "gpu_ns"
     ].sum()
     whole = whole or sum(rank.operations["ns"].sum() for rank in launches(profile, scope))
-    rows = groups[:most].with_row_index("place").with_columns(child=False)
+    sign = pl.when(pl.col("name").is_in(list(unfolded))).then(pl.lit("▾")).otherwise(pl.lit("▸"))
+    rows = groups.with_row_index("_place").with_columns(_sign=sign, _label="name")
     if unfolded:
-        below = group_table(profile, scope, grouping, ("kernel", "transfer")).filter(
-            pl.col("name").is_in(list(unfolded))
+        labels = {kernel.number: kernel.label for kernel in profile.kernels}
+        label = pl.coalesce(
+            "transfer", pl.col("kernel").replace_strict(labels, default=None, return_dtype=pl.String)
         )
-        below = below.join(rows.select("name", "place"), "name", maintain_order="left").with_columns(
-            child=True, instances=None
-        )
-        rows = pl.concat([rows, below], how="diagonal_relaxed").sort("place", maintain_order=True)
-    meter = 20 if width >= 120 else 8 if width >= 60 else 0
-    columns = [
-        Slot("", meter),
-        Slot("share", 5, True),
-        Slot("GPU time", 8, True),
-        Slot("calls", 6, True),
-    ]
-    columns += [Slot("kernels", 7, True)]
-    columns.append(Slot(TITLES[grouping], max(width - sum(c.width + 1 for c in columns if c.width), 8)))
+        below = group_table(profile, scope, grouping, ("kernel", "transfer"))
+        below = below.join(rows.filter(_sign="▾").select("name", "_place"), "name", maintain_order="left")
+        below = below.with_columns(_label="  " + label, instances=None)
+        rows = pl.concat([rows, below], how="diagonal_relaxed").sort("_place", maintain_order=True)
 
-    def draw(index: int) -> Text:
-        row, room = rows.row(index, named=True), columns[-1].width
-        name = Text(("▾ " if row["name"] in unfolded else "▸ ") + printable(squeeze(row["name"], room - 2)))
-        if row["child"]:
-            label = row["transfer"] or profile.kernels[row["kernel"]].label
-            name = Text(f"    {printable(squeeze(label, room - 4))}", FAINT if row["transfer"] else "")
-        return line(columns, [*group_cells(row, float(whole), meter), name])
-
-    def target(index: int) -> Any:
-        row = rows.row(index, named=True)
+    def target(row: Row) -> Link:
         group = Group(subject, grouping, row["name"])
-        return Link(group.scope, group, kernel=row["kernel"] if row["child"] else None)
+        return Link(group.scope, group, kernel=row.get("kernel"))
 
-    note = hint("{open} scopes every pane") if grouping != "ranges" else "ranges include those within them"
-    return Drawn(
-        f"By {TITLES[grouping]}",
-        OnDemand(rows.height, draw),
-        [heading(columns)],
-        note,
-        OnDemand(rows.height, target),
+    *figures, name = group_columns(TITLES[grouping])
+    columns = [
+        *figures,
+        *([] if subject.printed else [Col("_sign", kind="text")]),
+        replace(name, name="_label"),
+    ]
+    return Table(
+        rows.with_columns(share_pct=100 * pl.col("gpu_ns") / (whole or 1)), columns, target, grouping
     )
 
 
@@ -129,11 +114,3 @@ def adjust(subject: Subject, action: str, target: object) -> GroupChoices:
         own = {target.row.name}
         return replace(now, unfolded=now.unfolded | own if action == "unfold" else now.unfolded - own)
     return now
-
-
-def export(subject: Subject, table: str) -> Export:
-    return Export([run_frame(subject.profile, _listed(subject), table)], of_one_kernel=False)
-
-
-def shown_table(subject: Subject) -> str:
-    return _grouping(subject) or GROUPINGS[0]

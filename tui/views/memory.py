@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
+import polars as pl
 from rich.text import Text
 
 from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.families.hardware import Layout, Link, MemoryChart, memory_chart
 from wavescope.metrics.analysis.triage.judge import triage
-from wavescope.metrics.analysis.triage.verdict import Bound
+from wavescope.metrics.analysis.triage.verdict import Verdict
 from wavescope.metrics.evaluate.compiler import describe
 from wavescope.metrics.evaluate.result import Result
 from wavescope.tui.render import numbers
@@ -17,21 +18,21 @@ from wavescope.tui.render.layout import (
     ALERT,
     FAINT,
     STRONG,
-    Cell,
-    Drawn,
     bar,
     clip,
-    grid,
     sides,
     wrap,
 )
+from wavescope.tui.render.page import Block, Gap, Page, Picture, Prose
+from wavescope.tui.render.table import Col, Table
+from wavescope.tui.render.verdicts import cause_text
 from wavescope.tui.views.subject import Subject
 
 TITLE = "Memory chart"
 WIDEST = 196
 BARS_FROM = 22  # rows of chart
 TEXT_ROWS = 3  # the headline, the legend and what is missing
-# With less of a link's traffic than this going on, the next link is not what the bound is about.
+# With less of a link's traffic than this going on, the next link is not the limit.
 MOSTLY_ONWARD = 0.9
 
 
@@ -71,7 +72,7 @@ class Readings:
             if result.metric.formula and (latencies or result.unit != "cycles")
         ]
 
-    def remarks(self, width: int) -> list[Text]:
+    def remarks(self, width: int) -> list[Prose]:
         unknown = [result for result in self._shown if result.value is None]
         gaps = list(dict.fromkeys(gap for r in unknown for gap in self._evaluator.term(r.metric).gaps))
         if counters := [gap.name for gap in gaps if gap.kind == "counter"]:
@@ -87,7 +88,7 @@ class Readings:
             why = "; ".join(dict.fromkeys(result.unavailable or "" for result in unknown))
         doubt = next((note for r in self._shown if r.value is not None for note in r.notes), "")
         marked = ((numbers.UNKNOWN, why), ("?", doubt))
-        return [row for mark, text in marked for row in wrap(text, width, FAINT, f"{mark} ")]
+        return [Prose(text, FAINT, f"{mark} ") for mark, text in marked]
 
 
 class Mark(NamedTuple):
@@ -103,72 +104,90 @@ class Mark(NamedTuple):
         return "" if link != self.link else ALERT if self.limits else f"{STRONG} {ACCENT}"
 
 
-def page(subject: Subject, width: int, height: int) -> Drawn:
+def page(subject: Subject, width: int, height: int) -> Page:
     profile, label = subject.profile, subject.profile.kernels[subject.kernel].label
     verdicts = triage(subject.evaluator, subject.scope)
     if subject.kernel not in verdicts:
-        rows = wrap("This kernel did not run within the scope.", width)
-    elif not (chart := memory_chart(profile.device.arch)).links:
-        rows = wrap(f"No memory chart: {verdicts[subject.kernel].bound.reason}.", width)
-    else:
-        readings, bound = Readings(subject, chart), verdicts[subject.kernel].bound
-        layout = next((layout for layout in chart.layouts if width >= layout.least_width), None)
-        links = [link for link in chart.links if (layout or chart.layouts[-1]).places.keys() >= {*link.ends}]
-        mark = _mark(readings, bound, links)
-        rows = wrap(_headline(readings, bound, mark), width, STRONG)
-        rows += _beside_baseline(subject, readings, links, width)
-        if layout:
-            rows += _chart(readings, layout, links, mark, (min(width, WIDEST), height - TEXT_ROWS))
-            rows += [*readings.remarks(width), Text(chart.legend, FAINT)]
-        else:
-            rows += _link_list(readings, links, mark, width)
-            rows += readings.remarks(width)
-    return Drawn(TITLE, clip(rows, width), note=label)
-
-
-def path_lines(subject: Subject, width: int) -> list[Text]:
-    """A line for each link that carries traffic."""
-    chart = memory_chart(subject.profile.device.arch)
+        return Page(TITLE, [Prose("This kernel did not run within the scope.")], label)
+    verdict, chart = verdicts[subject.kernel], memory_chart(profile.device.arch)
     if not chart.links:
-        return []
-    readings, bound = Readings(subject, chart), triage(subject.evaluator, subject.scope)[subject.kernel].bound
-    links = [link for link in chart.links if (readings.value(link.share) or 0) >= 1]
-    mark = _mark(readings, bound, chart.links)
-    rows: list[list[Cell]] = [
-        [
-            " to ".join(link.ends),
-            bar(readings.value(link.share), 10, ALERT if mark.limits and mark.link == link else ACCENT),
-            readings.text(link.share, "%"),
-            " ".join(_flows(readings, link)),
-        ]
-        for link in links
+        return Page(TITLE, [Prose(f"No memory chart: {verdict.bound.reason}.")], label)
+    readings = Readings(subject, chart)
+    layout = next((layout for layout in chart.layouts if width >= layout.least_width), None)
+    links = [link for link in chart.links if (layout or chart.layouts[-1]).places.keys() >= {*link.ends}]
+    mark = _mark(readings, verdict, links)
+    blocks = [Prose(_headline(readings, verdict, mark), STRONG), *_beside_baseline(subject, readings, links)]
+    if layout:
+        lines = _chart(readings, layout, links, mark, (min(width, WIDEST), height - TEXT_ROWS))
+    else:
+        lines = _link_list(readings, links, mark, width)
+    blocks += [
+        Picture(clip(lines, width)),
+        *readings.remarks(width),
+        Prose(chart.legend if layout else "", FAINT),
     ]
-    return grid(["", "", ">", ""], rows, width, 3)[1:] if rows else []
+    return Page(TITLE, blocks, label)
 
 
-def _beside_baseline(subject: Subject, new: Readings, links: list[Link], width: int) -> list[Text]:
+def path_table(subject: Subject) -> list[Table]:
+    """A row for each link that carries traffic. Without any, there is no table."""
+    chart = memory_chart(subject.profile.device.arch)
+    readings = Readings(subject, chart) if chart.links else None
+    links = [link for link in chart.links if readings and (readings.value(link.share) or 0) >= 1]
+    if not (readings and links):
+        return []
+    mark = _mark(readings, triage(subject.evaluator, subject.scope)[subject.kernel], chart.links)
+    frame = pl.DataFrame(
+        {
+            "link": " to ".join(link.ends),
+            "pct": readings.value(link.share),
+            "limits": mark == Mark(link, True),
+        }
+        | {"_pct": readings.text(link.share, "%"), "traffic": " ".join(_flows(readings, link))}
+        for link in links
+    )
+    columns = [
+        Col("link", "link", kind="text"),
+        Col("pct", kind="bar", style=lambda row: ALERT if row["limits"] else ACCENT),
+        Col("pct", "of peak", draw=lambda row: row["_pct"]),
+        Col("traffic", "traffic", kind="text"),
+    ]
+    return [Table(frame, columns, name="links", titled=False)]
+
+
+def _beside_baseline(subject: Subject, new: Readings, links: list[Link]) -> list[Block]:
     if not (before := subject.baseline()) or memory_chart(before.profile.device.arch) is not new.chart:
         return []
     old = Readings(before, new.chart)
 
-    def rate(readings: Readings, link: Link) -> str:
+    def rate(readings: Readings, link: Link) -> float | None:
         parts = [readings.value(key) for key in link.rates]
-        return numbers.amount(None if None in parts else sum(filter(None, parts)), "GB/s")
+        return None if None in parts else float(sum(filter(None, parts)))
 
-    def row(link: Link) -> list[Cell]:
-        shares = (side.text(link.share, "%") for side in (old, new))
+    def record(link: Link) -> dict[str, object]:
         inside = zip(old.figures(link.ends[1], False), new.figures(link.ends[1], False), strict=False)
         figures = next((f"{label} {was} → {now}" for (label, was), (_, now) in inside if was != now), "")
-        return [" to ".join(link.ends), *shares, rate(old, link), rate(new, link), figures]
+        shares = {"base_pct": old.value(link.share), "new_pct": new.value(link.share)}
+        rates = {"base_gb_s": rate(old, link), "new_gb_s": rate(new, link)}
+        return {"link": " to ".join(link.ends), **shares, **rates, "inside": figures}
 
     used = [link for link in links if max(side.value(link.share) or 0 for side in (old, new)) >= 1]
-    titles = ["link", ">base", ">new", ">base", ">new", ""]
-    return [*grid(titles, list(map(row, used)), width, 5), Text()] if used else []
+    columns = [
+        Col("link", "link", kind="text"),
+        *(Col(f"{side}_pct", side) for side in ("base", "new")),
+        *(Col(f"{side}_gb_s", side, lambda rate: numbers.amount(rate, "GB/s")) for side in ("base", "new")),
+        Col("inside", kind="text"),
+    ]
+    return [Table(pl.DataFrame(list(map(record, used))), columns, name="links"), Gap()] if used else []
 
 
-def _mark(readings: Readings, bound: Bound, links: list[Link]) -> Mark:
+def _mark(readings: Readings, verdict: Verdict, links: list[Link]) -> Mark:
+    """A link is the limit only where it is the kernel's cause. Otherwise the busiest one is marked."""
+    bound, is_cause = verdict.bound, verdict.bound.unit == verdict.cause.steady.id
     shares = {link: readings.value(link.share) or 0 for link in links}
-    limit = next((link for link in links if bound.limit and link.share == bound.limit.share), None)
+    limit = next(
+        (link for link in links if is_cause and bound.limit and link.share == bound.limit.share), None
+    )
     link = limit or max(shares, key=shares.__getitem__)
     if not shares[link]:
         return Mark(None)
@@ -176,16 +195,14 @@ def _mark(readings: Readings, bound: Bound, links: list[Link]) -> Mark:
     return Mark(onward if shares[onward] >= MOSTLY_ONWARD * shares[link] else link, limit is not None)
 
 
-def _headline(readings: Readings, bound: Bound, mark: Mark) -> str:
-    verdict = (
-        "Bound unknown" if bound.pct is None else f"{bound.limit.title if bound.limit else 'Latency'} bound"
-    )
+def _headline(readings: Readings, verdict: Verdict, mark: Mark) -> str:
+    cause = f"Cause: {cause_text(verdict.cause)}."
     if mark.link is None:
-        return f"{verdict}: no link stands out."
+        return f"{cause} No link stands out."
     link, share = " to ".join(mark.link.ends), numbers.percent(readings.value(mark.link.share))
     if mark.limits:
-        return f"{verdict}: the limit is {link}, at {share}."
-    return f"{verdict}. {link}, at {share}, is only the busiest link{' known' if bound.pct is None else ''}."
+        return f"{cause} The limit is {link}, at {share}."
+    return f"{cause} The busiest link{' known' * (verdict.bound.pct is None)} is {link}, at {share}."
 
 
 class Place(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import polars as pl
 from msgspec.structs import replace
 from rich.text import Text
 
@@ -16,20 +17,18 @@ from wavescope.tui.render.layout import (
     ALERT,
     FAINT,
     STRONG,
-    Cell,
-    Drawn,
     bar,
     clip,
     fit,
-    grid,
-    wrap,
 )
-from wavescope.tui.render.uprights import beside, labels_at, uprights, with_scale
+from wavescope.tui.render.page import Block, Gap, Page, Picture, Prose
+from wavescope.tui.render.table import Col, Table
+from wavescope.tui.render.uprights import labels_at, uprights, with_scale
 from wavescope.tui.views.subject import Choices, Subject
 
 TITLE = "Occupancy"
 TRIED = "bold yellow"
-TEXT_WIDTH, TABLE_WIDTH, LEAST_CURVE, SCALE_WIDTH = 140, 43, 24, 5
+TEXT_WIDTH, LEAST_CURVE, SCALE_WIDTH = 140, 24, 5
 _REQUIRED = ("vgprs", "lds_bytes", "workgroup_size")
 
 
@@ -39,12 +38,12 @@ class OccupancyChoices(Choices, frozen=True):
     amounts: dict[str, int] = {}
 
 
-def page(subject: Subject, width: int, height: int) -> Drawn:
+def page(subject: Subject, width: int, height: int) -> Page:
     chip, label = Chip(subject.profile.catalogue, subject.profile.device), subject.timed_kernel().label
     real, shapes = _launch(subject)
     actual = chip.fit(real) if chip.modelled else None
     if actual is None:
-        return Drawn(TITLE, wrap(_why_unknown(chip, real), width), note=label)
+        return Page(TITLE, [Prose(_why_unknown(chip, real))], label)
     doubts = subject.profile.doubts_about(real.keys() & set(LAUNCH), [subject.kernel])
     actual = replace(actual, doubts=tuple(doubt.note for doubt in doubts))
     changes = _changes(subject, real)
@@ -73,18 +72,9 @@ def page(subject: Subject, width: int, height: int) -> Drawn:
     tried = ", ".join(
         f"{chip.resources[r].title} {_amount(r, real[r])} → {_amount(r, launch[r])}" for r in changes
     )
-    lines = launch_lines(
-        chip,
-        launch,
-        shown,
-        (width, height),
-        [*gauges, ("achieved", achieved.value)],
-        resource,
-        notes,
-        tried,
-        was,
-    )
-    return Drawn(f"{TITLE}: what if" if changes else TITLE, lines, note=label)
+    gauges_shown = [*gauges, ("achieved", achieved.value)]
+    blocks = launch_blocks(chip, launch, shown, (width, height), gauges_shown, resource, notes, tried, was)
+    return Page(f"{TITLE}: what if" if changes else TITLE, blocks, label)
 
 
 def adjust(subject: Subject, action: str, target: object) -> OccupancyChoices:
@@ -163,7 +153,7 @@ def limiting_resource(chip: Chip, occupancy: Occupancy) -> str:
     return next((name for name, each in chip.resources.items() if each.limiter == occupancy.limiter), "vgprs")
 
 
-def launch_lines(
+def launch_blocks(
     chip: Chip,
     launch: Launch,
     occupancy: Occupancy,
@@ -173,32 +163,28 @@ def launch_lines(
     notes: Sequence[str] = (),
     tried: str = "",
     baseline: Launch | None = None,
-) -> list[Text]:
+) -> list[Block]:
     """`gauges` are titled shares of the wave slots, and `tried` says how a what-if differs."""
     width, height = min(size[0], TEXT_WIDTH), size[1]
-    upper = [
-        *wrap(f"What if (not measured): {tried}" if tried else "", width, TRIED),
-        *wrap(_headline(chip, launch, occupancy), width, STRONG),
-        *(_gauge(chip, title, pct, width) for title, pct in gauges),
+    remarks = [Prose(remark, FAINT) for remark in (*chip.caveats(launch, occupancy), *notes) if remark]
+    table = _table(chip, launch, occupancy, resource, baseline)
+    # The curve gets the rows that the gauges, the table and two lines for each sentence leave.
+    tall = min(max(height - len(gauges) - table.frame.height - 2 * len(remarks) - 8, 3), 16)
+    return [
+        Prose(f"What if (not measured): {tried}" if tried else "", TRIED),
+        Prose(_headline(chip, launch, occupancy), STRONG),
+        Picture(clip((_gauge(chip, title, pct, width) for title, pct in gauges), width)),
+        Gap(keep=2),
+        table,
+        Gap(keep=1),
+        *remarks,
+        Gap(keep=1),
+        Picture(
+            clip(_curve(chip, launch, occupancy, resource, (width, tall)), width)
+            if width >= LEAST_CURVE
+            else []
+        ),
     ]
-    remarks = [*chip.caveats(launch, occupancy), *notes]
-    lower = [row for remark in remarks for row in wrap(remark, width, FAINT)]
-    table, spare = (
-        _table(chip, launch, occupancy, resource, width, baseline),
-        height - len(upper) - len(lower),
-    )
-    gap = [Text()] if spare >= 10 else []
-    if width >= TABLE_WIDTH + LEAST_CURVE:
-        tall = min(max(spare - 3 - 2 * len(gap), 3), 24)
-        middle = beside(
-            table, _curve(chip, launch, occupancy, resource, (width - TABLE_WIDTH, tall)), TABLE_WIDTH
-        )
-    else:
-        middle = [
-            *table,
-            *(_curve(chip, launch, occupancy, resource, (width, 4)) if width >= LEAST_CURVE else []),
-        ]
-    return clip([*upper, *gap, *middle, *(gap if lower else []), *lower], width)
 
 
 def _headline(chip: Chip, launch: Launch, occupancy: Occupancy) -> str:
@@ -235,29 +221,33 @@ def _amount(resource: str, amount: int | None) -> str:
     return f"{amount / 1024:g} KiB" if amount and amount % 256 == 0 else f"{amount} B"
 
 
-def _table(
-    chip: Chip, launch: Launch, occupancy: Occupancy, chosen: str, width: int, baseline: Launch | None
-) -> list[Text]:
-    rows: list[list[Cell]] = []
-    for name, resource in chip.resources.items():
-        waves = chip.waves_allowed(launch, occupancy, resource.limiter)
-        used = bool(launch[name])
-        limits = used and occupancy.limiter != "none" and waves == occupancy.waves_per_cu
-        rows.append(
-            [
-                Text(
-                    f"{'▸' if name == chosen else ' '}{resource.title.split()[0]}",
-                    STRONG if name == chosen else "",
-                ),
-                _amount(name, baseline[name]) if baseline else "",
-                _amount(name, launch[name]),
-                _share(100 * waves / chip.figure("cu_wave_slots")) if used else "",
-                Text(("◀" if baseline else "◀ limit") if limits else "", ALERT),
-            ]
-        )
-    return grid(
-        [" resource", ">base" if baseline else "", ">uses", ">allows", ""], rows, min(width, TABLE_WIDTH - 1)
+def _table(chip: Chip, launch: Launch, occupancy: Occupancy, chosen: str, baseline: Launch | None) -> Table:
+    frame = pl.DataFrame(
+        {
+            "resource": name,
+            "base": baseline and baseline[name],
+            "uses": launch[name],
+            "allows_pct": 100 * waves / chip.figure("cu_wave_slots") if launch[name] else None,
+            "limits": bool(launch[name]) and occupancy.limiter != "none" and waves == occupancy.waves_per_cu,
+        }
+        for name, resource in chip.resources.items()
+        for waves in [chip.waves_allowed(launch, occupancy, resource.limiter)]
     )
+
+    def title(name: str) -> Text:
+        word = chip.resources[name].title.split()[0]
+        return Text(f"▸{word}", STRONG) if name == chosen else Text(f" {word}")
+
+    def amount(name: str) -> Col:
+        return Col(name, name, draw=lambda row: _amount(row["resource"], row[name]))
+
+    columns = [
+        Col("resource", " resource", title, kind="text"),
+        *map(amount, ("base", "uses") if baseline else ("uses",)),
+        Col("allows_pct", "allows", _share),
+        Col("limits", show=lambda limits: Text("◀ limit" * limits, ALERT), kind="text"),
+    ]
+    return Table(frame, columns, name="occupancy")
 
 
 def _curve(

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from msgspec.structs import replace
-from rich.text import Text
 
 from wavescope.arch.catalogue.causes import CAUSE_SET
 from wavescope.arch.catalogue.metrics import Metric
@@ -14,33 +13,31 @@ from wavescope.metrics.plan import rocprofv3
 from wavescope.metrics.plan.kernel_filter import kernel_pattern
 from wavescope.metrics.plan.planner import Plan, plan_missing, requested
 from wavescope.tui.render import plan as render
-from wavescope.tui.render.commands import command_lines
-from wavescope.tui.render.layout import FAINT, STRONG, Drawn, PageBuilder, clip, wrap
+from wavescope.tui.render.layout import FAINT, STRONG
+from wavescope.tui.render.page import Block, Command, Gap, Page, Prose
 from wavescope.tui.views.subject import Subject
 
 TITLE = "Plan the next run"
 
 
-def page(subject: Subject, width: int, height: int) -> Drawn:
+def page(subject: Subject, width: int, height: int) -> Page:
     try:
         goal, words, plan = _narrowest_plan(subject)
     except InputError as error:
-        return Drawn(TITLE, clip(wrap(str(error), width), width))
-    rows = PageBuilder(spaced=height >= 15)
-    if metric := subject.metric:
-        cannot = f"No run gives {metric.name}: {plan.device.arch} has no counter for it."
-        rows.add(wrap(cannot, width) if metric.formula is None else []).gap()
+        return Page(TITLE, [Prose(str(error))])
+    blocks: list[Block] = []
+    if (metric := subject.metric) and metric.formula is None:
+        blocks += [Prose(f"No run gives {metric.name}: {plan.device.arch} has no counter for it."), Gap()]
     if plan.passes:
-        rows.add(wrap(goal, width, STRONG)).add(wrap(render.summary(plan), width)).gap()
-        rows.add(_steps(plan, words, subject.profile, width)).add(wrap(rocprofv3.UNTRIED, width, FAINT)).gap()
-        for number, counters in enumerate(plan.passes, 1):
-            lines = wrap(" ".join(counters), width, indent=f"pass {number:<3}")
-            lines[0].stylize(FAINT, 0, 8)
-            rows.add(lines)
+        blocks += [Prose(goal, STRONG), Prose(render.summary(plan)), Gap(keep=1)]
+        blocks += [*_steps(plan, words, subject.profile), Prose(rocprofv3.UNTRIED, FAINT), Gap()]
+        blocks += (
+            Prose(" ".join(each), mark=f"pass {number:<3}") for number, each in enumerate(plan.passes, 1)
+        )
     else:
-        rows.add(wrap("Nothing is missing: this profile has the counters of every metric.", width))
-    rows.gap().add([line for remark in render.remarks(plan) for line in wrap(remark, width, FAINT)])
-    return Drawn(TITLE, clip(rows.build(TITLE).lines(), width), note=plan.device.arch or "")
+        blocks.append(Prose("Nothing is missing: this profile has the counters of every metric."))
+    remarks = (Prose(remark, FAINT) for remark in render.remarks(plan))
+    return Page(TITLE, [*blocks, Gap(), *remarks], plan.device.arch or "")
 
 
 def _narrowest_plan(subject: Subject) -> tuple[str, list[str], Plan]:
@@ -65,7 +62,7 @@ def _narrowest_plan(subject: Subject) -> tuple[str, list[str], Plan]:
     return "To collect all that this profile lacks", [], missing(everything)
 
 
-def _steps(plan: Plan, words: list[str], profile: Profile, width: int) -> list[Text]:
+def _steps(plan: Plan, words: list[str], profile: Profile) -> list[Block]:
     file = rocprofv3.usual_plan_file(profile)
     source: list[str | Path] = ["--device", plan.device.model or plan.device.arch or ""]
     if profile.files:
@@ -78,8 +75,7 @@ def _steps(plan: Plan, words: list[str], profile: Profile, width: int) -> list[T
         run: rocprofv3.run_commands(plan, file, profile),
         "Open the result": [rocprofv3.open_command(rocprofv3.results_folder(file, profile), profile)],
     }
-    lines = []
+    blocks: list[Block] = []
     for number, (title, commands) in enumerate(steps.items(), 1):
-        lines += wrap(f"{number}. {title}", width)
-        lines += [line for command in commands for line in command_lines(command, width)]
-    return lines
+        blocks += [Prose(f"{number}. {title}"), *map(Command, commands)]
+    return blocks

@@ -3,88 +3,153 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import polars as pl
 from msgspec.structs import replace
-from rich.text import Text
 
 from wavescope.arch.catalogue.causes import CAUSE_SET
+from wavescope.arch.catalogue.traces import trace_spec
 from wavescope.metrics.analysis.findings import Finding
+from wavescope.metrics.analysis.ranking import findings
 from wavescope.metrics.analysis.run.groups import group_table
 from wavescope.metrics.analysis.run.operations import kernel_roles
-from wavescope.metrics.analysis.run.rates import rate_table
-from wavescope.metrics.analysis.run.summary import GpuRun, run_findings, run_summary
-from wavescope.metrics.export.run import run_frame
+from wavescope.metrics.analysis.run.summary import GpuRun, run_summary
+from wavescope.metrics.export import tables
 from wavescope.metrics.model.selection import Selection
 from wavescope.metrics.plan import rocprofv3
+from wavescope.tui.render import numbers, verdicts
 from wavescope.tui.render import run as render
-from wavescope.tui.render import verdicts
-from wavescope.tui.render.commands import command_lines
-from wavescope.tui.render.layout import FAINT, STRONG, Drawn, PageBuilder, clip, grid, wrap
-from wavescope.tui.views.subject import Export, Subject
+from wavescope.tui.render.layout import FAINT, STRONG
+from wavescope.tui.render.page import Block, Command, Gap, Page, Picture, Prose
+from wavescope.tui.render.table import Col, Row, Table
+from wavescope.tui.views.subject import Subject
 from wavescope.tui.views.timeline import moment_of
 
 TITLE = "The whole run"
 PLANNED_KERNELS = 3
+DATA_SHEET = "Peaks are the data sheet's, which no kernel quite reaches."
 
 
-def page(subject: Subject, width: int, height: int) -> Drawn:
+def page(subject: Subject, width: int, height: int) -> Page:
     profile, scope = subject.profile, subject.scope.of_kernels()
     if not (runs := run_summary(profile, scope)):
-        return Drawn(TITLE, no_timeline(subject, width))
-    most, text = 5 if height < 25 or subject.printed else 10, min(width, 110)
-    page = PageBuilder().add([render.breakdown_line(runs, width)] if subject.printed else [])
-    page.add(wrap(render.what_dominates(runs, bool(subject.scope.within)), text, STRONG), "timeline").add(
-        wrap(render.caveats(runs), text, FAINT)
-    )
-    if subject.comparison and subject.comparison.base.profile is not profile:
-        from wavescope.metrics.compare.runs import run_change
-
-        change = run_change(subject.comparison)
-        page.gap().add(render.change_lines(change, width, most) if change else [])
-    for finding in run_findings(runs):
-        page.gap().add(verdicts.finding_lines(placed(finding, runs), text))
-    if runs[1:]:
-        _add_table(page, render.gpu_table(runs, width), [_scope_of(run, scope) for run in runs])
-    idlest = max(runs, key=lambda run: run.parts["idle"])
-    if idlest.longest:
-        page.gap().add(
-            wrap(f"Gaps of {idlest.label}, which is idle longest:" if runs[1:] else "", width, FAINT)
-        )
-        page.add(render.cause_table(idlest, width))
-        first_rank = idlest.rank == runs[0].rank
-        moments = [
-            moment_of(subject, idlest.gpu, gap.start, gap.length_ns) if first_rank else None
-            for gap in idlest.longest
-        ]
-        _add_table(page, render.gap_table(idlest, width, most), moments)
+        return Page(TITLE, no_timeline(subject))
+    most = 5 if height < 25 or subject.printed else 10
+    blocks: list[Block] = [
+        Picture([render.breakdown_line(runs, width)] if subject.printed else []),
+        Prose(render.what_dominates(runs, bool(subject.scope.within)), STRONG, target="timeline"),
+        Prose(render.caveats(runs), FAINT),
+        Gap(),
+        *_changes(subject),
+    ]
+    for finding in findings(subject.evaluator, scope):
+        if finding.level == "run":
+            blocks += [Gap(), *verdicts.finding_blocks(placed(finding, runs))]
+    blocks += [Gap(), *([_gpus(subject, runs)] if runs[1:] else []), Gap(), *_gaps(subject, runs, most)]
+    share = 100 * pl.col("gpu_ns") / (sum(run.work_ns for run in runs) or 1)
     for grouping in ("operators", "ranges"):
-        if (groups := group_table(profile, scope, grouping)).height:
-            work = sum(run.work_ns for run in runs)
-            cells = [
-                [*render.group_cells(row, work, 10), row["name"]] for row in groups.head(most).to_dicts()
-            ]
-            _add_table(
-                page,
-                grid(["", ">share", ">GPU time", ">calls", ">kernels", grouping], cells, width, 5),
-                ["groups"],
-            )
-    rates = [row for kind in ("gemms", "attention") for row in rate_table(profile, scope, kind).to_dicts()]
-    rates = [row for row in rates if (row["rank"], row["gpu"]) == (runs[0].rank or 0, runs[0].gpu)]
-    page.gap().add(
-        render.rate_lines(sorted(rates, key=lambda row: -row["gpu_ns"])[:most], width) if rates else []
-    )
-    page.gap().add(plan_lines(subject, text))
-    built = page.build(TITLE, subject.scope.describe())
-    return replace(built, rows=clip(built.rows, width))
+        if (groups := group_table(profile, scope, grouping).with_columns(share_pct=share)).height:
+            columns = render.group_columns(grouping)
+            blocks += [Gap(), Table(groups, columns, lambda row: "groups", grouping, most=most)]
+    blocks += [Gap(), *_rates(subject, runs[0], most), Gap(), *plan_blocks(subject)]
+    return Page(TITLE, blocks, subject.scope.describe())
 
 
 def placed(finding: Finding, runs: Sequence[GpuRun]) -> Finding:
     return replace(finding, title=f"{finding.title} ({finding.subject.label})") if runs[1:] else finding
 
 
-def _add_table(page: PageBuilder, lines: list[Text], targets: Sequence[object]) -> None:
-    page.gap().add(lines[:1])
-    for number, row in enumerate(lines[1:]):
-        page.add([row], targets[number] if number < len(targets) else None)
+def _changes(subject: Subject) -> list[Block]:
+    if not subject.comparison or subject.comparison.base.profile is subject.profile:
+        return []
+    from wavescope.metrics.compare.runs import run_change
+    from wavescope.tui.views.changes import run_blocks
+
+    change = run_change(subject.comparison)
+    return run_blocks(change) if change else []
+
+
+def _frame(subject: Subject, name: str, run: GpuRun | None = None) -> pl.DataFrame:
+    frame = tables.frame(name, subject.evaluator, subject.scope.of_kernels())
+    return frame.filter(pl.col("gpu").eq_missing(run.gpu), rank=run.rank or 0) if run else frame
+
+
+def _gpus(subject: Subject, runs: Sequence[GpuRun]) -> Table:
+    shares = {f"_{part}_pct": 100 * pl.col(f"{part}_ns") / pl.col("span_ns") for part in render.PARTS}
+    frame = _frame(subject, "run").with_row_index("_run").with_columns(**shares)
+    columns = [
+        Col("_run", kind="text", show=lambda at: runs[at].label),
+        Col("span_ns", "span"),
+        Col("busy_ns", draw=lambda row: render.parts_bar(render.shares([runs[row["_run"]]]), 20), keep=1),
+        *map(Col, shares, ("compute", "comm", "copies", "idle")),
+    ]
+    return Table(frame, columns, lambda row: _scope_of(runs[row["_run"]], subject.scope.of_kernels()), "run")
+
+
+def _gaps(subject: Subject, runs: Sequence[GpuRun], most: int) -> list[Block]:
+    """Of the GPU that is idle longest."""
+    run = max(runs, key=lambda run: run.parts["idle"])
+    if not run.longest:
+        return []
+    causes = pl.DataFrame(
+        {"cause": cause, "gaps": count, "idle_ns": ns, "share_pct": 100 * ns / run.total_ns}
+        | {"meaning": trace_spec().gaps[cause]}
+        for cause, (count, ns) in run.causes.items()
+    )
+    by_cause = [
+        Col("cause", "idle by cause", kind="text"),
+        Col("share_pct", "share"),
+        Col("idle_ns", "time"),
+        Col("gaps", "gaps", "{:,}".format),
+        Col("meaning", kind="text", keep=1, style=lambda row: FAINT),
+    ]
+    longest = [
+        Col("length_ns", "longest"),
+        Col("at_ns", "at"),
+        Col("cause", "cause", kind="word"),
+        Col("host", "the host was in", kind="name"),
+        Col("next", "then came", kind="name"),
+    ]
+
+    def moment(row: Row) -> object:
+        """The timeline shows the first rank."""
+        gap = run.longest[row["_gap"]]
+        return moment_of(subject, run.gpu, gap.start, gap.length_ns) if run.rank == runs[0].rank else None
+
+    gaps = _frame(subject, "gaps", run).with_row_index("_gap")
+    return [
+        Prose(f"Gaps of {run.label}, which is idle longest:" if runs[1:] else "", FAINT),
+        Table(causes, by_cause, name="idle"),
+        Gap(),
+        Table(gaps, longest, moment, "gaps", most=most, rest=lambda rest: ""),
+    ]
+
+
+def _rates(subject: Subject, run: GpuRun, most: int) -> list[Block]:
+    batch = pl.when(pl.col("b") > 1).then("b")
+    causal = pl.when("causal").then(pl.lit(" causal")).otherwise(pl.lit(""))
+    shapes = {
+        "gemms": ("GEMM (M×N×K)", pl.concat_str(batch, "m", "n", "k", separator="×", ignore_nulls=True)),
+        "attention": ("attention", pl.format("{}×{} heads, {}×{}×{}{}", "b", "h", "sq", "sk", "d", causal)),
+    }
+    operator = pl.col("operator").str.replace_all("^aten::|_scaled_dot_product_", "")
+    blocks: list[Block] = []
+    has_peaks = False
+    for name, (title, shape) in shapes.items():
+        if (frame := _frame(subject, name, run)).is_empty():
+            continue
+        has_peaks |= frame["peak"].count() > 0
+        columns = [
+            Col("gpu_ns", "time"),
+            Col("tflops", "TFLOP/s", numbers.digits),
+            Col("pct_of_peak", "of peak"),
+            Col("peak", "peak", lambda peak: peak.partition(",")[0], keep=1, kind="text"),
+            Col("saving_ns", "to save", keep=2),
+            Col("_shape", title, kind="name"),
+        ]
+        frame = frame.with_columns(_shape=pl.format("{} {}", operator, shape))
+        blocks += [Gap(), Table(frame, columns, name=name, most=most)]
+    note = DATA_SHEET if has_peaks else "Peaks need the GPU: see --device."
+    return [*blocks, Prose(note, FAINT)] if blocks else []
 
 
 def _scope_of(run: GpuRun, scope: Selection) -> Selection:
@@ -93,7 +158,7 @@ def _scope_of(run: GpuRun, scope: Selection) -> Selection:
     )
 
 
-def no_timeline(subject: Subject, width: int) -> list[Text]:
+def no_timeline(subject: Subject) -> list[Block]:
     why = (
         "Collecting counters makes kernels take turns"
         if subject.profile.counters
@@ -103,10 +168,10 @@ def no_timeline(subject: Subject, width: int) -> list[Text]:
     flags = ("--kernel-trace", "--hip-runtime-trace", "--memory-copy-trace", "--marker-trace")
     folder = rocprofv3.new_folder("trace-out", subject.profile)
     command = rocprofv3.record_command(subject.profile, *flags, "-d", folder)
-    return [*wrap(said, width), *command_lines(command, width)]
+    return [Prose(said), Command(command)]
 
 
-def plan_lines(subject: Subject, width: int) -> list[Text]:
+def plan_blocks(subject: Subject) -> list[Block]:
     """For a trace alone: the way to the causes of the kernels that compute longest."""
     profile = subject.profile
     roles = kernel_roles(profile)
@@ -118,9 +183,5 @@ def plan_lines(subject: Subject, width: int) -> list[Text]:
         return []
     source: list[str | Path] = ["--missing-from", profile.path, *rocprofv3.device_flags(profile)]
     plan = ("--set", CAUSE_SET, *source, "-k", *hot, "-o", rocprofv3.usual_plan_file(profile))
-    said = wrap("To learn why the hottest kernels are slow, plan their counters:", width, indent="→ ")
-    return [*said, *command_lines(rocprofv3.command("wavescope", "plan", *plan), width)]
-
-
-def export(subject: Subject, table: str) -> Export:
-    return Export([run_frame(subject.profile, subject.scope, table)], of_one_kernel=False)
+    said = Prose("To learn why the hottest kernels are slow, plan their counters:", mark="→ ")
+    return [said, Command(rocprofv3.command("wavescope", "plan", *plan))]

@@ -8,9 +8,11 @@ from wavescope.metrics.analysis.spread import STRAGGLER_RATIO, has_spread, sprea
 from wavescope.metrics.model.profile import Profile, finite
 from wavescope.metrics.model.selection import Selection
 from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import ACCENT, ALERT, BAD, Drawn, OnDemand, Slot, bar, heading, line, wrap
+from wavescope.tui.render.layout import ACCENT, ALERT, BAD
+from wavescope.tui.render.page import Page, Prose
+from wavescope.tui.render.table import Col, Table
 from wavescope.tui.render.tables import abbreviate
-from wavescope.tui.views.subject import Export, Subject
+from wavescope.tui.views.subject import Subject
 
 TITLE = "Spread over ranks and GPUs"
 
@@ -23,46 +25,37 @@ def place_name(profile: Profile, rank: int | None, gpu: int | None) -> str:
     return ", ".join(filter(None, parts)) or "no GPU id"
 
 
-def page(subject: Subject, width: int, height: int) -> Drawn:
+def page(subject: Subject, width: int, height: int) -> Page:
     profile, metric = subject.profile, subject.metric
     if not has_spread(profile):
-        return Drawn(TITLE, wrap("This profile has one rank and one GPU, so nothing is spread.", width))
+        return Page(TITLE, [Prose("This profile has one rank and one GPU, so nothing is spread.")])
     # A scope of one place would leave nothing to compare with.
     selection = msgspec.structs.replace(subject.selection, gpus=(), ranks=())
     places = spread(profile, selection)
     if metric:
-        values = subject.evaluator.by_group([metric], selection, ["rank", "gpu"]).rename(
-            {metric.key: "value"}
-        )
+        values = subject.evaluator.by_group([metric], selection, ["rank", "gpu"])
         places = places.join(values, on=["rank", "gpu"], how="left", nulls_equal=True, maintain_order="left")
-    rows = places.sort("total_ns", descending=True, nulls_last=True, maintain_order=True).to_dicts()
-    names = [place_name(profile, row["rank"], row["gpu"]) for row in rows]
+    places = places.sort("total_ns", descending=True, nulls_last=True, maintain_order=True)
+    names = [place_name(profile, rank, gpu) for rank, gpu in places.select("rank", "gpu").rows()]
     columns = [
-        Slot("where", max(map(len, ["where", *names]))),
-        *(Slot(title, size, True) for title, size in (("calls", 6), ("total", 8), ("mean", 8))),
-        Slot(abbreviate(metric.name, 14) if metric else "", 14 if metric else 0, True),
-        Slot("/median", 7, True),
+        Col("_where", "where", kind="text"),
+        Col("dispatches", "calls", keep=4),
+        Col("total_ns", "total"),
+        Col("mean_ns", "mean", keep=2),
     ]
-    meter = min(width - sum(column.width + 1 for column in columns) - 12, 60)
-    columns += [Slot("", max(meter, 0)), Slot("", 11)]
-
-    def draw(index: int) -> Text:
-        row = rows[index]
-        share = row["total_ns"] and 100 * row["total_ns"] / rows[0]["total_ns"]
-        value = numbers.brief(finite(row["value"]), subject.evaluator.unit(metric)) if metric else ""
-        times = (numbers.duration(row[name]) for name in ("total_ns", "mean_ns"))
-        return line(
-            columns,
-            [
-                *(names[index], str(row["dispatches"]), *times, value, numbers.factor(row["ratio"])),
-                bar(share, meter, BAD if row["straggler"] else ACCENT),
-                Text("◀ straggler" if row["straggler"] else "", ALERT),
-            ],
+    if metric:
+        unit = subject.evaluator.unit(metric)
+        columns.append(
+            Col(metric.key, abbreviate(metric.name, 14), lambda value: numbers.brief(finite(value), unit))
         )
-
-    targets = [_only(subject.scope, row["rank"], row["gpu"]) for row in rows]
-    head = [*wrap(_verdict(places, names), width), heading(columns)]
-    return Drawn(TITLE, OnDemand(len(rows), draw), head, subject.timed_kernel().label, targets)
+    columns += [
+        Col("ratio", "/median", numbers.factor),
+        Col("total_ns", kind="bar", keep=1, style=lambda row: BAD if row["straggler"] else ACCENT),
+        Col("straggler", show=lambda slow: Text("◀ straggler" * slow, ALERT), keep=3, kind="text"),
+    ]
+    frame = places.with_columns(_where=pl.Series(names, dtype=pl.String))
+    table = Table(frame, columns, lambda row: _only(subject.scope, row["rank"], row["gpu"]), "spread")
+    return Page(TITLE, [table], subject.timed_kernel().label, [Prose(_verdict(places, names))])
 
 
 def _only(scope: Selection, rank: int | None, gpu: int | None) -> Selection:
@@ -81,7 +74,3 @@ def _verdict(places: pl.DataFrame, slowest_first: list[str]) -> str:
         return f"Even: none of {places.height} takes {STRAGGLER_RATIO}× the median time."
     others = f"; {slow - 1} more of {places.height} lag too" if slow > 1 else ""
     return f"The slowest, {slowest_first[0]}, takes {numbers.factor(worst)} the median time{others}."
-
-
-def export(subject: Subject, table: str) -> Export:
-    return Export([subject.profile.timings(subject.selection, ["rank", "gpu"])])

@@ -14,7 +14,8 @@ from wavescope.metrics.names.symbols import printable
 from wavescope.tui.render import numbers
 from wavescope.tui.render.canvas import Canvas
 from wavescope.tui.render.hints import hint
-from wavescope.tui.render.layout import ACCENT, FAINT, GOOD, STRONG, Drawn, fit, sides, squeeze, wrap
+from wavescope.tui.render.layout import ACCENT, FAINT, GOOD, STRONG, fit, sides, squeeze, wrap
+from wavescope.tui.render.page import Gap, Page, Picture, Prose
 from wavescope.tui.views.subject import Choices, Link, Subject
 
 TITLE = "Timeline"
@@ -99,11 +100,9 @@ def adjust(subject: Subject, action: str, target: object) -> Window:
     )
 
 
-def page(subject: Subject, width: int, height: int) -> Drawn:
+def page(subject: Subject, width: int, height: int) -> Page:
     if not subject.profile.is_trace or not (lanes := timeline(subject.profile, subject.scope)).lanes:
-        return Drawn(
-            TITLE, wrap("This profile has no timeline." + hint(" {run} says how to record one."), width)
-        )
+        return Page(TITLE, [Prose("This profile has no timeline." + hint(" {run} says how to record one."))])
     now, gutter = (
         _window(subject, lanes),
         min(max(len(lane.title) for lane in lanes.lanes) + 2, max(GUTTER, width // 8)),
@@ -125,7 +124,7 @@ def page(subject: Subject, width: int, height: int) -> Drawn:
     hidden = f" · {len(lanes.lanes) - room} more lanes" if len(lanes.lanes) > room else ""
     note = f"{rank}{numbers.duration(now.span)} across{hidden}"
     if subject.printed:
-        return Drawn(TITLE, rows, note=note)
+        return Page(TITLE, [Picture(rows)], note)
     lane = lanes.lanes[now.lane]
     # After a jump, the cursor means the record that starts there, and not the largest in its cell.
     exact = lane.cells(pl.Series([now.at, now.at + 1])).row(0, named=True)
@@ -135,14 +134,8 @@ def page(subject: Subject, width: int, height: int) -> Drawn:
     said, target = _describe(
         subject, lanes, lane, exact if idle or exact["record"] is not None else under, now.at, width
     )
-    spaced = [Text()] * (len(rows) + len(said) < height)
-    legend = [Text(), _legend(subject, width)] if len(rows) + len(said) + 3 <= height else []
-    return Drawn(
-        TITLE,
-        [*rows, *spaced, *said, *legend],
-        note=note,
-        targets=[*[None] * (len(rows) + len(spaced)), target],
-    )
+    legend = Picture([Text(), _legend(subject, width)], keep=1)
+    return Page(TITLE, [Picture(rows), Gap(keep=2), Picture(said, target=target), legend], note)
 
 
 def _legend(subject: Subject, width: int) -> Text:

@@ -1,72 +1,61 @@
 """A kernel's instructions and source lines: from a thread trace, PC samples or compiled code."""
 
+import polars as pl
 from msgspec.structs import replace
-from rich.text import Text
 
 from wavescope.metrics.analysis.code.codes import Code
+from wavescope.metrics.analysis.code.judge import judge
 from wavescope.metrics.analysis.code.samples import samples
 from wavescope.metrics.analysis.code.sources import Sources
-from wavescope.metrics.export.code import instruction_frame, selected_traces
+from wavescope.metrics.export.code import selected_traces
 from wavescope.metrics.plan import rocprofv3
 from wavescope.tui.render import numbers
-from wavescope.tui.render.commands import command_lines
 from wavescope.tui.render.layout import (
     FAINT,
     STRONG,
-    Cell,
-    Drawn,
-    OnDemand,
-    PageBuilder,
-    clip,
-    grid,
     joined,
-    wrap,
 )
+from wavescope.tui.render.page import Block, Command, Gap, Page, Picture, Prose
+from wavescope.tui.render.table import Col, Table
 from wavescope.tui.views.code import overview
 from wavescope.tui.views.code.choices import Shown, SourceFolder, adjust, shown
-from wavescope.tui.views.code.samples import sample_lines
+from wavescope.tui.views.code.samples import sample_blocks
 from wavescope.tui.views.code.table import instruction_table, line_table, source_remarks
-from wavescope.tui.views.subject import Export, Subject
+from wavescope.tui.views.subject import Subject
 
-__all__ = ["adjust", "export", "page"]
+__all__ = ["adjust", "page"]
 
 TITLES = {"trace": "Thread trace", "samples": "PC samples", "listing": "Compiled code"}
 MODES = {"innermost": " by source line", "outermost": " by outermost line"}
 NO_LINES = "No source lines were recorded. Build with -g to get them."
 PRINTED_ROWS = 8
+# In a lower pane, the fixed lines would leave too little room for the rows.
+LEAST_WITH_HEAD = 8
 
 
-def page(subject: Subject, width: int, height: int) -> Drawn:
+def page(subject: Subject, width: int, height: int) -> Page:
     if (now := shown(subject)) is None:
-        return Drawn("Instructions", clip(_how_to_record(subject, width), width))
+        return Page("Instructions", _how_to_record(subject))
     code, choices = now.code, now.choices
     sources = Sources(subject.profile, code, subject.chosen(SourceFolder).path, subject.on_terminal)
-    remarks = source_remarks(code, sources, width)
-    if subject.printed:
-        body = Drawn(rows=[*_printed(subject, now, sources, width), *remarks])
-    elif choices.mode == "findings":
-        builder = PageBuilder(spaced=height >= 20).add(_head(subject, code, width, height)[:1])
-        builder.gap().add(_change_lines(subject, code, width))
-        overview.add_overview(builder.gap(), subject, now, sources, width)
-        body = replace(builder.build(""), head=remarks[: max(height - 1, 0)], jump=(choices.jumps, 0))
-    elif now.by_lines and not code.has_lines:
-        body = Drawn(rows=wrap(NO_LINES, width))
-    else:
-        body = (line_table if now.by_lines else instruction_table)(now, sources, width)
-        row = (
-            0
-            if now.by_lines
-            else now.hottest()[0]
-            if choices.row is None
-            else min(choices.row, len(body.rows) - 1)
-        )
-        head = [*_head(subject, code, width, height), *remarks, *body.head]
-        # Fixed lines must leave room for some rows.
-        head = head if len(head) < height - 2 else [*remarks, *body.head][: max(height - 1, 0)]
-        body = replace(body, head=head, jump=((choices.kernel, choices.which, choices.jumps), row))
     title = TITLES[code.kind] + MODES.get(choices.mode, "") + ", waits charged to loads" * choices.charged
-    rows = OnDemand(len(body.rows), lambda index: clip([body.rows[index]], width)[0])
-    return replace(body, title=title, rows=rows, head=clip(body.head, width), note=_note(subject, now))
+    note, remarks = _note(subject, now), source_remarks(code, sources)
+    if subject.printed:
+        return Page(title, [*_printed(subject, now, sources), *remarks], note)
+    head = _head(subject, code, width, height)
+    if choices.mode == "findings":
+        blocks = [head[0], Gap(keep=1), *_changes(subject, code), Gap(keep=1)]
+        blocks += overview.overview_blocks(subject, now, sources)
+        return Page(title, blocks, note, remarks if height > 3 else [], (choices.jumps, 0))
+    if now.by_lines and not code.has_lines:
+        return Page(title, [Prose(NO_LINES)], note)
+    if now.by_lines:
+        table, row = line_table(now, sources), 0
+    else:
+        table = instruction_table(now, sources)
+        row = now.hottest()[0] if choices.row is None else min(choices.row, table.frame.height - 1)
+    head = [*(head if height >= LEAST_WITH_HEAD else []), *(remarks if height > 3 else [])]
+    return Page(title, [table], note, head, ((choices.kernel, choices.which, choices.jumps), row))
 
 
 def _note(subject: Subject, now: Shown) -> str:
@@ -77,64 +66,62 @@ def _note(subject: Subject, now: Shown) -> str:
     return " · ".join(part for part in parts if part)
 
 
-def _head(subject: Subject, code: Code, width: int, height: int) -> list[Text]:
+def _head(subject: Subject, code: Code, width: int, height: int) -> list[Block]:
     if code.kind == "samples":
-        return sample_lines(subject, code, width, roomy=height >= 20)
-    size = joined([overview.sample_size(code), *overview.class_shares(code)], width)[:1]
-    return [
-        *size,
-        *([overview.verdict_line(subject.profile, code, min(width, 80))] if code.kind == "trace" else []),
-    ]
+        return sample_blocks(subject, code, roomy=height >= 20)
+    size = Picture(joined([overview.sample_size(code), *overview.class_shares(code)], width)[:1])
+    return [size, *([overview.verdict(subject.profile, code)] if code.kind == "trace" else [])]
 
 
-def _change_lines(subject: Subject, code: Code, width: int) -> list[Text]:
+def _changes(subject: Subject, code: Code) -> list[Block]:
     if not subject.comparison:
         return []
     from wavescope.metrics.compare.code import trace_changes
-    from wavescope.tui.render.code import trace_change_lines
+    from wavescope.tui.render.code import trace_change_blocks
 
     changes = (each for each in trace_changes(subject.comparison) if each.new is code)
-    return [row for change in changes for row in trace_change_lines(change, width)]
+    return [block for change in changes for block in trace_change_blocks(change)]
 
 
-def _printed(subject: Subject, now: Shown, sources: Sources, width: int) -> list[Text]:
-    code, builder = now.code, PageBuilder()
+def _printed(subject: Subject, now: Shown, sources: Sources) -> list[Block]:
+    code = now.code
     if code.kind == "samples":
-        builder.add(sample_lines(subject, code, width, roomy=True))
+        blocks = sample_blocks(subject, code, roomy=True)
     else:
         remark = ", which are a sample of the launch" * (code.kind == "trace")
-        builder.add(wrap(overview.sample_size(code) + remark, width, STRONG))
-        overview.add_overview(builder, subject, now, sources, width)
-    hottest = now.hottest() if code.cost else None
-    builder.gap().add(instruction_table(now, sources, width, hottest and hottest[:PRINTED_ROWS]).lines())
-    if rest := (hottest or [])[PRINTED_ROWS:]:
-        share = numbers.percent(code.share(int(code.rows["cost"].gather(rest).sum())))
-        builder.add(wrap(f"… and {len(rest):,} more, with {share}", width, FAINT))
+        blocks = [Prose(overview.sample_size(code) + remark, STRONG), Gap()]
+        blocks += overview.overview_blocks(subject, now, sources)
+
+    def rest(rows: pl.DataFrame) -> str:
+        return f"… and {rows.height:,} more, with {numbers.percent(code.share(int(rows['cost'].sum())))}"
+
+    table = instruction_table(now, sources, now.hottest() if code.cost else None)
+    blocks += [Gap(), replace(table, most=PRINTED_ROWS, rest=rest) if code.cost else table, Gap()]
     by_line = (
-        line_table(now, sources, width, PRINTED_ROWS).lines()
-        if code.has_lines
-        else wrap(NO_LINES, width, FAINT)
+        replace(line_table(now, sources), most=PRINTED_ROWS) if code.has_lines else Prose(NO_LINES, FAINT)
     )
-    builder.gap().add(by_line)
-    return list(builder.gap().add(_other_traces(subject, width)).build("").rows)
+    return [*blocks, by_line, Gap(), *_other_traces(subject)]
 
 
-def _other_traces(subject: Subject, width: int) -> list[Text]:
-    traces = selected_traces(subject.profile, subject.scope)
-    cells: list[list[Cell]] = [
-        [
-            str(code.kernel),
-            str(code.dispatch or ""),
-            code.label[:30],
-            overview.verdict_line(subject.profile, code, 0),
-        ]
+def _other_traces(subject: Subject) -> list[Block]:
+    profile, traces = subject.profile, selected_traces(subject.profile, subject.scope)
+    records = [
+        {"kernel": code.kernel, "dispatch": code.dispatch, "label": code.label}
+        | {"finding": found[0].finding.title if found else overview.quiet_verdict(profile, code)}
         for code in traces
         if traces[1:] and code.kernel is not None
+        for found in [judge(profile, code).findings]
     ]
-    return grid([">-k", ">dispatch", "every trace", "finding"], cells, width, 3) if cells else []
+    columns = [
+        Col("kernel", "-k"),
+        Col("dispatch", "dispatch"),
+        Col("label", "every trace", kind="name"),
+        Col("finding", "finding", kind="text"),
+    ]
+    return [Table(pl.DataFrame(records), columns, name="traces")] if records else []
 
 
-def _how_to_record(subject: Subject, width: int) -> list[Text]:
+def _how_to_record(subject: Subject) -> list[Block]:
     profile = subject.profile
     said = list(profile.table("listing").remarks)
     if profile.has_table("samples"):
@@ -144,20 +131,16 @@ def _how_to_record(subject: Subject, width: int) -> list[Text]:
             *found.problems,
         ]
     if said and profile.only_code:
-        return wrap(" ".join(said), width)
+        return [Prose(" ".join(said))]
     folder = rocprofv3.new_folder("att-out", profile)
     said.append(
         "A thread trace shows this kernel's time by instruction. Record one, built with -g for source lines:"
     )
     return [
-        *wrap(" ".join(said), width),
-        *command_lines(rocprofv3.thread_trace_command(profile, subject.kernel, folder), width),
-        *(wrap(rocprofv3.OWN_LAUNCHER, width) if profile.ranks else ()),
-        *wrap("Then open the profile again:", width),
-        *command_lines(rocprofv3.open_command(folder, profile), width),
-        *wrap("It takes ROCm 7. PC samples (--pc-sampling-method) are shown here too.", width, FAINT),
+        Prose(" ".join(said)),
+        Command(rocprofv3.thread_trace_command(profile, subject.kernel, folder)),
+        Prose(rocprofv3.OWN_LAUNCHER if profile.ranks else ""),
+        Prose("Then open the profile again:"),
+        Command(rocprofv3.open_command(folder, profile)),
+        Prose("It takes ROCm 7. PC samples (--pc-sampling-method) are shown here too.", FAINT),
     ]
-
-
-def export(subject: Subject, table: str) -> Export:
-    return Export([instruction_frame(subject.profile, subject.selection)])

@@ -1,5 +1,6 @@
 """What a kernel's code comes to: its findings, its classes of instruction and its loops."""
 
+import polars as pl
 from rich.text import Text
 
 from wavescope.arch.catalogue.instructions import instruction_spec
@@ -16,15 +17,9 @@ from wavescope.tui.render.layout import (
     FAINT,
     GOOD,
     UNEXPORTED,
-    Cell,
-    PageBuilder,
-    bar,
-    clip,
-    fit,
-    grid,
-    joined,
-    wrap,
 )
+from wavescope.tui.render.page import Block, Facts, Figure, Gap, Prose
+from wavescope.tui.render.table import Col, Row, Table
 from wavescope.tui.views.code.choices import Shown, link_to
 from wavescope.tui.views.code.table import address_of, awaited_text
 from wavescope.tui.views.subject import Subject
@@ -61,13 +56,10 @@ def quiet_verdict(profile: Profile, code: Code) -> str:
     return f"The {name} is {numbers.percent(pipes[name])} busy, so the stalls are no fault."
 
 
-def verdict_line(profile: Profile, code: Code, width: int) -> Text:
-    """With a `width` of 0, only its words."""
+def verdict(profile: Profile, code: Code) -> Block:
     found = judge(profile, code).findings
-    if found and not width:
-        return Text.assemble(verdicts.mark(found[0].finding), found[0].finding.title)
     return (
-        verdicts.finding_line(found[0].finding, width) if found else Text(quiet_verdict(profile, code), GOOD)
+        verdicts.finding_blocks(found[0].finding)[0] if found else Prose(quiet_verdict(profile, code), GOOD)
     )
 
 
@@ -87,54 +79,75 @@ def pointer(code: Code, row: int) -> Text:
     )
 
 
-def brief_lines(subject: Subject, width: int) -> list[Text]:
+def brief_blocks(subject: Subject, width: int) -> list[Block]:
     """For the kernel's summary."""
     for code in selected_traces(subject.profile, subject.selection)[:1]:
-        way = hint("{open} shows them") or "--view code"
-        found = judge(subject.profile, code).findings
-        lines = [
-            verdict_line(subject.profile, code, min(width, 80)),
-            *(pointer(code, r) for f in found[:1] for r in f.rows[:1]),
-        ]
         if width < 60:
-            return [fit(Text.assemble(("Traced: ", FAINT), verdict_line(subject.profile, code, 0)), width)]
-        return clip([Text(f"By instruction, in a thread trace ({way}):", FAINT), *lines], width)
+            return [verdict(subject.profile, code)]
+        way, found = hint("{open} shows them") or "--view code", judge(subject.profile, code).findings
+        return [
+            Prose(f"By instruction, in a thread trace ({way}):", FAINT),
+            verdict(subject.profile, code),
+            *(Figure(pointer(code, row)) for first in found[:1] for row in first.rows[:1]),
+        ]
     return []
 
 
-def add_overview(page: PageBuilder, subject: Subject, now: Shown, sources: Sources, width: int) -> None:
-    code, text = now.code, min(width, 110)
-    if code.kind == "trace":
-        found = judge(subject.profile, code).findings
-        page.add([] if found else wrap(quiet_verdict(subject.profile, code), text, GOOD))
-        for finding, rows in found:
-            page.gap().add(verdicts.finding_lines(finding, text), link_to(now, rows))
-            for row in rows[: POINTED if finding.severity == "warn" else 1]:
-                page.add([pointer(code, row)], link_to(now, [row, *code.rows["awaits"][row]]))
-            source = rows and sources.line(code.rows.select(line_of()).item(rows[0], 0))
-            page.add([Text.assemble(" " * 8, (printable(source), UNEXPORTED))] if source else [])
+def overview_blocks(subject: Subject, now: Shown, sources: Sources) -> list[Block]:
+    code = now.code
+    blocks = [*(_findings(subject, now, sources) if code.kind == "trace" else []), Gap(keep=1)]
     if subject.printed:
-        page.gap().add(joined(class_shares(code), text))
+        blocks.append(Facts(class_shares(code)))
     elif code.cost:
-        titles = instruction_spec().classes
-        page.gap()
-        for name, cost in code.by_class().items():
-            rows = code.rows.filter(**{"class": name}).sort("cost", descending=True)["row"].to_list()
-            pct = code.share(cost)
-            line = Text.assemble(f"{numbers.percent(pct):>5} ", bar(pct, 20), f" {titles[name].title}")
-            page.add([line], link_to(now, rows))
-    loops = sorted(code.loops, key=lambda loop: (-code.total(loop), loop.first - loop.last))[:LOOPS]
-    cells: list[list[Cell]] = [
-        [
-            f"{address_of(code, loop.first)} to {address_of(code, loop.last)}",
-            numbers.percent(code.share(code.total(loop)) if code.cost else None),
-            numbers.digits(loop.trips) if loop.trips else numbers.UNKNOWN,
-            f"{loop.last - loop.first + 1:,}",
-            f"{code.total(loop, 'spill'):,}",
-        ]
-        for loop in loops
+        blocks.append(_classes(now))
+    return [*blocks, Gap(keep=1), *([_loops(now)] if code.loops else [])]
+
+
+def _findings(subject: Subject, now: Shown, sources: Sources) -> list[Block]:
+    code, found = now.code, judge(subject.profile, now.code).findings
+    blocks: list[Block] = [] if found else [Prose(quiet_verdict(subject.profile, code), GOOD)]
+    for finding, rows in found:
+        blocks += [Gap(keep=1), *verdicts.finding_blocks(finding, link_to(now, rows))]
+        for row in rows[: POINTED if finding.severity == "warn" else 1]:
+            blocks.append(Figure(pointer(code, row), target=link_to(now, [row, *code.rows["awaits"][row]])))
+        source = sources.line(code.rows.select(line_of()).item(rows[0], 0)) if rows else None
+        blocks.append(Prose(source or "", UNEXPORTED, " " * 8))
+    return blocks
+
+
+def _classes(now: Shown) -> Table:
+    code, titles = now.code, instruction_spec().classes
+    frame = pl.DataFrame({"class": name, "pct": code.share(cost)} for name, cost in code.by_class().items())
+    columns = [
+        Col("pct", "share"),
+        Col("pct", kind="bar"),
+        Col("class", "class", lambda name: titles[name].title, kind="text"),
     ]
-    table = grid(["loop", ">share", ">trips", ">instructions", ">spills"], cells, width) if loops else []
-    page.gap().add(table[:1])
-    for loop, row_text in zip(loops, table[1:], strict=True):
-        page.add([row_text], link_to(now, [loop.first]))
+
+    def target(row: Row) -> object:
+        own = code.rows.filter(pl.col("class") == row["class"]).sort("cost", descending=True)
+        return link_to(now, own["row"].to_list())
+
+    return Table(frame, columns, target, "classes", titled=False)
+
+
+def _loops(now: Shown) -> Table:
+    code = now.code
+    frame = pl.DataFrame(
+        {
+            "_first": loop.first,
+            "loop": f"{address_of(code, loop.first)} to {address_of(code, loop.last)}",
+            "pct": code.share(code.total(loop)) if code.cost else None,
+            "trips": loop.trips or None,
+            "instructions": loop.last - loop.first + 1,
+            "spills": code.total(loop, "spill"),
+        }
+        for loop in sorted(code.loops, key=lambda loop: (-code.total(loop), loop.first - loop.last))
+    )
+    columns = [
+        Col("loop", "loop", kind="text"),
+        Col("pct", "share"),
+        Col("trips", "trips", numbers.digits),
+        *(Col(name, name, "{:,}".format) for name in ("instructions", "spills")),
+    ]
+    return Table(frame, columns, lambda row: link_to(now, [row["_first"]]), "loops", most=LOOPS)

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 import polars as pl
-from rich.text import Text
 
 from wavescope.metrics.analysis.code.codes import Code
 from wavescope.metrics.analysis.code.samples import Samples, outcomes, samples
 from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import BAD, FAINT, STRONG, Slot, bar, joined, line, wrap
+from wavescope.tui.render.layout import BAD, FAINT, STRONG
+from wavescope.tui.render.page import Block, Facts, Prose
+from wavescope.tui.render.table import Col, Table
 from wavescope.tui.views.subject import Subject
 
 # For a column, and for a sentence.
@@ -27,15 +28,14 @@ REASONS = {
 }
 
 
-def sample_lines(subject: Subject, code: Code, width: int, roomy: bool) -> list[Text]:
+def sample_blocks(subject: Subject, code: Code, roomy: bool) -> list[Block]:
     found = samples(subject.profile)
     own, rest = (found.counts.filter(pl.col("kernel").eq_missing(k)) for k in (subject.kernel, None))
     remarks = _remarks(subject, found, own, rest)
     if not code.rows["address"].count():
         where = " on one source line" if code.has_lines else ""
         remarks.append(f"CSV has no addresses: equal instructions{where} count as one.")
-    lines = _overview(own if len(own) else rest, width, roomy)
-    return lines + [row for remark in remarks for row in wrap(remark, width, FAINT)]
+    return [*_overview(own if len(own) else rest, roomy), *(Prose(remark, FAINT) for remark in remarks)]
 
 
 def reason_cell(row: Mapping[str, Any]) -> str:
@@ -47,19 +47,24 @@ def _words(reason: str) -> tuple[str, str]:
     return REASONS.get(reason, (plain, plain))
 
 
-def _overview(counts: pl.DataFrame, width: int, roomy: bool) -> list[Text]:
+def _overview(counts: pl.DataFrame, roomy: bool) -> list[Block]:
     total, shares = int(counts["samples"].sum()), outcomes(counts)
     if not shares:
         said = numbers.counted(total, "host-trap sample")
-        return wrap(f"{said}: they show where waves were, not why they waited.", width)
+        return [Prose(f"{said}: they show where waves were, not why they waited.")]
     issued = dict(shares).get(None, 0)
     split = f"{numbers.percent(issued)} issued, {numbers.percent(100 - issued)} stalled"
-    lines = wrap(f"{numbers.counted(total, 'stochastic sample')}: {split}", width, STRONG)
+    headline = Prose(f"{numbers.counted(total, 'stochastic sample')}: {split}", STRONG)
     stalls = [(_words(reason)[1], pct) for reason, pct in shares if reason]
     if not roomy:
-        return lines + joined((f"{numbers.percent(pct)} {words}" for words, pct in stalls[:4]), width)
-    columns = [Slot("", 6, True), Slot("", _meter(width)), Slot("", 44)]
-    return lines + [line(columns, [numbers.percent(p), bar(p, _meter(width), BAD), w]) for w, p in stalls]
+        return [headline, Facts([f"{numbers.percent(pct)} {words}" for words, pct in stalls[:4]])]
+    columns = [
+        Col("pct", "share"),
+        Col("pct", kind="bar", style=lambda row: BAD),
+        Col("reason", "reason", kind="text"),
+    ]
+    frame = pl.DataFrame(stalls, {"reason": pl.String, "pct": pl.Float64}, orient="row")
+    return [headline, Table(frame, columns, name="stalls", titled=False)]
 
 
 def _remarks(subject: Subject, found: Samples, own: pl.DataFrame, rest: pl.DataFrame) -> list[str]:
@@ -73,7 +78,3 @@ def _remarks(subject: Subject, found: Samples, own: pl.DataFrame, rest: pl.DataF
     if scope := subject.scope.describe():
         remarks.append(f"Samples are not narrowed to {scope}.")
     return remarks
-
-
-def _meter(width: int) -> int:
-    return 0 if width < 50 else 6 if width < 96 else min(width // 8, 30)

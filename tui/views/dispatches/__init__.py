@@ -1,12 +1,10 @@
 """A kernel's launches, one by one or by launch shape."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import polars as pl
 from msgspec.structs import replace
-from rich.text import Text
 
 from wavescope.arch.catalogue.metrics import Metric
 from wavescope.metrics.analysis.channels import channel_metrics
@@ -16,15 +14,12 @@ from wavescope.tui.render import numbers
 from wavescope.tui.render.layout import (
     FAINT,
     STRONG,
-    Drawn,
-    OnDemand,
-    clip,
-    joined,
-    wrap,
 )
+from wavescope.tui.render.page import Block, Facts, Page, Picture, Prose
+from wavescope.tui.render.table import Row, Table
 from wavescope.tui.views.dispatches.charts import charts
-from wavescope.tui.views.dispatches.rows import Place, Row, place_of, row_drawer
-from wavescope.tui.views.subject import Choices, Export, Subject
+from wavescope.tui.views.dispatches.rows import Place, columns_of, place_of
+from wavescope.tui.views.subject import Choices, Subject
 
 PRINTED_ROWS = 50
 
@@ -49,18 +44,7 @@ class DispatchChoices(Choices, frozen=True):
     range_start: RangeStart | None = None
 
 
-class _Listing(Drawn):
-    """In print, a long list is cut down to its most telling rows."""
-
-    printed: Sequence[int] = ()
-
-    def lines(self) -> list[Text]:
-        left_out = len(self.rows) - len(self.printed)
-        more = [Text(f"{left_out:,} more; -d picks others.", FAINT)] if left_out else []
-        return [*self.head, *(self.rows[index] for index in self.printed), *more]
-
-
-def page(subject: Subject, width: int, height: int) -> Drawn:
+def page(subject: Subject, width: int, height: int) -> Page:
     choices = subject.chosen(DispatchChoices)
     grouped, ordered = choices.by_shape, choices.by_value
     listed, metric, unknown = _listed_scope(subject.scope), subject.metric, ""
@@ -75,29 +59,40 @@ def page(subject: Subject, width: int, height: int) -> Drawn:
         & subject.scope.group_filter()
         & bool(subject.scope.dispatches or subject.scope.shape)
     )
-    table = marked_dispatches(subject.evaluator, selection, metric).with_columns(chosen=chosen)
+    marked = marked_dispatches(subject.evaluator, selection, metric)
+    table = marked.with_columns(chosen=chosen)
     title = f"{'Launch shapes' if grouped else 'Dispatches'} by {'value' if ordered else 'id'}"
     if table.is_empty():
-        return Drawn(title, wrap("This kernel has no dispatches in the scope.", width))
-    rows = by_shape(table) if grouped else table
-    rows = rows.sort("value", descending=True, nulls_last=True, maintain_order=True) if ordered else rows
+        return Page(title, [Prose("This kernel has no dispatches in the scope.")])
+    if grouped:
+        rows = _by_value(by_shape(table)) if ordered else by_shape(table)
+    elif ordered:
+        question = subject.evaluator.normalization, selection, metric
+        rows = subject.profile.results.get("dispatches by value", question, lambda: _by_value(marked), 1)
+        rows = rows.with_columns(chosen=chosen)
+    else:
+        rows = table
     unit = subject.evaluator.unit(metric) if metric else "ns"
     start = None if grouped else _range_start(subject)
-    names, draw = row_drawer(rows, metric, unit, start, width)
-    head = [*_summary(table, metric, unit, start, width), *wrap(unknown, width, FAINT)]
-    head += charts(table, unit, min(width, 160), min(height // 5, 8)) if height >= 12 else []
-    head = [*head[: max(height - 4, 0)], *([Text()] if height > 20 else []), names]
+    head = [*_summary(table, metric, unit, start), Prose(unknown, FAINT)][: max(height - 4, 0)]
+    head.append(Picture(charts(table, unit, min(width, 160), min(height // 5, 8)) if height >= 12 else []))
     choose = partial(_shape_scope, subject) if grouped else partial(_dispatch_scope, subject, start)
+    columns, more = columns_of(rows, metric, unit, start), ""
+    if subject.printed and rows.height > PRINTED_ROWS:
+        rows, more = _most_telling(rows), f"{rows.height - PRINTED_ROWS:,} more; -d picks others."
+    listing = Table(rows, columns, choose, "launch-shapes" if grouped else "dispatches")
+    return Page(title, [listing, Prose(more, FAINT)], subject.profile.kernels[subject.kernel].label, head)
+
+
+def _by_value(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.sort("value", descending=True, nulls_last=True, maintain_order=True)
+
+
+def _most_telling(rows: pl.DataFrame) -> pl.DataFrame:
+    """The chosen rows, then the marked ones and then the first ones, in their own order."""
     ordinary = pl.col("outlier").cast(int) + pl.col("warm_up").cast(int) == 0
-    telling = rows.select(pl.arg_sort_by(~pl.col("chosen"), ordinary, maintain_order=True))
-    return _Listing(
-        title,
-        OnDemand(rows.height, draw),
-        clip(head, width),
-        subject.profile.kernels[subject.kernel].label,
-        OnDemand(rows.height, lambda index: choose(rows.row(index, named=True))),
-        printed=telling.to_series().head(PRINTED_ROWS).sort().to_list(),
-    )
+    places = rows.select(pl.arg_sort_by(~pl.col("chosen"), ordinary, maintain_order=True)).to_series()
+    return rows[places.head(PRINTED_ROWS).sort()]
 
 
 def adjust(subject: Subject, action: str, target: object) -> DispatchChoices:
@@ -110,33 +105,6 @@ def adjust(subject: Subject, action: str, target: object) -> DispatchChoices:
     # Marking the range's start again cancels the range.
     start = RangeStart(subject.kernel, subject.scope, at) if at and at != _range_start(subject) else None
     return replace(now, range_start=start)
-
-
-def export(subject: Subject, table: str) -> Export:
-    from wavescope.metrics.export.frames import dispatch_batches
-
-    if isinstance(subject.scope, RowScope):
-        subject = replace(subject, scope=subject.scope.listed)
-    metrics = [*filter(None, [subject.metric]), *subject.columns]
-    choices, batches = (
-        subject.chosen(DispatchChoices),
-        dispatch_batches(subject.evaluator, subject.selection, metrics),
-    )
-    if choices.by_shape:
-        known = subject.metric and subject.evaluator.collected(subject.metric)
-        marked = marked_dispatches(subject.evaluator, subject.selection, subject.metric if known else None)
-        rows, order = by_shape(marked.with_columns(chosen=False)).drop("shape", "chosen"), "value"
-    elif choices.by_value:
-        rows, order = pl.concat(batches), subject.metric.key if subject.metric else "ns"
-    else:
-        return Export(batches)
-    return Export(
-        [
-            rows.sort(order, descending=True, nulls_last=True, maintain_order=True)
-            if choices.by_value
-            else rows
-        ]
-    )
 
 
 def _listed_scope(scope: Selection) -> Selection:
@@ -172,9 +140,7 @@ def _shape_scope(subject: Subject, row: Row) -> RowScope:
     )
 
 
-def _summary(
-    table: pl.DataFrame, metric: Metric | None, unit: str, start: Place | None, width: int
-) -> list[Text]:
+def _summary(table: pl.DataFrame, metric: Metric | None, unit: str, start: Place | None) -> list[Block]:
     value = pl.col("value")
     low, median, high, shapes, warm, outliers, chosen = table.select(
         value.min().alias("low"),
@@ -194,4 +160,4 @@ def _summary(
     ]
     name = f"{metric.name}{f' ({unit})' if unit not in ('', '%', 'ns') else ''}" if metric else "Time"
     spread = f"{name}: median {middle}, from {low} to {high}" if low != high else f"{name}: {middle}"
-    return [*joined(counts, width, STRONG), *wrap("No durations." if median is None else spread, width)]
+    return [Facts(counts, STRONG), Prose("No durations." if median is None else spread)]

@@ -1,24 +1,23 @@
 """The kernels under the roofs of one memory level and one data type."""
 
-from typing import Any
-
 import polars as pl
 from msgspec.structs import replace
 from rich.text import Text
 
-from wavescope.arch.errors import InputError, Notice
+from wavescope.arch.errors import InputError
 from wavescope.metrics.analysis import roofline
 from wavescope.metrics.analysis.roofline import MEASURED, Ceiling, type_of
 from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import FAINT, STRONG, Drawn, clip, grid, squeeze, wrap
+from wavescope.tui.render.layout import FAINT, STRONG, squeeze, wrap
+from wavescope.tui.render.page import Gap, Page, Picture, Prose
+from wavescope.tui.render.table import Col, Row, Table
 from wavescope.tui.views.roofline.plot import CURSOR, plot
-from wavescope.tui.views.subject import Choices, Export, Subject
+from wavescope.tui.views.subject import Choices, Subject
 
 TITLE = "Roofline"
 SMALLEST_PLOT = (36, 7)
 TALLEST_PLOT = 32
-TABLES_FROM, TABLES_WIDTH = 140, 58
-Row = dict[str, Any]
+WIDEST_PLOT, LISTED_KERNELS = 140, 10
 
 
 class RooflineChoices(Choices, frozen=True):
@@ -37,17 +36,7 @@ def _next(ring: list[str | None], now: str | None) -> str | None:
     return ring[((ring.index(now) if now in ring else 0) + 1) % len(ring)]
 
 
-def export(subject: Subject, table: str) -> Export:
-    from wavescope.metrics.export.frames import roofline_frame
-
-    if table == "roofline":
-        return Export([roofline_frame(subject.evaluator, subject.scope)], of_one_kernel=False)
-    ceilings, remarks = roofline.roofs(subject.profile)
-    doubts = [*remarks, *(ceiling.doubt for ceiling in ceilings.values() if ceiling.doubt)]
-    return Export([roofline.ceilings(subject.profile)], False, [Notice("roofline", text) for text in doubts])
-
-
-def page(subject: Subject, width: int, height: int) -> Drawn:
+def page(subject: Subject, width: int, height: int) -> Page:
     choices = subject.chosen(RooflineChoices)
     profile, level, chosen = (
         subject.profile,
@@ -64,7 +53,7 @@ def page(subject: Subject, width: int, height: int) -> Drawn:
     own = next(kernels.filter(kernel=subject.kernel).iter_rows(named=True), None)
     if own is None or not roofline.pipes(profile):
         reason = own["reason"] if own else "this kernel did not run within the scope"
-        return Drawn(TITLE, clip(wrap(f"No roofline: {reason}.", width), width))
+        return Page(TITLE, [Prose(f"No roofline: {reason}.")])
     ceilings, remarks = roofline.roofs(profile)
     points = kernels.filter(pl.col("reason").is_null())
     # Without work of its own, the kernel is shown the roofs of the hottest one that has some.
@@ -75,28 +64,22 @@ def page(subject: Subject, width: int, height: int) -> Drawn:
     note = f"{roofline.title_of(profile, level)} · {data_type}{'' if chosen else ' (auto)'}"
     absent = _not_plotted(kernels, subject.kernel, width)
     if level not in ceilings or not flats:
-        unknown = wrap("The device's peaks are unknown: name it with --device.", width)
-        rows = [*_caption(own, None, width), *unknown, *absent, *_faint_lines(remarks, width)]
-        return Drawn(TITLE, clip(rows, width), note=note)
+        unknown = Prose("The device's peaks are unknown: name it with --device.")
+        return Page(TITLE, [*_caption(own, None, width), unknown, *_faint([*absent, *remarks])], note)
 
     slope = ceilings[level]
     head = _caption(own, (slope, flats[0]), width)
     if own["gflops"] and type_of(pipes[0]) != data_type:
-        head += wrap(f"Most of its FLOPs are {pipes[0]}, so this is not its own roof.", width)
+        head.append(Prose(f"Most of its FLOPs are {pipes[0]}, so this is not its own roof."))
     flats += _over_the_fastest(points, ceilings, flats)
-    doubts = [flat.doubt for flat in flats if flat.doubt]
-    foot = [*_faint_lines([_sources([slope, *flats]), *remarks, *doubts], width), *absent]
-    plot_width = width - TABLES_WIDTH - 3 if width >= TABLES_FROM else width
-    plot_height = min(max(height - len(head) - len(foot), min(height - len(head) - 1, 9)), TALLEST_PLOT)
-    drawn = []
-    if plot_width >= SMALLEST_PLOT[0] and plot_height >= SMALLEST_PLOT[1]:
-        drawn = plot(points, subject.kernel, slope, flats, plot_width, plot_height)
-    if drawn and plot_width < width:
-        tables = _by_level(own, ceilings, flats[0])
-        tables += _by_kernel(points, subject.kernel, slope, ceilings, plot_height - len(tables) - 1)
-        tables += [Text()] * plot_height
-        drawn = [Text("   ").join(pair) for pair in zip(drawn, tables, strict=False)]
-    return Drawn(TITLE, clip([*head, *drawn, *foot], width), note=note)
+    foot = _faint([_sources([slope, *flats]), *remarks, *(flat.doubt or "" for flat in flats), *absent])
+    above, below = (sum(len(wrap(each.text, width)) for each in part) for part in (head, foot))
+    size = min(width, WIDEST_PLOT), min(max(height - above - below, min(height - above - 1, 9)), TALLEST_PLOT)
+    fits = size[0] >= SMALLEST_PLOT[0] and size[1] >= SMALLEST_PLOT[1]
+    picture = Picture(plot(points, subject.kernel, slope, flats, *size) if fits else [])
+    tables = (_by_level(own, ceilings, flats[0]), _by_kernel(points, subject.kernel, slope, ceilings))
+    listed = [block for table in tables if table.frame.height for block in (Gap(), table)]
+    return Page(TITLE, [*head, picture, *foot, *listed], note)
 
 
 def _main_pipe(row: Row) -> str:
@@ -113,24 +96,23 @@ def _over_the_fastest(
     return [ceilings[pipe] for pipe in pipes if pipe in ceilings and ceilings[pipe] not in flats]
 
 
-def _faint_lines(sentences: list[str], width: int) -> list[Text]:
-    return [row for sentence in sentences for row in wrap(sentence, width, FAINT)]
+def _faint(sentences: list[str]) -> list[Prose]:
+    return [Prose(sentence, FAINT) for sentence in sentences]
 
 
 def _roof(intensity: float, slope: Ceiling, flat: Ceiling) -> float:
     return min(flat.value, slope.value * intensity)
 
 
-def _caption(own: Row, roofs: tuple[Ceiling, Ceiling] | None, width: int) -> list[Text]:
-    name = Text.assemble((f"◆{own['kernel']}", CURSOR), " ")
+def _caption(own: Row, roofs: tuple[Ceiling, Ceiling] | None, width: int) -> list[Prose]:
+    name = f"◆{own['kernel']} "
     if own["reason"]:
         said = f" is not plotted: {own['reason']}."
     else:
         rate = numbers.amount(own["gflops"], "GFLOP/s")
         said = f": {rate} at {numbers.count(own['intensity'])} FLOP/byte"
     label = squeeze(own["label"], max(width - len(name) - len(said), 16))
-    rows = wrap(label + said, width, STRONG, indent=" " * len(name), hang="")
-    rows[0] = name + rows[0][len(name) :]
+    rows = [Prose(name + label + said, STRONG)]
     if own["reason"] or roofs is None:
         return rows
     slope, flat = roofs
@@ -142,7 +124,7 @@ def _caption(own: Row, roofs: tuple[Ceiling, Ceiling] | None, width: int) -> lis
         said += " A packed instruction counts as one, so with those the true rate is up to twice this."
     if share > 105:
         said += " Counted bytes or FLOPs can exceed real ones, and a benchmark can fall short."
-    return rows + wrap(said, width)
+    return [*rows, Prose(said)]
 
 
 def _sources(shown: list[Ceiling]) -> str:
@@ -152,14 +134,14 @@ def _sources(shown: list[Ceiling]) -> str:
     return "Roofs: measured (roofline.csv)" + (f"; device peak for {', '.join(peaks)}." if peaks else ".")
 
 
-def _not_plotted(kernels: pl.DataFrame, cursor: int, width: int) -> list[Text]:
+def _not_plotted(kernels: pl.DataFrame, cursor: int, width: int) -> list[str]:
     """A line for each reason, with as many of its kernels as fit."""
     rows = []
     for (reason,), group in kernels.drop_nulls("reason").group_by("reason", maintain_order=True):
         if group["kernel"].to_list() == [cursor]:
             continue
         if group.height == kernels.height:
-            return wrap(f"That holds for all {group.height:,} kernels.", width)
+            return [f"That holds for all {group.height:,} kernels."]
         names = [
             f"{number} {squeeze(label, 24)}" for number, label in group.select("kernel", "label")[:20].rows()
         ]
@@ -168,35 +150,44 @@ def _not_plotted(kernels: pl.DataFrame, cursor: int, width: int) -> list[Text]:
             + (f" and {group.height - shown:,} more" if shown < group.height else "")
             for shown in range(len(names), 0, -1)
         ]
-        rows += wrap(next((text for text in sentences if len(text) <= width), sentences[-1]), width, FAINT)
+        rows.append(next((text for text in sentences if len(text) <= width), sentences[-1]))
     return rows
 
 
-def _by_level(own: Row, ceilings: dict[str, Ceiling], flat: Ceiling) -> list[Text]:
-    rows = []
-    for level in ceilings:
-        if ceilings[level].kind == "memory" and not own[f"{level}_reason"]:
-            intensity = own[f"{level}_intensity"]
-            roof = _roof(intensity, ceilings[level], flat)
-            share = numbers.percent(100 * own["gflops"] / roof)
-            rows.append(
-                [ceilings[level].title, numbers.count(intensity), numbers.amount(roof, flat.unit), share]
-            )
-    titles = [f"kernel {own['kernel']} at", ">FLOP/byte", ">roof", ">of roof"]
-    return [*grid(titles, rows, TABLES_WIDTH), Text()] if rows else []
+def _by_level(own: Row, ceilings: dict[str, Ceiling], flat: Ceiling) -> Table:
+    frame = pl.DataFrame(
+        {"level": ceiling.title, "intensity": intensity, "roof": roof, "pct": 100 * own["gflops"] / roof}
+        for level, ceiling in ceilings.items()
+        if ceiling.kind == "memory" and not own[f"{level}_reason"]
+        for intensity in [own[f"{level}_intensity"]]
+        for roof in [_roof(intensity, ceiling, flat)]
+    )
+    columns = [
+        Col("level", f"kernel {own['kernel']} at", kind="text"),
+        Col("intensity", "FLOP/byte"),
+        Col("roof", "roof", lambda roof: numbers.amount(roof, flat.unit)),
+        Col("pct", "of roof"),
+    ]
+    return Table(frame, columns, name="levels")
 
 
-def _by_kernel(
-    points: pl.DataFrame, cursor: int, slope: Ceiling, ceilings: dict[str, Ceiling], most: int
-) -> list[Text]:
-    """The hottest kernels and the cursor's, each against the roof of the pipe that does most of its work."""
-    shown = points.sort(pl.col("kernel") != cursor, "kernel").head(max(most, 1)).sort("kernel")
-    rows: list[list[Text | str]] = []
-    for row in shown.iter_rows(named=True):
-        pipe = _main_pipe(row)
-        roof = _roof(row["intensity"], slope, ceilings[pipe]) if pipe in ceilings else None
-        number = Text(f"◆{cursor}", CURSOR) if row["kernel"] == cursor else str(row["kernel"])
-        rate, share = numbers.amount(row["gflops"], "GFLOP/s"), roof and 100 * row["gflops"] / roof
-        rows.append([number, row["label"], numbers.count(row["intensity"]), rate, numbers.percent(share)])
-    titles = [">#", "kernel", ">FLOP/byte", ">rate", ">own roof"]
-    return grid(titles, rows, TABLES_WIDTH, flexible=1) if rows else []
+def _by_kernel(points: pl.DataFrame, cursor: int, slope: Ceiling, ceilings: dict[str, Ceiling]) -> Table:
+    """Each kernel against the roof of the pipe that does most of its work."""
+    pipes = [name for name in points.columns if " " in name]
+    most = pl.max_horizontal(pipes)
+    flat = pl.coalesce(
+        pl.when(pl.col(pipe) == most).then(
+            pl.lit(ceilings[pipe].value if pipe in ceilings else None, pl.Float64)
+        )
+        for pipe in pipes
+    )
+    roof = pl.min_horizontal(flat, slope.value * pl.col("intensity"))
+    frame = points.with_columns(_roof_pct=pl.when(flat.is_not_null()).then(100 * pl.col("gflops") / roof))
+    columns = [
+        Col("kernel", "#", lambda number: Text(f"◆{number}", CURSOR) if number == cursor else str(number)),
+        Col("label", "kernel", kind="name"),
+        Col("intensity", "FLOP/byte"),
+        Col("gflops", "rate", lambda rate: numbers.amount(rate, "GFLOP/s")),
+        Col("_roof_pct", "own roof"),
+    ]
+    return Table(frame, columns, name="roofline", most=LISTED_KERNELS)
