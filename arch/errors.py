@@ -13,6 +13,11 @@ class Notice(NamedTuple):
 
     code: str
     message: str
+    subject: str = ""  # what it is about, such as a counter. It tells two notices of one code apart.
+    path: str = ""  # the file that it is about
+
+    def record(self) -> dict[str, str]:
+        return {"code": self.code, "message": self.message}
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -23,9 +23,8 @@ from wavescope.metrics.compare.diff import Diff, chosen_pairs
 from wavescope.metrics.compare.sweep import sweep_frame
 from wavescope.metrics.evaluate import adhoc
 from wavescope.metrics.evaluate.evaluation import Evaluator
-from wavescope.metrics.export import flat, frames
+from wavescope.metrics.export import flat, frames, tables
 from wavescope.metrics.export.report import Report, device_record, metric_record
-from wavescope.metrics.export.run import RUN_TABLES, run_frame
 from wavescope.metrics.joining import open_together
 from wavescope.metrics.model.table import Candidate
 from wavescope.metrics.support.files import expanded
@@ -59,6 +58,7 @@ class Notice:
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
+    level: str  # kernel, or code for one from a thread trace
     rule: str
     title: str
     severity: str
@@ -151,7 +151,7 @@ class Profile:
 
     @property
     def warnings(self) -> tuple[Notice, ...]:
-        return tuple(_record(Notice, notice._asdict()) for notice in self._profile.notices)
+        return tuple(_record(Notice, notice.record()) for notice in self._profile.notices)
 
     def select(
         self,
@@ -181,13 +181,18 @@ class Profile:
             words["skip_first"] = _calls(skip_first)
         return Profile(self._evaluator_for(normal_unit), {**self._words, **words})
 
+    def table(self, name: str, *metrics: str) -> pl.DataFrame:
+        """Any table that --table names. Kernels, dispatches and spread take a column for each metric."""
+        _expect("name", name, str, "a table's name")
+        return tables.frame(name, self._evaluator, self._selection, list(map(self._find, metrics)))
+
     def kernels(self, *metrics: str) -> pl.DataFrame:
         """A row per kernel, hottest first, with a further column for each metric."""
-        return frames.kernel_frame(self._evaluator, self._selection, list(map(self._find, metrics)))
+        return self.table("kernels", *metrics)
 
     def dispatches(self, *metrics: str) -> pl.DataFrame:
         """A row per dispatch, with a further column for each metric."""
-        return frames.dispatch_frame(self._evaluator, self._selection, list(map(self._find, metrics)))
+        return self.table("dispatches", *metrics)
 
     def metrics(self, *blocks: _Word, set: str | None = None) -> pl.DataFrame:
         """A row per entry of the tables that -b and --set would pick, over all that is selected."""
@@ -195,13 +200,13 @@ class Profile:
 
     def findings(self) -> pl.DataFrame:
         """A row per finding, warnings first, by the time at stake."""
-        return frames.finding_frame(self._evaluator, self._selection)
+        return self.table("findings")
 
     def trace(self, table: str = "run") -> pl.DataFrame:
         """One of a trace's tables: run, gaps, operators, shapes, ranges, steps, gemms or attention."""
-        if table not in RUN_TABLES:
-            raise InputError(f"`table` must be one of {', '.join(RUN_TABLES)}.")
-        return run_frame(self._profile, self._selection, table)
+        if table not in tables.RUN_TABLES:
+            raise InputError(f"`table` must be one of {', '.join(tables.RUN_TABLES)}.")
+        return self.table(table)
 
     def kernel(self, kernel: _Word) -> Kernel:
         """One kernel, by its rank or a part of its name that no other has."""
@@ -277,7 +282,7 @@ class Comparison:
 
     @property
     def warnings(self) -> tuple[Notice, ...]:
-        return tuple(_record(Notice, notice._asdict()) for notice in self._diff.notices())
+        return tuple(_record(Notice, notice.record()) for notice in self._diff.notices())
 
     def kernels(self) -> pl.DataFrame:
         """A row per kernel of the new run, hottest first, and then per removed one."""

@@ -47,6 +47,10 @@ class Finding(msgspec.Struct, frozen=True):
     stake: float | None = None  # the share of the subject's time that it concerns, or at most could save
     explains: bool = False  # the subject's cause
     doubts: tuple[str, ...] = ()  # about the records that it rests on
+    level: str = "kernel"  # run, kernel or code
+    kernel: int | None = None
+    rank: int | None = None
+    gpu: int | None = None
 
     @property
     def stake_ns(self) -> float | None:
@@ -59,8 +63,8 @@ class Finding(msgspec.Struct, frozen=True):
 
     def record(self) -> dict[str, Any]:
         fields = msgspec.structs.asdict(self) | {"evidence": [each.record() for each in self.evidence]}
-        del fields["subject"]  # The JSON lists a finding under its subject.
-        return fields
+        del fields["subject"]
+        return fields | {"stake_ns": self.stake_ns}
 
 
 def by_stake(findings: Iterable[Finding]) -> list[Finding]:

@@ -1,8 +1,6 @@
-"""The findings about some kernels and their run, whichever records show them."""
+"""The one list of findings, which every output filters."""
 
 from collections.abc import Sequence
-
-from msgspec.structs import replace
 
 from wavescope.metrics.analysis.findings import Finding, by_stake
 from wavescope.metrics.analysis.triage.judge import triage
@@ -11,30 +9,32 @@ from wavescope.metrics.model.profile import Kernel
 from wavescope.metrics.model.selection import Selection
 
 
-def kernel_findings(evaluator: Evaluator, scope: Selection, kernels: Sequence[Kernel]) -> list[Finding]:
-    """In the order in which to act on them. Of a kernel's thread traces, the costliest speaks for it."""
-    verdicts, profile = triage(evaluator, scope), evaluator.profile
-    found = [finding for kernel in kernels for finding in verdicts[kernel.number].findings]
-    if profile.has_table("instructions"):
-        from wavescope.metrics.analysis.code.codes import thread_traces
-        from wavescope.metrics.analysis.code.judge import judge
+def findings(
+    evaluator: Evaluator, selection: Selection, kernels: Sequence[Kernel] | None = None
+) -> list[Finding]:
+    """Those of the run on each GPU and of the selected kernels: warnings first, by the time at stake.
 
-        traces = {code.kernel: code for code in sorted(thread_traces(profile), key=lambda code: code.cost)}
-        found += [
-            replace(pointed.finding, subject=kernel)
-            for kernel in kernels
-            if kernel.number in traces
-            for pointed in judge(profile, traces[kernel.number]).findings
-            if all(pointed.finding.rule != each.rule for each in verdicts[kernel.number].findings)
-        ]
-    return by_stake(found)
+    A page that shows only a few kernels can name them, so that the others need not be judged.
+    """
+    profile, verdicts = evaluator.profile, triage(evaluator, selection)
+    kernels = profile.selected_kernels(selection) if kernels is None else kernels
+    found = [finding for kernel in kernels for finding in verdicts[kernel.number].findings]
+    if not profile.is_trace:
+        return by_stake(found)
+    from wavescope.metrics.analysis.run.summary import run_summary
+
+    return by_stake([*(each for run in run_summary(profile, selection) for each in run.findings), *found])
+
+
+def once_per_rule(found: Sequence[Finding]) -> list[Finding]:
+    """Keeps a run-level finding only for the GPU on which the most is at stake."""
+    worst = {each.rule: each for each in reversed(found) if each.level == "run"}
+    return [each for each in found if each.level != "run" or worst[each.rule] is each]
+
+
+def kernel_findings(evaluator: Evaluator, scope: Selection, kernels: Sequence[Kernel]) -> list[Finding]:
+    return [each for each in findings(evaluator, scope, kernels) if each.level != "run"]
 
 
 def all_findings(evaluator: Evaluator, scope: Selection, kernels: Sequence[Kernel]) -> list[Finding]:
-    """With those about a trace's whole run. Stakes compare as times, since their shares have other wholes."""
-    found = kernel_findings(evaluator, scope, kernels)
-    if not evaluator.profile.is_trace:
-        return found
-    from wavescope.metrics.analysis.run.summary import run_findings, run_summary
-
-    return by_stake([*run_findings(run_summary(evaluator.profile, scope)), *found])
+    return once_per_rule(findings(evaluator, scope, kernels))

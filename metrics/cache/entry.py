@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -43,13 +42,8 @@ def _text(text: object) -> str:
     return str(text).encode(errors="replace").decode()
 
 
-def _with_todays_paths(message: str, then: Sequence[str], now: Sequence[Path]) -> str:
-    """Warnings name files as the user does, who may since have moved to another folder."""
-    spelling = {old: _text(new) for old, new in zip(then, now, strict=True) if old != _text(new)}
-    if not spelling:
-        return message
-    paths = re.compile(rf"(?<![\w./-])({'|'.join(map(re.escape, spelling))})(?!\.?\w)")
-    return paths.sub(lambda path: spelling[path[0]], message)
+def _storable(notices: Sequence[Notice]) -> list[Notice]:
+    return [Notice(*map(_text, notice)) for notice in notices]
 
 
 def chunks(columns: Sequence[str], rows: int) -> list[Sequence[str]]:
@@ -102,7 +96,8 @@ class Entry:
         with suppress(OSError):  # Eviction goes by this date.
             os.utime(self._path(OUTLINE))
         system, notices, paths, doubts, timeline = _FACTS.decode(found[1])
-        notices = [Notice(code, _with_todays_paths(message, paths, files)) for code, message in notices]
+        if notices and self._moved(OUTLINE, paths, files):
+            return None
         groups, shapes = map(pl.read_ipc_stream, found[2:])
         return Outline(_names(found[0]), system, notices, groups, shapes, doubts, timeline)
 
@@ -110,9 +105,15 @@ class Entry:
         if (found := self._read(part, ["rows", "remarks"])) is None:
             return None
         remarks, paths = msgspec.msgpack.decode(found[1], type=tuple[list[str], list[str]])
-        return TableData(
-            pl.read_ipc_stream(found[0]), [_with_todays_paths(each, paths, files) for each in remarks]
-        )
+        if remarks and self._moved(part, paths, files):
+            return None
+        return TableData(pl.read_ipc_stream(found[0]), remarks)
+
+    def _moved(self, part: str, stored: list[str], files: Sequence[Path]) -> bool:
+        """Notices name files as the user typed them, so a part with notices is read again under other paths."""
+        if moved := stored != list(map(_text, files)):
+            self._damaged.add(part)
+        return moved
 
     def totals(self) -> Totals | None:
         """Of an entry that stands for a whole run."""
@@ -130,7 +131,7 @@ class Entry:
 
     def write_outline(self, rank: Rank, files: Sequence[Path]) -> None:
         outline = rank.outline
-        notices = [(code, _text(message)) for code, message in outline.notices]
+        notices = _storable(outline.notices)
         known = outline.system, notices, list(map(_text, files)), outline.doubts, outline.timeline
         facts = {"columns": outline.columns, "facts": known}
         frames = {"groups": outline.groups, "shapes": outline.shapes, "dispatches": rank.dispatches()}

@@ -120,7 +120,7 @@ class Diff:
             "instructions": [change.record() for change in self.code[0]],
             "compiled": [change.record() for change in self.code[1]],
             "metrics": [change.record() for change in self.metrics],
-            "warnings": [notice._asdict() for notice in self.notices()],
+            "warnings": [notice.record() for notice in self.notices()],
         }
 
 

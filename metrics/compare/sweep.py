@@ -53,7 +53,7 @@ class Run(msgspec.Struct, frozen=True):
             "occupancy_pct": self.occupancy_pct,
             "metrics": {key: result.value for key, result in self.results.items()},
             "error": self.error,
-            "warnings": [notice._asdict() for notice in self.notices],
+            "warnings": [notice.record() for notice in self.notices],
         }
 
 

@@ -9,7 +9,7 @@ from wavescope.arch.catalogue.causes import ACCOUNT
 from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import Notice
 from wavescope.metrics.analysis import roofline
-from wavescope.metrics.analysis.ranking import kernel_findings
+from wavescope.metrics.analysis.ranking import findings
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.evaluate.statistics import columns_of, evaluate_all
@@ -62,18 +62,13 @@ def finding_frame(evaluator: Evaluator, selection: Selection) -> pl.DataFrame:
     """A row per finding, warnings first, by the time at stake."""
     records = (
         finding.record()
-        | {
-            "kernel": finding.subject.number,
-            "label": finding.subject.label,
-            "stake_ns": finding.stake_ns,
-        }
+        | {"label": finding.subject.label}
         | {"evidence": [f"{each.metric.key}={each.value:.6g}" for each in finding.evidence]}
-        for finding in kernel_findings(evaluator, selection, evaluator.profile.selected_kernels(selection))
+        for finding in findings(evaluator, selection)
     )
     names = dict.fromkeys(("label", "rule", "title", "severity"), str)
-    return typed(
-        records, kernel=int, **names, max_speedup=float, evidence=pl.List(str), advice=str, stake_ns=float
-    )
+    details = {"max_speedup": float, "evidence": pl.List(str), "advice": str, "stake_ns": float}
+    return typed(records, kernel=int, **names, **details, level=str, rank=int, gpu=int)
 
 
 def dispatch_frame(
@@ -127,5 +122,5 @@ def table_heading(name: str, report: Report, notices: Iterable[Notice]) -> dict[
         "profile": profile_record(report.profile),
         "device": device_record(report.profile),
         "normalization": report.evaluator.normalization,
-        "warnings": [notice._asdict() for notice in notices],
+        "warnings": [notice.record() for notice in notices],
     }

@@ -8,6 +8,7 @@ import msgspec
 from wavescope.arch.catalogue.causes import causebook
 from wavescope.arch.catalogue.metrics import Row, Table
 from wavescope.arch.errors import Notice
+from wavescope.metrics.analysis.ranking import findings
 from wavescope.metrics.analysis.spread import stragglers
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.evaluate.evaluation import Evaluator
@@ -65,6 +66,7 @@ class Report(msgspec.Struct, frozen=True):
             "profile": profile_record(profile),
             "device": device_record(profile),
             "kernels": kernel_records(self.evaluator),
+            "findings": [finding.record() for finding in findings(self.evaluator, selection)],
             "run": self._run(),
             **self._code(every_row),
             "selection": {
@@ -73,7 +75,7 @@ class Report(msgspec.Struct, frozen=True):
                 "normalization": self.evaluator.normalization,
             },
             "metrics": self.metric_records(),
-            "warnings": [notice._asdict() for notice in self.notices()],
+            "warnings": [notice.record() for notice in self.notices()],
         }
 
 

@@ -11,7 +11,6 @@ from wavescope.metrics.analysis.run.summary import Gap, GpuRun, run_summary
 from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.selection import Selection
 
-RUN_TABLES = ("run", "gaps", *GROUPINGS, "gemms", "attention")
 _GAP = {"at_ns": int, "length_ns": int, "cause": str, "host": str, "next": str}
 _TIMES = ("span", "busy", *PARTS, "communication", "graphs", "unlinked")
 
@@ -29,7 +28,7 @@ def _gap(gap: Gap) -> dict[str, Any]:
 
 
 def run_frame(profile: Profile, scope: Selection, table: str) -> pl.DataFrame:
-    """One of `RUN_TABLES`, with rows for each rank and GPU."""
+    """One of a trace's tables, with rows for each rank and GPU."""
     if table in GROUPINGS:
         return group_table(profile, scope, table, ("rank", "gpu"))
     if table in ("gemms", "attention"):
@@ -55,7 +54,7 @@ def run_records(profile: Profile, scope: Selection) -> list[dict[str, Any]]:
             name: each.get((run.rank or 0, run.gpu), pl.DataFrame()).to_dicts()
             for name, each in lists.items()
         }
-        findings = [finding.record() | {"stake_ns": finding.stake_ns} for finding in run.findings]
+        findings = [finding.record() for finding in run.findings]
         records.append(
             _times(run)
             | {"gaps": gaps | {"longest": list(map(_gap, run.longest))}, **own, "findings": findings}

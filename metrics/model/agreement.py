@@ -58,12 +58,11 @@ def merged_notices(ranks: Sequence[Rank]) -> list[Notice]:
         return list(concerned)
     seen: Counter[str] = Counter()
     merged = []
-    for (code, message), own in concerned.items():
-        seen[code] += 1
-        if seen[code] <= MOST_NOTICES_OF_A_KIND:
-            merged.append(
-                Notice(code, message if len(own) == len(ranks) else f"On {named_ranks(own)}: {message}")
-            )
+    for notice, own in concerned.items():
+        seen[notice.code] += 1
+        if seen[notice.code] <= MOST_NOTICES_OF_A_KIND:
+            where = "" if len(own) == len(ranks) else f"On {named_ranks(own)}: "
+            merged.append(notice._replace(message=where + notice.message))
     extra = {code: count - MOST_NOTICES_OF_A_KIND for code, count in seen.items()}
     return merged + [
         Notice(code, f"{n} more of this kind, on other ranks.") for code, n in extra.items() if n > 0

@@ -54,8 +54,8 @@ def _build(folder: Folder, request: CacheRequest) -> tuple[dict[str, Any], list[
     summary = f"{task}{counted(outcome.built, 'rank')} digested, {outcome.reused} already in {folder.path}"
     record = {"task": share.number, "tasks": share.of, "ranks": len(sources)}
     record |= {"built": outcome.built, "reused": outcome.reused}
-    warnings = [notice._asdict() for notice in outcome.notices]
+    warnings = [notice.record() for notice in outcome.notices]
     return {**record, "warnings": warnings}, [
         summary,
-        *(f"! {code}: {text}" for code, text in outcome.notices),
+        *(f"! {notice.code}: {notice.message}" for notice in outcome.notices),
     ]

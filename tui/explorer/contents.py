@@ -96,7 +96,9 @@ class Focus(NamedTuple):
         yield from tabular.pieces(form, batches, about)
         if form == "markdown":
             yield from (f"\n## {name.title()}\n\n{tabular.markdown(frame)}" for name, frame in more.items())
-            yield from (f"\n> **{code}**: {tabular.markdown_text(text)}\n" for code, text in profile.notices)
+            yield from (
+                f"\n> **{code}**: {tabular.markdown_text(text)}\n" for code, text, *_ in profile.notices
+            )
 
 
 def _listing(state: State) -> Listing:

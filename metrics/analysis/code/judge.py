@@ -57,6 +57,7 @@ def _judge(profile: Profile, code: Code) -> Judgement:
 
     def pointed(finding: Finding) -> Pointed:
         own = cycles[spec.rules[finding.rule].evidence[0]].to_frame("own").with_row_index("row")
+        finding = replace(finding, level="code", kernel=code.kernel)
         return Pointed(finding, own.filter(pl.col("own") > 0).sort(-pl.col("own"), "row")["row"].to_list())
 
     # Of equal stakes, the rule that comes first is the more particular.

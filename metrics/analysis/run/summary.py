@@ -80,7 +80,9 @@ def _summarize(profile: Profile, scope: Selection) -> list[GpuRun]:
     for run, found in zip(
         runs, apply_rules(catalogue_of(spec.measures), spec.rules, runs, rows), strict=True
     ):
-        run.findings = found
+        run.findings = [
+            msgspec.structs.replace(each, level="run", rank=run.rank or 0, gpu=run.gpu) for each in found
+        ]
     return runs
 
 

@@ -79,6 +79,7 @@ class Triage:
         found = [
             replace(
                 self._weigh(finding, rule, row, cause),
+                kernel=kernel.number,
                 advice=fill(finding.advice),
                 doubts=doubts(rule.formulas().values()),
             )
@@ -87,6 +88,8 @@ class Triage:
         found = sorted(by_stake(found), key=lambda finding: not finding.explains)
         # A finding that explains the cause knows better what to change.
         cause = replace(cause, advice=found[0].advice if found and found[0].explains else fill(cause.advice))
+        rules = {finding.rule for finding in found}
+        found += [finding for finding in self._code_findings(kernel) if finding.rule not in rules]
         parts = {part: finite(row.get(f"account.{part}")) for part in ACCOUNT}
         account = {part: pct for part, pct in parts.items() if pct is not None}
         return Verdict(
@@ -103,6 +106,19 @@ class Triage:
             self._roofline(whole),
             query.rules.checked(row),
         )
+
+    def _code_findings(self, kernel: Kernel) -> list[Finding]:
+        """Of a kernel's thread traces, the costliest speaks for it."""
+        if not self._profile.has_table("instructions"):
+            return []
+        from wavescope.metrics.analysis.code.codes import thread_traces
+        from wavescope.metrics.analysis.code.judge import judge
+
+        traces = [code for code in thread_traces(self._profile) if code.kernel == kernel.number]
+        if not traces:
+            return []
+        costliest = max(reversed(traces), key=lambda code: code.cost)
+        return [replace(each.finding, subject=kernel) for each in judge(self._profile, costliest).findings]
 
     def _weigh(self, finding: Finding, rule: Rule, row: Row, cause: Cause) -> Finding:
         """Where the cause says nothing of the code, or the rule nothing of causes, the gain decides."""

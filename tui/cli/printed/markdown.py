@@ -47,7 +47,7 @@ def document(report: Report, limit: int | None, kernels_only: bool, pictures: Se
     if report.tables:
         parts += _metrics(report)
     if notices := report.notices():
-        parts += ["## Warnings", _bullets(f"**{code}**: {escaped(message)}" for code, message in notices)]
+        parts += ["## Warnings", _bullets(f"**{code}**: {escaped(message)}" for code, message, *_ in notices)]
     return "\n\n".join(part.strip("\n") for part in parts if part) + "\n"
 
 

@@ -13,7 +13,8 @@ from wavescope.metrics.names.symbols import KD_SUFFIX
 from wavescope.metrics.readers.formats.samples.files import LAUNCHES, SAMPLES, SampleFile
 from wavescope.metrics.readers.formats.sdk import agents
 from wavescope.metrics.readers.parsing import columns, delimited
-from wavescope.metrics.readers.parsing.header import Column, Kind
+from wavescope.metrics.readers.parsing.header import Kind, bare_name, known_columns
+from wavescope.metrics.readers.parsing.losses import lost_records
 
 SITE = ("address", "instruction", "source")
 NO_KERNEL = "(kernels not recorded)"
@@ -75,13 +76,13 @@ def _tally(file: SampleFile) -> Tally:
             dispatches.append(batch.select("id", "name").unique())
             counts = [pl.concat(counts).group_by(key).sum()]
     if not counts or counts[0].is_empty():
-        cut = " It is cut short." if any(code == "damaged-file" for code, _ in notices) else ""
+        cut = " It is cut short." if any(each.code == "damaged-file" for each in notices) else ""
         raise InputError(
             f"{file.path} holds no samples.{cut} Record a longer run, or lower --pc-sampling-interval."
         )
     sampled = pl.concat(dispatches).sort("id", "name", nulls_last=True).unique("id", keep="first")
     tidy = counts[0].with_columns(pl.col("instruction").str.replace_all(r"\s+", " "))
-    return Tally(_with_outcomes(tidy, file.path), sampled.sort("id"), notices)
+    return Tally(_with_outcomes(tidy, file.path, notices), sampled.sort("id"), notices)
 
 
 def _name_kernels(batches: Iterable[pl.DataFrame], launches: pl.DataFrame) -> Iterator[pl.DataFrame]:
@@ -94,10 +95,15 @@ def _name_kernels(batches: Iterable[pl.DataFrame], launches: pl.DataFrame) -> It
         yield batch.join(launches, on="id", how="left").with_columns(name)
 
 
-def _with_outcomes(counts: pl.DataFrame, path: Path) -> pl.DataFrame:
+def _with_outcomes(counts: pl.DataFrame, path: Path, notices: list[Notice]) -> pl.DataFrame:
     written = counts["issued"].str.to_uppercase().str.replace(r"[.,]0*$", "")
-    if odd := written.filter(~written.is_in(list(_ISSUED))).head(1).to_list():
-        raise InputError(f"{path}: Wave_Issued_Instruction is {odd[0][:60]!r}. It must be 0 or 1.")
+    odd = ~written.is_in(list(_ISSUED)).fill_null(not written.count())
+    if (lost := int(counts.filter(odd)["samples"].sum())) > counts["samples"].sum() / 2:
+        raise InputError(
+            f"{path}: Wave_Issued_Instruction is {written.filter(odd)[0]!r:.60}. It must be 0 or 1."
+        )
+    notices += lost_records(path, lost, "do not say with 0 or 1 whether the wave issued")
+    counts, written = counts.filter(~odd), written.filter(~odd)
     issued = written.replace_strict(_ISSUED, default=None, return_dtype=pl.Boolean)
     reason = pl.col("reason").str.to_uppercase().str.replace(r".*NOT_ISSUED_REASON_", "").fill_null("NONE")
     # The hardware writes a reason for a wave that issued, too. It means nothing.
@@ -109,23 +115,14 @@ def _fill(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
     return frame.with_columns(absent).select(schema.names()).cast(schema)
 
 
-def _spelling(name: str) -> str:
-    return "".join(filter(str.isalpha, name.lower()))
-
-
 def _rows(path: Path, damage: list[Notice]) -> Iterator[pl.DataFrame]:
-    table = delimited.sniff(path, lambda names: len(names) > 1 and "instruction" in map(_spelling, names))
+    table = delimited.sniff(path, lambda names: len(names) > 1 and "instruction" in map(bare_name, names))
     if table is None:
         raise InputError(
             f"{path} has no header with an Instruction column. "
             "The profiler may have been stopped early; record it again."
         )
-    wanted = {
-        known[0]: Column(position, known[1])
-        for position, name in enumerate(table.names)
-        if (known := _COLUMNS.get(_spelling(name)))
-    }
-    for batch in delimited.batches(table, wanted, damage):
+    for batch in delimited.batches(table, known_columns(table.names, _COLUMNS), damage):
         yield _fill(batch.frame, SAMPLES)
 
 

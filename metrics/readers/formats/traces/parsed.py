@@ -9,15 +9,26 @@ import polars as pl
 from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.checks.kinds import kind_of_name
 from wavescope.metrics.model.passes import Loaded, Pass
-from wavescope.metrics.model.table import RankData, as_table
+from wavescope.metrics.model.table import DIMENSIONS, RankData, as_table
 from wavescope.metrics.readers.counters import passes
 from wavescope.metrics.readers.formats.traces.chrome import search
 from wavescope.metrics.readers.parsing import columns
+
+COUNTS_WORK_ITEMS = "ExtModuleLaunch|HccModuleLaunch"
 
 
 class Parsed(NamedTuple):
     data: RankData
     events: pl.DataFrame
+
+
+def in_work_items(kernels: pl.DataFrame) -> pl.DataFrame:
+    """A launch's grid counts work-items or workgroups, by its `call`. Without a call it is unknown."""
+    in_items = pl.col("call").str.contains(COUNTS_WORK_ITEMS)
+    return kernels.with_columns(
+        pl.when(in_items).then(count).when(~in_items).then(pl.col(count) * pl.col(size))
+        for count, size in zip(DIMENSIONS[:3], DIMENSIONS[3:], strict=True)
+    )
 
 
 def parsed(
@@ -37,7 +48,7 @@ def parsed(
     if kernels.is_empty():
         if search(path, re.compile(rb'"desc"\s*:\s*"KernelExecution"'), thorough=True):
             raise InputError(f"{path} was converted from rpd's database for a viewer. Open the .rpd file.")
-        cut = " It is also cut short." if any(code == "damaged-file" for code, _ in notices) else ""
+        cut = " It is also cut short." if any(each.code == "damaged-file" for each in notices) else ""
         raise InputError(
             f"{path} holds no GPU kernels.{cut} Record GPU activity too: for torch.profiler, pass "
             "activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA], and let it cover a step that runs "
