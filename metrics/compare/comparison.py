@@ -9,6 +9,7 @@ import msgspec
 from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.formula import RAW_PREFIX
 from wavescope.metrics.analysis.findings import Finding
+from wavescope.metrics.analysis.ranking import findings
 from wavescope.metrics.analysis.triage.account import account_values
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.analysis.triage.verdict import Verdict
@@ -32,6 +33,24 @@ class Side(NamedTuple):
 
     def verdict(self, kernel: Kernel) -> Verdict:
         return triage(self.evaluator, self.scope)[kernel.number]
+
+    def findings(self, kernel: Kernel) -> list[Finding]:
+        return [each for each in findings(*self, [kernel]) if each.kernel == kernel.number]
+
+    def lacks(self, kernel: Kernel, others: list[Finding]) -> list[Finding]:
+        """Those of another side's findings that were looked for here, and not found."""
+        checked, found = self.verdict(kernel).checked, {each.rule for each in self.findings(kernel)}
+        return [
+            each
+            for each in others
+            if each.rule not in found
+            if each.rule in checked or (each.level == "code" and self._is_traced(kernel))
+        ]
+
+    def _is_traced(self, kernel: Kernel) -> bool:
+        from wavescope.metrics.analysis.code.codes import thread_traces
+
+        return any(code.kernel == kernel.number for code in thread_traces(self.profile))
 
 
 class Pair(msgspec.Struct, frozen=True):
@@ -177,11 +196,11 @@ class Comparison:
         return changes
 
     def findings(self, pair: Pair) -> FindingChanges:
-        """A finding has not gone, or come, if the other side lacks the counters to look for it."""
+        """A finding has not gone, or come, if the other side lacks the records to look for it."""
         if not (pair.base and pair.new):
             return FindingChanges([], [])
-        before, after = self.base.verdict(pair.base), self.new.verdict(pair.new)
-        return FindingChanges(_only_in(after, before), _only_in(before, after))
+        before, after = self.base.findings(pair.base), self.new.findings(pair.new)
+        return FindingChanges(self.base.lacks(pair.base, after), self.new.lacks(pair.new, before))
 
     def pair_record(self, pair: Pair) -> dict[str, Any]:
         came, went = self.findings(pair)
@@ -203,13 +222,6 @@ class Comparison:
             "findings_came": [finding.rule for finding in came],
             "findings_went": [finding.rule for finding in went],
         }
-
-
-def _only_in(one: Verdict, other: Verdict) -> list[Finding]:
-    there = {finding.rule for finding in other.findings}
-    return [
-        finding for finding in one.findings if finding.rule not in there and finding.rule in other.checked
-    ]
 
 
 def own_metric(profile: Profile, metric: Metric) -> Metric | None:

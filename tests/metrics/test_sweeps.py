@@ -59,10 +59,8 @@ def test_a_metric_that_one_run_lacks_is_an_unknown_cell(tmp_path):
 
 def test_each_error_is_said_with_its_runs(tiles):
     said = cli("sweep", tiles, "gone", "lost", "--format", "csv", columns=500).stderr.splitlines()
-    assert [("tile_256" in line, "captured no kernels" in line, "gone, lost" in line) for line in said] == [
-        (True, True, False),
-        (False, False, True),
-    ]
+    assert [line.split(": ")[3].rpartition("/")[2] for line in said] == ["tile_256", "gone", "lost"]
+    assert "captured no kernels" in said[0]
 
 
 def test_every_format_and_the_api_hold_the_same_rows(tiles):
@@ -71,7 +69,7 @@ def test_every_format_and_the_api_hold_the_same_rows(tiles):
     assert pl.read_parquet("t.parquet")["mean_ns"].to_list() == times
     assert wavescope.sweep(tiles, "l2.hit_rate", kernel="gemm", skip_first=1)["mean_ns"].to_list() == times
     assert len(list(csv.DictReader(io.StringIO(cli("sweep", tiles, "--format", "csv").stdout)))) == 5
-    assert "| 0.250 | mfma |" in cli("sweep", tiles, "--format", "markdown").stdout
+    assert "| 100 µs | 0.25× | mfma" in cli("sweep", tiles, "--format", "markdown").stdout
     assert max(map(len, cli("sweep", tiles, columns=60).stdout.splitlines())) <= 60
     assert cli("sweep", tiles, "-o", "tiles/tile_16/t.csv").status == 0
 

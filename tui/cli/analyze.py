@@ -68,7 +68,7 @@ def _differences(request: Request) -> Iterator[str]:
     if subset.gpu_id:
         yield "--gpu-id takes the ids in the file. rocprof-compute counts the GPUs from 0."
     if any(re.fullmatch(r"\d+\.\d+\.\d+", word) for word in subset.block):
-        yield "Metric ids are those of rocprof-compute 3.3, and some have moved since 3.10. Keys never move."
+        yield "Metric ids are those of rocprof-compute 3.3, and some moved in 3.7. Keys never move."
 
 
 def _per_path(uses: Sequence[Words], flag: str, given: AnalyzeRequest) -> tuple[Words, Words]:

@@ -9,8 +9,8 @@ from wavescope.arch.errors import InputError
 from wavescope.metrics.analysis.triage.what_if import Chip
 from wavescope.tui.cli.hardware import chosen_device, device_title
 from wavescope.tui.cli.records import OccupancyRequest
-from wavescope.tui.render.page import Page, Picture
-from wavescope.tui.views.occupancy import launch_lines, limiting_resource
+from wavescope.tui.render.page import Page
+from wavescope.tui.views.occupancy import launch_blocks, limiting_resource
 
 HEIGHT = 16
 _SIZE = re.compile(r"(?i)([0-9]{1,9})\s*(?:b|bytes)?|([0-9]{1,9}(?:\.[0-9]{1,9})?)\s*k(?:i?b)?")
@@ -56,10 +56,10 @@ def run(request: OccupancyRequest) -> int:
         else "",
     ]
     width, gauges = output.width(), [("theoretical", occupancy.pct)]
-    lines = launch_lines(
+    blocks = launch_blocks(
         chip, launch, occupancy, (width, HEIGHT), gauges, limiting_resource(chip, occupancy), notes
     )
-    output.write(Page(" · ".join(filter(None, device_title(request, device))), [Picture(lines)]))
+    output.write(Page(" · ".join(filter(None, device_title(request, device))), blocks))
     return 0
 
 

@@ -12,7 +12,6 @@ from wavescope.metrics.compare.factors import Why
 from wavescope.metrics.export.frames import CHANGE, typed
 from wavescope.tui.render import numbers, verdicts
 from wavescope.tui.render.hints import hint
-from wavescope.tui.render.kernels import KernelColumn
 from wavescope.tui.render.layout import BAD, FAINT, GOOD, STRONG, Cell, grid, wrap
 from wavescope.tui.render.page import Block, Prose
 from wavescope.tui.render.table import Col, Table
@@ -46,20 +45,8 @@ def spread_text(change: Change) -> str:
     return "" if not (pct and shown) else f"±{pct:.{1 if pct < 9.95 else 0}f}%"
 
 
-def change_sentence(change: Change, unit: str, width: int) -> list[Text]:
-    prose = change_prose(change, unit)
-    return wrap(prose.text, width, prose.style)
-
-
 def pair_cell(pair: Pair) -> Text:
     return change_cell(pair.time) if pair.base and pair.new else Text(f"{pair.status}  ")
-
-
-def change_column(comparison: Comparison) -> KernelColumn:
-    pairs = comparison.by_new_kernel
-    return KernelColumn(
-        "change", 8, lambda k: pair_cell(pairs[k.number]), lambda k: pairs[k.number].time.pct, keep=8
-    )
 
 
 def pair_label(pair: Pair) -> str:

@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 from msgspec.structs import replace
-from rich.text import Text
 
 from wavescope.arch.catalogue.instructions import instruction_spec
 from wavescope.tui.render import numbers
 from wavescope.tui.render.changes import ChangeRow, change_table
 from wavescope.tui.render.layout import FAINT
-from wavescope.tui.render.page import Block, Page, Prose, as_text
+from wavescope.tui.render.page import Block, Prose
 from wavescope.tui.render.table import Col
 
 if TYPE_CHECKING:
@@ -70,11 +69,3 @@ def compiled_change_blocks(changes: Sequence["CompiledChange"], profile: "Profil
         *([replace(table, frame=frame, columns=columns)] if rows else []),
         Prose(f"No resource changed in {numbers.counted(same, 'kernel')}." if same else ""),
     ]
-
-
-def trace_change_lines(change: "TraceChange", width: int) -> list[Text]:
-    return as_text(Page("", trace_change_blocks(change)), width)
-
-
-def compiled_change_lines(changes: Sequence["CompiledChange"], profile: "Profile", width: int) -> list[Text]:
-    return as_text(Page("", compiled_change_blocks(changes, profile)), width)

@@ -41,7 +41,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
         blocks += [] if _only_code(diff) else [Gap(), _moved(comparison, pair, BROWSED_METRICS)]
         blocks += [Gap(), *_code_blocks(diff)]
     if run := Diff(comparison, (), ()).run:
-        blocks += [Gap(), Heading("The whole run"), *_run_blocks(run)]
+        blocks += [Gap(), Heading("The whole run"), *run_blocks(run)]
     for status in ("added", "removed"):
         if pairs := [each for each in comparison.pairs if each.status == status]:
             table = replace(changes.pair_table(pairs), most=BROWSED_KERNELS, name=status)
@@ -68,7 +68,7 @@ def diff_page(diff: Diff, limit: int | None, named_metrics: bool, only_kernels: 
         blocks += [b for pair in leading[:1] if diff.code[0] for b in changes.why_blocks(comparison, pair)]
         blocks += [*_code_blocks(diff, most), *([_kernel_table(alone, most)] if alone else [])]
         return Page(_title(diff), [*blocks, *notice_blocks(diff.notices())])
-    blocks += [*_run_blocks(diff.run), Gap()] if diff.run and not only_kernels else []
+    blocks += [*run_blocks(diff.run), Gap()] if diff.run and not only_kernels else []
     for first in leading[:1]:
         blocks += [Heading(changes.pair_label(first))] if diff.pairs[1:] else []
         blocks += [*changes.why_blocks(comparison, first), Gap()]
@@ -146,7 +146,7 @@ def _kernel_table(pairs: Sequence[Pair], most: int | None) -> Table:
     return replace(changes.pair_table(pairs), most=most, rest=left_out)
 
 
-def _run_blocks(run: "RunChange") -> list[Block]:
+def run_blocks(run: "RunChange") -> list[Block]:
     from wavescope.tui.render.run import PARTS
 
     parts = {PARTS[part][2] if part in PARTS else part: each for part, each in run.breakdown.items()}

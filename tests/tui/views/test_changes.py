@@ -48,3 +48,8 @@ def test_a_sweep_names_its_runs_by_what_differs(shared, capsys, monkeypatch):
     run(["sweep", str(shared / "cases/kernel/sweep-names")])
     rows = capsys.readouterr().out.splitlines()[2:6]
     assert all(f"tile{size}" in row for size, row in zip((16, 32, 64, 96), rows, strict=True))
+
+
+def test_a_thread_traces_finding_can_go(shared, capsys):
+    run(["diff", *(str(shared / path) for path in THREAD_TRACES), "--format", "json"])
+    assert "spills" in json.loads(capsys.readouterr().out)["kernels"][0]["findings_went"]
