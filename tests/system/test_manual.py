@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import re
+import runpy
 import shlex
 
 import pytest
@@ -15,6 +16,7 @@ from wavescope.tui.cli.parser import parse
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 API = (ROOT / "docs/reference/api.md").read_text(encoding="utf-8")
+EXAMPLES = runpy.run_path(ROOT / "docs/make_examples.py")
 
 
 def anchors(page):
@@ -38,8 +40,8 @@ def test_the_readme_links_every_page():
 def shown_commands(page):
     """The words after `wavescope`, from lines of shell blocks and from code within sentences."""
     text = page.read_text(encoding="utf-8")
-    shell = "".join(re.findall(r"^ *```(?:sh|console)\n(.*?)```", text, re.MULTILINE | re.DOTALL))
-    lines = re.findall(r"^ *(?:\$ )?(?:uv run |srun )?wavescope (.*)", shell, re.MULTILINE)
+    shell = "".join(re.findall(r"^ *```sh\n(.*?)```", text, re.MULTILINE | re.DOTALL))
+    lines = re.findall(r"^ *(?:uv run |srun )?wavescope (.*)", shell, re.MULTILINE)
     for line in (*lines, *re.findall(r"`wavescope ([^`]*)`", text)):
         yield shlex.split(
             re.split(r" [>|] ", line)[0].replace("--view NAME", "--view roofline"), comments=True
@@ -65,6 +67,27 @@ def test_every_command_that_is_shown_on_the_demo_runs():
     shown = {tuple(words) for page in PAGES for words in shown_commands(page)}
     runnable = [words for words in shown if "--demo" in words and not any(map(str.isupper, words))]
     assert runnable and [words for words in runnable if cli(*words).status] == []
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if "```console" in page.read_text(encoding="utf-8")],
+    ids=lambda page: page.name,
+)
+def test_the_output_that_is_shown_is_what_is_printed(page):
+    shown = page.read_text(encoding="utf-8")
+    assert shown == EXAMPLES["refreshed"](page), "Run `uv run python docs/make_examples.py`."
+
+
+def test_stale_output_is_replaced_and_the_prose_is_kept(tmp_path):
+    page = tmp_path / "page.md"
+    block = "```console\n$ wavescope metrics l2.hit_rate\n{}\n```"
+    text = f'Before\n\n<!-- excerpt: "counters:" -->\n{block}\n\nAfter\n'
+    page.write_text(text.format("stale"))
+    assert EXAMPLES["refreshed"](page) == text.format("...\ncounters: TCC_HIT_sum, TCC_MISS_sum")
+    page.write_text(text.replace("counters:", "no such line"))
+    with pytest.raises(ValueError, match=r"page\.md.*no such line"):
+        EXAMPLES["refreshed"](page)
 
 
 def api_rows(heading):

@@ -118,4 +118,4 @@ def test_openmp_regions_pair_by_their_order_in_a_function(tmp_path):
 
 def test_analyze_says_where_rocprof_compute_counts_differently():
     notes = cli("analyze", "--demo", "-d", "1", "-b", "2.1.0").stderr
-    assert "-d takes the ids in the file" in notes and "moved since 3.10" in notes
+    assert "-d takes the ids in the file" in notes and "moved in 3.7" in notes

@@ -1,4 +1,4 @@
-# One cause for each Instinct kernel, and the factors of a change. docs/use/causes.md explains the fields.
+# One cause for each Instinct kernel, and the factors of a change. docs/reference/findings.md explains the fields.
 
 causes:
   launch:

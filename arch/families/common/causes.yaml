@@ -1,4 +1,4 @@
-# One cause for each kernel. docs/use/causes.md explains the fields.
+# One cause for each kernel. docs/reference/findings.md explains the fields.
 
 causes:
   outlier:

@@ -1,4 +1,4 @@
-# How instructions are told apart and judged. docs/use/code.md has the definitions.
+# How instructions are told apart and judged. docs/reference/code.md has the definitions.
 
 # By mnemonic. The first pattern that fits counts.
 classes:

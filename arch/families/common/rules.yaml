@@ -1,4 +1,4 @@
-# The verdicts. docs/use/verdicts.md explains the fields, and says which thresholds have not been tried on hardware.
+# The verdicts. docs/reference/findings.md explains the fields, and says which thresholds have not been tried on hardware.
 
 thresholds:
   bound_pct: 60       # from here the busiest unit names the bound

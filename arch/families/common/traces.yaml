@@ -1,4 +1,4 @@
-# How a trace is judged. docs/use/traces.md has the definitions.
+# How a trace is judged. docs/reference/run.md has the definitions.
 
 # Regular expressions over the names of kernels, calls and ranges.
 names:

@@ -1,4 +1,4 @@
-# The cause follows the bound, since these counters say no more. docs/use/causes.md explains the fields.
+# The cause follows the bound, since these counters say no more. docs/reference/findings.md explains the fields.
 
 no_account: This chip's counters cannot divide a kernel's time into an account.
 

@@ -1,4 +1,4 @@
-# Where a kernel's time went. docs/use/causes.md explains the model, and what it rests on.
+# Where a kernel's time went. docs/reference/findings.md explains the model, and what it rests on.
 # Wave counters tick once per visit to a SIMD. A CU visits one SIMD a cycle, so they compare with CU cycles.
 
 block: {id: 90}
