@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from wavescope.arch.catalogue.causes import CAUSE_SET
 from wavescope.arch.catalogue.traces import trace_spec
 from wavescope.metrics.analysis.findings import Finding
-from wavescope.metrics.analysis.ranking import findings
+from wavescope.metrics.analysis.ranking import findings, once_per_rule
 from wavescope.metrics.analysis.run.groups import group_table
 from wavescope.metrics.analysis.run.operations import kernel_roles
 from wavescope.metrics.analysis.run.summary import GpuRun, run_summary
@@ -41,9 +41,8 @@ def page(subject: Subject, width: int, height: int) -> Page:
         Gap(),
         *_changes(subject),
     ]
-    for finding in findings(subject.evaluator, scope):
-        if finding.level == "run":
-            blocks += [Gap(), *verdicts.finding_blocks(placed(finding, runs))]
+    for finding in once_per_rule(findings(subject.evaluator, scope, kernels=())):
+        blocks += [Gap(), *verdicts.finding_blocks(placed(finding, runs))]
     blocks += [Gap(), *([_gpus(subject, runs)] if runs[1:] else []), Gap(), *_gaps(subject, runs, most)]
     share = 100 * pl.col("gpu_ns") / (sum(run.work_ns for run in runs) or 1)
     for grouping in ("operators", "ranges"):

@@ -4,7 +4,8 @@ import msgspec
 import polars as pl
 from rich.text import Text
 
-from wavescope.metrics.analysis.spread import STRAGGLER_RATIO, has_spread, spread
+from wavescope.metrics.analysis.spread import STRAGGLER_RATIO, has_spread
+from wavescope.metrics.export import tables
 from wavescope.metrics.model.profile import Profile, finite
 from wavescope.metrics.model.selection import Selection
 from wavescope.tui.render import numbers
@@ -31,11 +32,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
         return Page(TITLE, [Prose("This profile has one rank and one GPU, so nothing is spread.")])
     # A scope of one place would leave nothing to compare with.
     selection = msgspec.structs.replace(subject.selection, gpus=(), ranks=())
-    places = spread(profile, selection)
-    if metric:
-        values = subject.evaluator.by_group([metric], selection, ["rank", "gpu"])
-        places = places.join(values, on=["rank", "gpu"], how="left", nulls_equal=True, maintain_order="left")
-    places = places.sort("total_ns", descending=True, nulls_last=True, maintain_order=True)
+    places = tables.frame("spread", subject.evaluator, selection, [metric] if metric else [])
     names = [place_name(profile, rank, gpu) for rank, gpu in places.select("rank", "gpu").rows()]
     columns = [
         Col("_where", "where", kind="text"),
