@@ -22,6 +22,8 @@ class Signature(NamedTuple):
     reader: str = ""
 
 
+# A table may have a few from a padded cell. More mean binary data, or a hole in the file.
+_STRAY_NULS = 8
 _JSON = rb"(?s)\A[^\w\[{]*\{.*?"
 _TRACE_KEY = rb'"(traceEvents|deviceProperties|distributedInfo|baseTimeNanoseconds)"\s*:'
 _SDK_KEY = rb'"rocprofiler-sdk-tool"\s*:'
@@ -34,6 +36,8 @@ SIGNATURES = (
     Signature("compiled", rb"\A(\x7fELF|__CLANG_OFFLOAD_BUNDLE__|CCOB)"),
     Signature("tar", rb"(?s)\A.{257}ustar"),
     Signature("zip", rb"\APK\x03\x04"),
+    Signature("lfs", rb"\Aversion https://git-lfs"),
+    Signature("bzip2", rb"\ABZh[1-9]1AY"),
     Signature("kpack", rb"\AKPAK"),
     Signature("utf-16", rb"\A(\xff\xfe|\xfe\xff|([\t-~]\0){8}|(\0[\t-~]){8})"),
     Signature("xplane", _PROTOBUF + rb".*?/(host|device):"),
@@ -132,7 +136,7 @@ def _by_content(path: Path) -> str | None:
     lines = [line for line in lines if re.search(rb"[,;\t]", line)]
     for kind, pattern, words, *_ in SIGNATURES:
         if words and any(all(word in line for word in words.encode().split()) for line in lines):
-            return "damaged" if b"\0" in start[: 2**14] else kind
+            return "damaged" if start.count(0, 0, 2**14) > _STRAY_NULS else kind
         if pattern and re.search(pattern, start):
             return kind
     return _by_later_key(path) if is_json and is_cut else None

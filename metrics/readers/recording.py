@@ -7,6 +7,12 @@ from pathlib import Path
 from wavescope.metrics.readers import names
 
 
+class Unshared(tuple[Path, ...]):
+    """Files of which each rank reads its own process. Ranks that name equal files would share one table."""
+
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
+
 @dataclass(eq=False)
 class Recording:
     folder: Path

@@ -16,6 +16,8 @@ _RECORD = "Record with `rocprofv3 --kernel-trace --output-format csv`"
 NOT_READ = {
     "tar": "a tar archive. Unpack it with `tar xf`, and give the folder",
     "zip": "a zip archive. Unpack it with `unzip`, and give the folder",
+    "lfs": "a Git LFS pointer. Fetch the file itself with `git lfs pull`",
+    "bzip2": "compressed with bzip2. Unpack it with `bunzip2`",
     "kpack": "a .kpack archive. Give a code object (.hsaco), or a listing from `hipcc --save-temps`",
     "utf-16": "UTF-16 text. Convert it with `iconv -f UTF-16 -t UTF-8`",
     "xplane": f"an XPlane profile of JAX or TensorFlow. {_RECORD}",
@@ -28,6 +30,9 @@ def of_folder(root: Path, tree: Tree, caveat: str) -> InputError:
     files = [file for folder in tree.values() for file in folder.files]
     if foreign := next(filter(_foreign, files), None):
         return InputError(f"{root} holds no profile that can be read. {_foreign(foreign)} {caveat}".rstrip())
+    for file in files:
+        if file.kind == "damaged" and heads.head(file.path).startswith(b"SQLite"):
+            return of_file(file)
     # In a folder of a few tables, one that is empty or not text is the likely reason.
     tables = [file.path for file in tree[root].files if names.TABLE.fullmatch(file.name)]
     for table in tables if len(tables) <= _FEW_TABLES else ():

@@ -18,28 +18,25 @@ _QUANTITY = re.compile(r"(?i)\w+(bw|ops)")
 
 
 def read_table(files: Sequence[Path]) -> TableData:
-    """The median over the GPUs of each quantity that was measured. Messages omit the file's folder."""
+    """The median over the GPUs of each quantity that was measured."""
     path = files[0]
-    try:
-        frame, remarks = _read(path)
-    except InputError as error:
-        raise InputError(str(error).replace(str(path), path.name)) from None
+    frame, remarks = _read(path)
     # The rows' `device` is a HIP ordinal, which cannot be matched to a dispatch's GPU id.
     measured = frame.unpivot(variable_name="quantity").filter(pl.col("value") > 0)
     quantities = measured.group_by("quantity", maintain_order=True)
     if quantities.agg(differs=pl.max("value") > SAME_MODEL * pl.min("value"))["differs"].any():
-        remarks.append(f"The {frame.height} GPUs in {path} differ widely; the roofs are their medians.")
+        remarks.append(f"The {frame.height} GPUs in {path.name} differ widely; the roofs are their medians.")
     medians = quantities.median().cast(OTHER_TABLES["ceilings"])
-    return TableData(medians, [remark.replace(str(path), path.name) for remark in remarks])
+    return TableData(medians, remarks)
 
 
 def _read(path: Path) -> tuple[pl.DataFrame, list[str]]:
     table = delimited.sniff(path, lambda names: any(map(_QUANTITY.fullmatch, names)))
     if table is None or not table.first_row:
-        raise InputError(f"{path} has no row of ceilings under names such as HBMBw.")
+        raise InputError(f"{path.name} has no row of ceilings under names such as HBMBw.")
     found = [(name.lower(), at) for at, name in enumerate(table.names) if _QUANTITY.fullmatch(name)]
     columns = {name: Column(position, "float") for name, position in found}
     if len(columns) < len(found):
-        raise InputError(f"{path} has two columns for one ceiling.")
+        raise InputError(f"{path.name} has two columns for one ceiling.")
     frame, damage = delimited.read(table, columns)
     return frame, [notice.message for notice in damage]

@@ -1,11 +1,10 @@
 """The statistics that rocprof and rocprofv3 write, for a run of which nothing else was kept."""
 
-import csv
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import dropwhile
+from itertools import islice
 from pathlib import Path
 
 import polars as pl
@@ -47,15 +46,16 @@ def source(path: Path, beside: Folder) -> RankSource | None:
 
 def _kernels(path: Path) -> tuple[pl.DataFrame, list[Notice]]:
     table = delimited.sniff(path, lambda names: "calls" in map(bare_name, names) and len(names) > 2)
-    if table is None or bare_name(table.names[0]) not in ("name", "kernelname"):
-        raise InputError(f"{path} has no header that starts with Name and has Calls. Copy it again.")
-    figures = len(table.names) - 1
+    bare = list(map(bare_name, table.names if table else ()))
+    at = next((at for at, name in enumerate(bare) if name in ("name", "kernelname")), None)
+    if table is None or at is None:
+        raise InputError(f"{path} has no header with Name and Calls. Copy it again.")
     with streams.open_bytes(path) as stream:
-        cells = csv.reader(list(streams.lines(path, stream))[table.header_line :], delimiter=table.separator)
-        rows = [list(dropwhile(lambda cell: not cell.strip(), row[::-1]))[::-1] for row in cells]
-    # Old rocprof leaves a name's commas unquoted, so the figures are counted from the right.
-    split = [(table.separator.join(row[:-figures]).strip(), *row[-figures:]) for row in rows if row[figures:]]
-    names = ["name", *(_COLUMNS.get(bare_name(name), name) for name in table.names[1:])]
+        lines = islice(streams.lines(path, stream), table.header_line, None)
+        rows = list(delimited.split_rows(lines, table.separator, table.numbered, len(bare), trim=False))
+    rows = [row for row in rows if "".join(row).strip() and table.separator in table.separator.join(row)]
+    split = [cells for row in rows if (cells := _name_first(row, at, len(bare), table.separator))]
+    names = ["name", *(_COLUMNS.get(name, str(place)) for place, name in enumerate(bare) if place != at)]
     frame = pl.DataFrame(split, dict.fromkeys(names, pl.String), orient="row")
     mark = "," if "," in numbers.decimal_marks([cell for row in split for cell in row[1:]]) else "."
     values = {
@@ -63,11 +63,23 @@ def _kernels(path: Path) -> tuple[pl.DataFrame, list[Notice]]:
         for name in _COLUMNS.values()
     }
     frame = frame.select("name", *(value.cast(pl.Float64).alias(name) for name, value in values.items()))
-    kept = frame.filter(pl.col("dispatches") >= 1, pl.col("total_ns") >= 0)
+    kept = frame.filter(pl.col("dispatches").is_between(1, 2**32 - 1), pl.col("total_ns") >= 0)
     why = "have no number of calls or no total time"
-    if (lost := max(len(split), sum(len(row) > 1 for row in rows)) - kept.height) > kept.height:
+    if (lost := len(rows) - kept.height) > kept.height:
         raise InputError(f"{path}: most rows {why}. Copy it again.")
-    return kept.filter(~pl.col("name").str.contains(_OTHER_ROWS)), lost_records(path, lost, why)
+    name, calls = pl.col("name"), pl.col("dispatches")
+    is_total = name.str.contains(r"(?i)^(grand )?(totals?|sum):?$") & (2 * calls == calls.sum())
+    return kept.filter(~name.str.contains(_OTHER_ROWS), ~is_total), lost_records(path, lost, why)
+
+
+def _name_first(row: list[str], at: int, width: int, separator: str) -> list[str]:
+    """Old rocprof leaves a name's commas unquoted, so surplus cells are the name's. Empty for an odd row."""
+    while len(row) > width and not row[-1].strip():
+        row = row[:-1]
+    end = at + 1 + len(row) - width
+    if end <= at or re.match(numbers.PLAIN, row[end - 1].strip()):
+        return []
+    return [separator.join(row[at:end]).strip(), *row[:at], *row[end:]]
 
 
 def _read(path: Path, records: Sequence[Path], wanted: Wanted) -> RankData:

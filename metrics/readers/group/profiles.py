@@ -179,6 +179,7 @@ def _left_out(candidate: Candidate, tree: Tree) -> list[Notice]:
         why = "it holds NUL bytes, so it is damaged or UTF-16. Use the profiler's own file"
         notices.append(Notice("damaged-file", f"Left out {first_few(damaged)}: {why}."))
     unread = [f for f in left if f.kind in DISPATCH_KINDS and not names.USUAL.fullmatch(f.name)]
+    unread = [f for f in unread if not any(f.name in notice.message for notice in candidate.notices)]
     # rocprof makes its CSV from its listings.
     if spare := [
         f.name for f in unread if f.kind != "listing" or candidate.sources[0].format != "rocprof-v1"

@@ -27,7 +27,8 @@ def thread_traces(root: Path, tree: Tree) -> list[Candidate]:
 
     def home(path: Path) -> Path:
         folder = path.parent
-        if path.name == names.CODE_TABLE and folder != root and not tree[folder].of_kind(*DISPATCH_KINDS):
+        is_decoded = any(file.path == path for file in tree[folder].of_kind("code"))
+        if is_decoded and folder != root and not tree[folder].of_kind(*DISPATCH_KINDS):
             folder = folder.parent
         # Each rank's folder is named %hostname%_%pid%, and may hold one that is named after the host.
         named = re.fullmatch(r"(.+)_\d+", folder.name)

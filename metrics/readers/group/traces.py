@@ -1,6 +1,5 @@
 """torch.profiler, rocprof and rpd write a file for each process. The ranks that they state make captures."""
 
-import re
 from pathlib import Path
 
 from wavescope.arch.errors import Notice, first_few
@@ -10,12 +9,10 @@ from wavescope.metrics.readers.formats.traces import torch
 from wavescope.metrics.readers.formats.traces.reader import source
 from wavescope.metrics.readers.group.ranks import missing_ranks
 from wavescope.metrics.readers.identify import DISPATCH_KINDS, TRACE_KINDS, File, Folder, Tree
-from wavescope.metrics.readers.parsing import columns, heads
+from wavescope.metrics.readers.parsing import columns
 
 # The ranks of one capture start within this of the others' end.
 _TOGETHER_NS = 60 * 10**9
-# Decoding a file of this size on disk takes no time that a user would notice.
-_SMALL_BYTES = 2**18
 
 
 def in_tree(root: Path, tree: Tree) -> list[Candidate]:
@@ -103,19 +100,12 @@ def _sources(file: File, folder: Folder) -> tuple[RankSource, ...]:
     files = (file.path, *_table_beside(file, folder))
     if file.kind != "torch":
         return (source(file.kind or "", files, None),)
-    ranks = torch.survey(file.path).ranks if _may_be_merged(file) else ()
+    ranks = torch.survey(file.path).ranks if torch.may_be_merged(file.path) else ()
     if len(ranks) < 2:
         return (source("torch", files, torch.stated(file.path, False).rank),)
     is_labelled = None not in ranks and len(set(ranks)) == len(ranks)
     parts = [source("torch", files, rank if is_labelled else at, at) for at, rank in enumerate(ranks)]
     return tuple(sorted(parts, key=lambda part: part.rank or 0))
-
-
-def _may_be_merged(file: File) -> bool:
-    """Finding out takes a whole reading, which a large file straight from the profiler is spared."""
-    head = heads.head(file.path)
-    is_labelled = re.search(rb'"pid"\s*:\s*"[^"]*\d', head) or "merge" in file.stem
-    return bool(is_labelled) or b'"deviceProperties"' not in head or file.path.stat().st_size < _SMALL_BYTES
 
 
 def _table_beside(file: File, folder: Folder) -> list[Path]:

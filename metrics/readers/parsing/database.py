@@ -11,6 +11,7 @@ from pathlib import Path
 import polars as pl
 
 from wavescope.arch.errors import InputError
+from wavescope.metrics.readers.parsing import streams
 from wavescope.metrics.support import watch
 
 
@@ -56,6 +57,9 @@ def connect(path: Path) -> Iterator[Database]:
             yield stack.enter_context(closing(Database(address)))
     except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
         fault = InputError(f"{path} is not a readable database ({error}). Copy it again, or record it again.")
+        with suppress(InputError), streams.open_bytes(path) as stream:
+            if streams.is_packed(stream):
+                fault = InputError(f"{path} is a compressed database. Unpack it with gunzip, unzstd or unxz.")
         # SQLite reports some failed reads as a damaged database, so none of these is taken to last.
         watch.note_fault(fault)
         raise fault from None

@@ -64,7 +64,9 @@ def _find_header(path: Path, stream: BinaryIO, is_header: Callable[[list[str]], 
             )
         while not names[-1]:
             names.pop()
-        rows = (row for row in _rows(lines, separator, numbered, len(names)) if not _is_filler(row, names))
+        rows = (
+            row for row in split_rows(lines, separator, numbered, len(names)) if not _is_filler(row, names)
+        )
         regular = separator == "," and not numbered and line.endswith("\n")
         first_row = tuple(next(rows, ()))
         if len(first_row) != len(names) and not _fits(first_row, len(names)):
@@ -131,21 +133,25 @@ def is_cut(damage: Iterable[Notice]) -> bool:
     return any(notice.code == "damaged-file" for notice in damage)
 
 
-def _split(lines: Iterable[str], separator: str, numbered: bool, strict: bool = False) -> Iterator[list[str]]:
+def _split(
+    lines: Iterable[str], separator: str, numbered: bool, strict: bool = False, trim: bool = True
+) -> Iterator[list[str]]:
     if numbered:
         lines = (_LINE_NUMBER.sub("", line) for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=trim, strict=strict)
 
 
 def _fits(row: Sequence[str], width: int) -> bool:
     return len(row) >= width and not "".join(row[width:]).strip()
 
 
-def _rows(lines: Iterator[str], separator: str, numbered: bool, width: int) -> Iterator[list[str]]:
+def split_rows(
+    lines: Iterator[str], separator: str, numbered: bool, width: int, trim: bool = True
+) -> Iterator[list[str]]:
     """A quote reaches into the next lines only if that gives a whole row, so a stray one costs one line."""
     ahead: deque[str] = deque()
     while line := ahead.popleft() if ahead else next(lines, ""):
-        row = next(_split([line], separator, numbered), [])
+        row = next(_split([line], separator, numbered, trim=trim), [])
         if row and row[-1].endswith(("\n", "\r")):
             ahead.extend(islice(lines, _LINES_IN_A_ROW - len(ahead)))
             rest = iter(ahead)
@@ -196,7 +202,7 @@ class Records:
         with heads.open_kept(table.path) as stream:
             if self._offset:
                 self._line = streams.skip(stream, self._offset)
-            rows = _rows(map(noted, self._lines(stream)), table.separator, table.numbered, width)
+            rows = split_rows(map(noted, self._lines(stream)), table.separator, table.numbered, width)
             for row, below in pairwise(chain(rows, [None])):
                 assert row is not None
                 self._line += 1

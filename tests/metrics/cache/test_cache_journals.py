@@ -10,11 +10,10 @@ from support.cli import cli
 from support.runs import make_run
 
 RPD = """
-CREATE TABLE rocpd_op (id, gpuId, queueId, start, `end`, description, opType);
-CREATE VIEW op AS SELECT * FROM rocpd_op;
-CREATE TABLE rocpd_api_ops (op_id, api_id);
-CREATE TABLE api (id, tid, start, `end`, apiName, args);
-INSERT INTO rocpd_op VALUES (1, 0, 0, 1000, 6000, 'scale', 'KernelExecution');
+CREATE TABLE rocpd_string (id, string);
+INSERT INTO rocpd_string VALUES (1, 'scale'), (2, 'KernelExecution');
+CREATE TABLE rocpd_op (id, gpuId, queueId, start, `end`, description_id, opType_id);
+INSERT INTO rocpd_op VALUES (1, 0, 0, 1000, 6000, 1, 2);
 """
 
 

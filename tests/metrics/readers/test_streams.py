@@ -44,7 +44,8 @@ def test_utf16_is_named(tmp_path):
         columns.sniff(path)
 
 
-@pytest.mark.parametrize("size", [0, 10, 19, 100])
-def test_a_head_of_any_size_gives_the_same_table(tmp_path, size):
-    (path := tmp_path / "a.csv").write_bytes(TEXT)
-    assert columns.sniff(path, TEXT[:size]) == columns.sniff(path)
+@pytest.mark.parametrize("rows", [0, 1, 50_000])
+def test_a_table_is_found_whether_or_not_it_fits_in_the_kept_head(tmp_path, rows):
+    (path := tmp_path / "a.csv").write_bytes(b"Index,KernelName\n" + b"0,k\n" * rows)
+    table = columns.sniff(path)
+    assert (table.names, table.first_row) == (("Index", "KernelName"), ("0", "k") if rows else ())

@@ -14,8 +14,9 @@ import polars as pl
 from wavescope.arch.errors import InputError
 from wavescope.metrics.model.table import INSTRUCTION_COUNTS, TableData, as_table
 from wavescope.metrics.readers.names import CODE_TABLE, RAW_CODE
-from wavescope.metrics.readers.parsing import delimited, limits, streams
+from wavescope.metrics.readers.parsing import delimited, heads, limits, streams
 from wavescope.metrics.readers.parsing.header import Kind, known_columns
+from wavescope.metrics.readers.parsing.losses import lost_records
 from wavescope.metrics.readers.parsing.tolerant import Int, Reading, salvaged
 
 _COLUMNS: dict[str, tuple[str, Kind]] = {
@@ -61,6 +62,10 @@ def decode(reading: Reading, shape: Any, most: int) -> Any:
     return found
 
 
+def _is_json(path: Path) -> bool:
+    return path.suffix == ".json" or bool(re.match(rb"\W*\{", heads.head(path)))
+
+
 def fullest(path: Path) -> Path:
     """Statistics give way to the folder beside them, which has the same numbers and more."""
     table = path.with_name(streams.stem(path).removeprefix("stats_")) / CODE_TABLE
@@ -75,7 +80,7 @@ def _statistics_beside(path: Path) -> list[Path]:
 def read_instructions(files: Sequence[Path]) -> TableData:
     frames: dict[object, pl.DataFrame] = {}
     errors, remarks = [], []
-    paths = sorted(dict.fromkeys(map(fullest, files)), key=lambda path: path.suffix != ".json")
+    paths = sorted(dict.fromkeys(map(fullest, files)), key=lambda path: not _is_json(path))
     for path in paths:
         try:
             rows, damage = _read_one(path)
@@ -91,7 +96,7 @@ def read_instructions(files: Sequence[Path]) -> TableData:
         remarks += damage
         # After a renaming, only their numbers tell that a folder and statistics are one trace.
         first = frames.setdefault(key := (rows.height, *rows.select(INSTRUCTION_COUNTS).sum().row(0)), rows)
-        if first is not rows and path.suffix != ".json" and first["origin"][0].endswith(".json"):
+        if first is not rows and not _is_json(path) and _is_json(Path(first["origin"][0])):
             frames[key] = first.with_columns(pl.col("dispatch").fill_null(rows["dispatch"]))
         elif first is not rows:
             frames[path] = rows
@@ -107,15 +112,13 @@ def _read_one(path: Path) -> tuple[pl.DataFrame, list[str]]:
             "ROCm from 7.13), name its folder with --att-library-path, and run rocprofv3 --att again. "
             "Then open the ui_output folder or the stats file that it writes."
         )
-    rows, damage = numbered_rows(path) if path.suffix == ".json" else _statistics(path)
+    rows, damage = numbered_rows(path) if _is_json(path) else _statistics(path)
     rows = as_table("instructions", rows).with_columns(pl.col("object", *INSTRUCTION_COUNTS).fill_null(0))
     text, is_name = pl.col("text").str.strip_chars(), pl.col("text").str.starts_with(";")
     symbol = pl.when(is_name).then(text.str.strip_prefix(";").str.strip_chars()).forward_fill()
     rows = rows.with_columns(text, name=symbol).filter(~is_name, text != "", pl.col("address").is_not_null())
     if not rows["hits"].sum():
         raise InputError(f"{path} is an empty thread trace: {_WIDER}.")
-    if rows.select(pl.any_horizontal(~pl.col(INSTRUCTION_COUNTS).is_between(0, 2**48)).any()).item():
-        raise InputError(f"{path} is damaged: it has counts that no trace could reach.")
     if not rows["text"].str.starts_with("s_endpgm").any():
         damage.append(f"{path} has no s_endpgm, so it may be cut short. Its shares are of what is there.")
     if (rows["name"].str.len_chars() > limits.NAME_CHARACTERS).any():
@@ -126,7 +129,7 @@ def _read_one(path: Path) -> tuple[pl.DataFrame, list[str]]:
 
 def _by_kernel(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
     """A kernel is a function in which waves end. The other functions are those that it calls."""
-    place = path.parent.name if path.name == CODE_TABLE else streams.stem(path)
+    place = path.parent.name if streams.stem(path) == "code" else streams.stem(path)
     dispatch = int(found[1]) if (found := re.search(r"dispatch_(\d{1,15})", place)) else None
     unnamed = f"unnamed kernel of {f'dispatch {dispatch}' if found else place}"
     rows = rows.with_columns(pl.col("name").replace("", None).fill_null(unnamed))
@@ -167,8 +170,13 @@ def _statistics(path: Path) -> tuple[pl.DataFrame, list[str]]:
     address = pl.col("address").str.to_lowercase().str.strip_suffix(".0")
     in_hex = address.str.extract("^0x(.+)").str.to_integer(base=16, strict=False)
     rows = rows.with_columns(address=pl.coalesce(in_hex, address.str.to_integer(strict=False)))
-    if rows.filter(pl.col("address").is_null(), pl.col("hits") > 0).height:
-        raise InputError(f"{path} has addresses that are not whole numbers. Save them without separators.")
+    counts = pl.col(name for name in INSTRUCTION_COUNTS if name in rows.columns)
+    unplaced = pl.col("address").is_null() & (pl.col("hits") > 0)
+    odd = rows.select(pl.any_horizontal(unplaced, ~counts.is_between(0, 2**48)).fill_null(False)).to_series()
+    why = "have an address that is no whole number, or a count that no trace could reach"
+    if odd.sum() > rows.height / 2:
+        raise InputError(f"{path}: most rows {why}. Save the numbers without separators.")
+    rows, damage = rows.filter(~odd), damage + lost_records(path, int(odd.sum()), why)
     return rows, [notice.message for notice in damage]
 
 

@@ -12,8 +12,9 @@ from wavescope.metrics.model.table import RankData, RankSource, Wanted
 from wavescope.metrics.readers.counters import passes, pivot
 from wavescope.metrics.readers.identify import Folder
 from wavescope.metrics.readers.parsing import columns, streams
+from wavescope.metrics.readers.parsing.losses import lost_records
 
-_DISPATCH = r"dispatch\[(\d+)\], "
+_DISPATCH = r"dispatch\[(\d{1,18})\], "
 _NAME = r'kernel-name\("(.*)"\)'
 _COUNTER = r"^\s+(?<counter>[A-Za-z]\w*(?:\[\d+\])?) \((?<value>[-+\d.eE]+|-?nan|-?inf)\)\s*$"
 _TIMES = r", time\((?<dispatched>\d+),\s*(?<start>\d+),\s*(?<end>\d+),\s*(?<completed>\d+)\)"
@@ -26,16 +27,23 @@ def source(path: Path, beside: Folder) -> RankSource:
 def _read(path: Path, wanted: Wanted) -> RankData:
     with streams.open_bytes(path) as stream:
         lines = pl.DataFrame({"line": list(streams.lines(path, stream))})
-    line = pl.col("line")
+    line, last = pl.col("line"), "".join(lines["line"].tail(1))
     starts = line.str.contains(_DISPATCH) & line.str.contains(_NAME)
-    lines = lines.with_columns(starts=starts, row=starts.cum_sum().cast(pl.Int64) - 1)
+    # The counters below a damaged dispatch line must not count for the dispatch above it.
+    damaged = ~starts & line.str.contains(r"dispatch\[|kernel-name\(")
+    is_owned = pl.when(starts | damaged).then(starts).forward_fill()
+    odd = lines.filter(
+        damaged | (is_owned & line.str.contains(r"^\s+\w\S* \(.*\n") & ~line.str.contains(_COUNTER))
+    )
+    lines = lines.filter(is_owned).with_columns(starts=starts, row=starts.cum_sum().cast(pl.Int64) - 1)
     heads = lines.filter("starts")
     if heads.is_empty():
         raise InputError(f"{path} lists no whole dispatch. Copy it again, or record it again.")
     fields = _fields(heads)
     dispatches, notices = columns.dispatches(fields, path)
-    cells = _cells(lines.filter(pl.col("row") >= 0))
-    if not lines["line"][-1].rstrip(" ").endswith(("\n", ")")):
+    notices += lost_records(path, odd.height, "are damaged", what="lines")
+    cells = _cells(lines)
+    if not last.rstrip(" ").endswith(("\n", ")")):
         notices.append(Notice("damaged-file", f"{path} stops within its last line, which is left out."))
     counters = Loaded(pl.DataFrame(pivot.spread(cells, heads.height)))
     whole = Pass(path.name, dispatches, counters, evidence=columns.evidence(fields))

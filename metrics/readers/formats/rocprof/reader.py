@@ -16,7 +16,6 @@ from wavescope.metrics.model.table import RankData, RankSource, Wanted
 from wavescope.metrics.readers.counters import passes, wide
 from wavescope.metrics.readers.formats.rocprof import rocminfo
 from wavescope.metrics.readers.parsing import columns, delimited, streams, sysinfo
-from wavescope.metrics.readers.parsing.beginning import first_dispatches
 from wavescope.metrics.readers.parsing.header import TableFile
 
 _Item = TypeVar("_Item")
@@ -54,7 +53,7 @@ def source(parts: list[Part], records: list[Path]) -> RankSource:
     is_trace = layout != "wide" and len(paths) == 1 and not parts[0].counters
     files = (*paths, *([record] if record else []))
     read = partial(_read, parts, record, bool(own), is_trace)
-    beginning = partial(first_dispatches, paths[0]) if is_trace else None
+    beginning = partial(columns.first_dispatches, paths[0]) if is_trace else None
     return RankSource(
         layout, files, read, early_timings=layout == "wide", may_be_trace=is_trace, beginning=beginning
     )

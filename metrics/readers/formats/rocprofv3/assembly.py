@@ -16,9 +16,9 @@ from wavescope.metrics.readers.formats.samples import reader as samples
 from wavescope.metrics.readers.formats.samples.files import sampled_by
 from wavescope.metrics.readers.formats.sdk import agents
 from wavescope.metrics.readers.names import group_by
-from wavescope.metrics.readers.parsing.beginning import first_dispatches
+from wavescope.metrics.readers.parsing.columns import first_dispatches
 from wavescope.metrics.readers.parsing.database import journals
-from wavescope.metrics.readers.recording import Recording
+from wavescope.metrics.readers.recording import Recording, Unshared
 
 _FORMATS = {"counters": "rocprofv3-csv", "trace": "rocprofv3-csv", "json": "rocprofv3-json", "rocpd": "rocpd"}
 
@@ -63,7 +63,7 @@ def source(outputs: Sequence[Recording], rank: int | None, notices: Sequence[Not
     files = [file for output in outputs for file in output.files.values()]
     databases = [output.files["rocpd"] for output in outputs if "rocpd" in output.files]
     files += [journal for path in databases for journal in journals(path)]
-    manner = ascii(([(output.label, output.process) for output in outputs], list(notices)))
+    cache_key_parts = ascii(([(output.label, output.process) for output in outputs], list(notices)))
     read = partial(read_run, outputs, known=notices)
     lead, alone = outputs[0], not outputs[1:] and outputs[0].kinds[0] != "counters"
     tables = (
@@ -76,7 +76,7 @@ def source(outputs: Sequence[Recording], rank: int | None, notices: Sequence[Not
         tuple(files),
         read,
         rank,
-        manner,
+        cache_key_parts,
         tables,
         early_timings=layout == "rocpd",
         may_be_trace=alone,
@@ -85,10 +85,12 @@ def source(outputs: Sequence[Recording], rank: int | None, notices: Sequence[Not
 
 
 def _event_files(output: Recording) -> tuple[Path, ...] | None:
-    if output.kinds[0] != "trace":
-        return (output.lead, *journals(output.lead))
-    tables = [path for path, kind in output.others.items() if kind != "samples"]
-    return (*tables, *filter(None, [output.files.get("agents")])) if tables else None
+    files = [output.lead, *journals(output.lead)]
+    if output.kinds[0] == "trace":
+        if not (files := [path for path, kind in output.others.items() if kind != "samples"]):
+            return None
+        files += filter(None, [output.files.get("agents")])
+    return Unshared(files) if output.process else tuple(files)
 
 
 def _read_events(output: Recording, files: tuple[Path, ...]) -> TableData:

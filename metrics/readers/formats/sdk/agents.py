@@ -10,7 +10,7 @@ from wavescope.arch.devices.sysinfo import canonical_record
 from wavescope.arch.errors import InputError, Notice
 from wavescope.arch.families.family import family_of
 from wavescope.metrics.readers.parsing import delimited
-from wavescope.metrics.readers.parsing.header import Column
+from wavescope.metrics.readers.parsing.header import Kind, bare_name, known_columns
 
 # An agent's record under the JSON's field names, which are agent_info.csv's in lower case.
 Agent = Mapping[str, Any]
@@ -29,24 +29,19 @@ _NUMBER_COLUMNS = {
     "max_engine_clk_fcompute": "max_sclk",
 }
 _IDS = ("node_id", "logical_node_id")
-
-
-def _field(name: str) -> str:
-    return name.lower().replace(" ", "_").replace("-", "_")
+_COLUMNS: dict[str, tuple[str, Kind]] = {
+    **{bare_name(name): (name, "int") for name in (*_NUMBER_COLUMNS, *_IDS)},
+    **{bare_name(name): (name, "text") for name in (*_TEXT_COLUMNS, "agent_type")},
+}
 
 
 def read_gpus(path: Path) -> tuple[list[Agent], list[Notice]]:
     """The GPUs in agent_info.csv. A damaged file gives a notice, never an error."""
     try:
-        table = delimited.sniff(path, lambda names: {"node_id", "agent_type"} <= set(map(_field, names)))
+        table = delimited.sniff(path, lambda names: {"nodeid", "agenttype"} <= set(map(bare_name, names)))
         if table is None or not table.first_row:
             raise InputError(f"{path} holds no table of agents.")
-        wanted = {
-            name: Column(position, "int" if name in (*_NUMBER_COLUMNS, *_IDS) else "text")
-            for position, name in enumerate(map(_field, table.names))
-            if name in (*_TEXT_COLUMNS, *_NUMBER_COLUMNS, *_IDS, "agent_type")
-        }
-        frame, notices = delimited.read(table, wanted)
+        frame, notices = delimited.read(table, known_columns(table.names, _COLUMNS))
     except InputError as error:
         return [], [Notice("damaged-file", f"{error} Without it, name the GPU with --device.")]
     gpus = frame.filter(pl.col("agent_type").str.to_uppercase() == "GPU").drop_nulls("node_id")

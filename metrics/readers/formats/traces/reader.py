@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from wavescope.metrics.model.table import RankData, RankSource, TableData, TableSource, Wanted
+from wavescope.metrics.readers.recording import Unshared
 
 if TYPE_CHECKING:
     from wavescope.metrics.readers.formats.traces.parsed import Parsed
@@ -15,9 +16,9 @@ if TYPE_CHECKING:
 def source(kind: str, files: tuple[Path, ...], rank: int | None, part: int | None = None) -> RankSource:
     """`part` picks one process of a merged file."""
     trace = _Trace(kind, files, part)
-    tables = {"events": TableSource(partial(tuple, files), trace.events)}
-    layout, manner = "torch-profiler" if kind == "torch" else kind, "" if part is None else f"part {part}"
-    return RankSource(layout, files, trace.read, rank, manner, tables, may_be_trace=True)
+    tables = {"events": TableSource(partial(tuple if part is None else Unshared, files), trace.events)}
+    layout, cache_key_parts = "torch-profiler" if kind == "torch" else kind, "" if part is None else f"part {part}"
+    return RankSource(layout, files, trace.read, rank, cache_key_parts, tables, may_be_trace=True)
 
 
 class _Trace:

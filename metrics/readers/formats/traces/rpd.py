@@ -6,7 +6,8 @@ import polars as pl
 
 from wavescope.arch.errors import Notice
 from wavescope.metrics.checks.kinds import kind_of_name
-from wavescope.metrics.readers.formats.traces.parsed import Parsed, parsed
+from wavescope.metrics.model.table import DIMENSIONS
+from wavescope.metrics.readers.formats.traces.parsed import COUNTS_WORK_ITEMS, Parsed, in_work_items, parsed
 from wavescope.metrics.readers.parsing.database import columns_of, connect, read_table, select
 from wavescope.metrics.readers.parsing.losses import lost_records
 
@@ -30,6 +31,8 @@ def read(path: Path) -> Parsed:
         )
         links = read_table(database, "rocpd_api_ops", {"op": "op_id", "correlation": "api_id"})
         sizes = read_table(database, "rocpd_copyapi", {"correlation": "api_ptr_id", "bytes": "size"})
+        shape = {name: name[:-2] + name[-1].upper() for name in DIMENSIONS}
+        launches = read_table(database, "rocpd_kernelapi", {"correlation": "api_ptr_id", **shape})
         # A call's own arguments are not read. A range's are its name.
         texts = {"api": "apiName", "name": "CASE apiName WHEN 'UserMarker' THEN args ELSE apiName END"}
         numbers = _TIMES | {"correlation": "id", "thread": "tid", "process": "pid"}
@@ -57,7 +60,29 @@ def read(path: Path) -> Parsed:
     operators = ranges.filter(pl.col("name").str.contains(_OPERATOR)).with_columns(kind=pl.lit("operator"))
     # The tracer's own rows, such as OpTable::writeRows, are neither.
     calls = host.filter(api.str.contains("^(hip|cuda)")).with_columns(kind=pl.lit("call"))
+    kernels = _with_sizes(kernels, launches, calls, others["type"])
     return parsed(path, kernels, [calls, ranges, operators, transfers], {}, notices + guessed)
+
+
+def _with_sizes(
+    kernels: pl.DataFrame, launches: pl.DataFrame, calls: pl.DataFrame, types: pl.Series
+) -> pl.DataFrame:
+    """With roctracer a grid is as its call gave it. With rocprofiler-sdk it always counts work-items."""
+    # A graph's launch has one row for all its kernels.
+    alone = kernels.select("correlation").unique(keep="none")
+    launches = launches.unique("correlation").join(alone, "correlation")
+    launches = launches.join(
+        calls.select("correlation", call="api").unique("correlation"), "correlation", "left"
+    )
+    if not types.str.starts_with("MEMORY_COPY_").any():
+        by_call = launches.filter(~pl.col("call").str.contains(COUNTS_WORK_ITEMS))
+        # Only roctracer names copies so, and only a count of workgroups can fail to divide.
+        if types.str.starts_with("Copy").any() or (by_call["grid_x"] % by_call["workgroup_x"] != 0).any():
+            launches = in_work_items(launches)
+        else:
+            known = pl.col("call").str.contains(COUNTS_WORK_ITEMS)
+            launches = launches.with_columns(pl.when(known).then(name) for name in DIMENSIONS[:3])
+    return kernels.join(launches, "correlation", "left", maintain_order="left")
 
 
 def _on_their_gpus(

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -13,8 +14,8 @@ from wavescope.arch.catalogue.traces import trace_spec
 from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.model.table import DIMENSIONS
 from wavescope.metrics.readers.formats.traces.chrome import Trace, search
-from wavescope.metrics.readers.formats.traces.parsed import Parsed, parsed
-from wavescope.metrics.readers.parsing import streams
+from wavescope.metrics.readers.formats.traces.parsed import Parsed, in_work_items, parsed
+from wavescope.metrics.readers.parsing import heads, streams
 from wavescope.metrics.readers.parsing.tolerant import NULL, Int, Reading
 
 # By category, today's and older ones. Python's stacks, most of a file, are not among them.
@@ -36,6 +37,11 @@ _ON_GPU = ("kernel", "copy", "fill")
 # SGLang's merger puts a label such as [TP01-DP00] before each pid.
 _LABEL = r"^(\[[^\]]*\]) "
 LARGEST_WORKGROUP = 1024
+# Decoding a file of this size on disk takes no time that a user would notice.
+_SMALL_BYTES = 2**18
+# The profiler breaks its lines so. A merger writes the events anew.
+_OWN_LAYOUT = re.compile(rb'\{\n +"ph": "X", "cat"')
+_HOST_PID = re.compile(rb'"cat":\s*"(?:cpu_op|cuda_runtime|python_function)"[^{}]*?"pid":\s*([^,}]+)[,}]')
 
 
 class _Event(msgspec.Struct, gc=False):
@@ -46,19 +52,30 @@ class _Event(msgspec.Struct, gc=False):
     dur: _Microseconds | None = None
     pid: int | str | None = None
     tid: int | str | None = None
+    id: Int | str | None = None
     args: msgspec.Raw = NULL
 
 
-class _Call(msgspec.Struct, gc=False):
+_Size = tuple[Int, Int, Int] | str | None
+
+
+class _Work(msgspec.Struct, gc=False):
+    """Of a call or a GPU operation. Older releases on ROCm write addresses for streams, and other keys."""
+
     correlation: Int | None = None
     bytes: Int | None = None
-
-
-class _Work(_Call, gc=False):
     device: Int | None = None
-    stream: Int | None = None
-    grid: tuple[Int, Int, Int] | None = None
-    block: tuple[Int, Int, Int] | None = None
+    stream: Int | str | None = None
+    grid: _Size = None
+    block: _Size = None
+    old_grid: _Size = msgspec.field(name="grid dim", default=None)
+    old_block: _Size = msgspec.field(name="block dim", default=None)
+
+    def row(self) -> tuple[int | None, ...]:
+        grid, block = self.grid or self.old_grid, self.block or self.old_block
+        sizes = grid + block if isinstance(grid, tuple) and isinstance(block, tuple) else (None,) * 6
+        stream = None if isinstance(self.stream, str) else self.stream
+        return self.correlation, self.bytes, self.device, stream, *sizes
 
 
 class _Operator(msgspec.Struct, gc=False):
@@ -101,6 +118,19 @@ def has_kernels(path: Path) -> bool:
     return bool(search(path, re.compile(rb'"cat"\s*:\s*"[Kk]ernel"'), thorough=True))
 
 
+def may_be_merged(path: Path) -> bool:
+    """Finding out takes a whole decoding. A large file is spared it if samples of it show one process."""
+    if path.stat().st_size < _SMALL_BYTES:
+        return True
+    if _OWN_LAYOUT.search(heads.head(path)):
+        return False
+    pids: set[bytes] = set()
+    with suppress(InputError), streams.open_bytes(path) as stream:
+        while len(pids) < 2 and stream.tell() < streams.most_bytes(path) and (block := stream.read(2**17)):
+            pids.update(_HOST_PID.findall(block, 0, 2**13))
+    return len(pids) != 1
+
+
 def survey(path: Path) -> Survey:
     """This decodes the whole file, which a `read` straight after it does not do again."""
     with suppress(InputError, OSError):
@@ -126,7 +156,9 @@ def read(path: Path, part: int | None = None) -> Parsed:
     gpus = kernels["gpu"].drop_nulls().value_counts().sort("count", "gpu", descending=[True, False])["gpu"]
     if _SDK in about and len(gpus):
         events = _with_copies_at_their_source(events, kernels, gpus)
-    system, more = _device(about, gpus.to_list())
+    # Older releases do not name their back end, and many of NVIDIA's names lack the maker's.
+    by_cuda = _CUPTI in about or (events["name"] == "cudaLaunchKernel").any()
+    system, more = _device(about, gpus.to_list(), by_cuda)
     return parsed(path, _with_sizes(kernels, events, _SDK in about), [events], system, notices + more)
 
 
@@ -147,13 +179,19 @@ def _decode(path: Path, version: object) -> _Decoded:
     thread = pl.col("thread")
     usable = frame.drop_nulls(["name", "ts", "dur"]).filter((pl.col("name") != "") | (kind != "kernel"))
     reading.records += frame.height - usable.height
-    # An operation's lane is its GPU, too.
-    lane = pl.when(kind.is_in(_ON_GPU)).then(pl.col("pid").cast(pl.Int64, strict=False))
+    # An operation's pid and tid are its GPU and its stream, too.
+    gpu, stream = (
+        pl.when(kind.is_in(_ON_GPU)).then(x.cast(int, strict=False)) for x in (pl.col("pid"), thread)
+    )
+    # Before PyTorch 1.12, ranges were filed as operators.
+    is_step = (kind == "operator") & pl.col("name").str.starts_with("ProfilerStep#")
     frame = usable.with_columns(
+        kind=pl.when(is_step).then(pl.lit("range")).otherwise(kind),
         start=start,
         end=start + (pl.col("dur") * 1000).round().cast(pl.Int64),
         thread=thread.cast(pl.Int64, strict=False).fill_null(-thread.rank("dense").cast(pl.Int64)),
-        gpu=pl.coalesce("gpu", lane),
+        gpu=pl.when(kind != "call").then(pl.coalesce("gpu", gpu)),
+        stream=pl.when(kind != "call").then(pl.coalesce("stream", stream)),
     )
     frame, ranks, notices = _by_process(frame, path)
     return _Decoded(frame, ranks, trace.about, reading.notices() + notices)
@@ -177,8 +215,7 @@ def _frame(piece: list[_Event], reading: Reading) -> pl.DataFrame:
         found = pl.DataFrame(rows, schema, orient="row")
         return found.with_columns(frame.filter(pl.col("kind").is_in(wanted))["row"])
 
-    piece = [e for e in piece if e.cat not in _UNUSED]
-    reading.unknown += sum(e.ph == "X" and e.cat not in _KINDS for e in piece)
+    reading.unknown += sum(e.cat not in _UNUSED and e.ph == "X" and e.cat not in _KINDS for e in piece)
     events = [e for e in piece if e.cat in _KINDS]
     kinds = [_KINDS[e.cat or ""] for e in events]
     columns = {
@@ -197,23 +234,21 @@ def _frame(piece: list[_Event], reading: Reading) -> pl.DataFrame:
         for a, name in zip(arguments(_Operator, "operator"), named, strict=True)
         for inputs in [a.inputs if name in attention and isinstance(a.inputs, list) else ()]
     ]
-    work = [
-        (
-            a.correlation,
-            a.bytes,
-            a.device,
-            a.stream,
-            *(a.grid + a.block if a.grid and a.block else [None] * 6),
-        )
-        for a in arguments(_Work, *_ON_GPU)
-    ]
-    calls = [(a.correlation, a.bytes) for a in arguments(_Call, "call")]
+    work = [each.row() for each in arguments(_Work, "call", *_ON_GPU)]
     parts = [
-        spread(work, dict.fromkeys(("correlation", "bytes", "gpu", "stream", *DIMENSIONS), int), *_ON_GPU),
-        spread(calls, dict.fromkeys(("correlation", "bytes"), int), "call"),
+        spread(
+            work, dict.fromkeys(("correlation", "bytes", "gpu", "stream", *DIMENSIONS), int), "call", *_ON_GPU
+        ),
         spread(operators, dict.fromkeys(("dims", "types", "flags"), str), "operator"),
     ]
-    return frame.join(pl.concat(parts, how="diagonal"), "row", "left", maintain_order="left").drop("row")
+    frame = frame.join(pl.concat(parts, how="diagonal"), "row", "left", maintain_order="left").drop("row")
+    if parts[0]["correlation"].has_nulls():
+        # Until 2024, the id of a ROCm record was only on the arrow that is written straight after it.
+        arrows = {id(e): a.id for e, a in pairwise(piece) if a.ph in ("s", "f") and a.ts == e.ts}
+        ids = pl.Series([arrows.get(id(e)) for e in events], dtype=pl.Int64, strict=False)
+        linked = pl.when(pl.col("kind").is_in(["call", *_ON_GPU])).then(ids)
+        frame = frame.with_columns(pl.col("correlation").fill_null(linked))
+    return frame
 
 
 def _by_process(frame: pl.DataFrame, path: Path) -> tuple[pl.DataFrame, tuple[int | None, ...], list[Notice]]:
@@ -271,16 +306,13 @@ def _with_sizes(kernels: pl.DataFrame, events: pl.DataFrame, by_sdk: bool) -> pl
         if swapped or kernels.select(could_be.all()).item():
             sizes = [*block, *grid] if swapped else [pl.lit(None, pl.Int64)] * 6
             return kernels.with_columns(s.alias(name) for s, name in zip(sizes, DIMENSIONS, strict=True))
-    calls = events.filter(kind="call").select("correlation", call="name").unique("correlation")
+    calls = events.filter(kind="call").select("correlation", *DIMENSIONS, call="name").unique("correlation")
     kernels = kernels.join(calls, "correlation", "left", maintain_order="left")
-    in_items = pl.col("call").str.contains("ExtModuleLaunch|HccModuleLaunch")
-    return kernels.with_columns(
-        pl.when(in_items).then(count).when(~in_items).then(count * size)
-        for count, size in zip(grid, block, strict=True)
-    )
+    # Older releases on ROCm give the sizes only on the call.
+    return in_work_items(kernels.with_columns(pl.coalesce(name, f"{name}_right") for name in DIMENSIONS))
 
 
-def _device(about: dict[str, Any], used: list[int]) -> tuple[dict[str, str], list[Notice]]:
+def _device(about: dict[str, Any], used: list[int], by_cuda: bool) -> tuple[dict[str, str], list[Notice]]:
     """`used` has the GPUs that ran kernels, the busiest first."""
     listed = about.get("deviceProperties")
     listed = [gpu for gpu in listed if isinstance(gpu, dict)] if isinstance(listed, list) else []
@@ -297,7 +329,7 @@ def _device(about: dict[str, Any], used: list[int]) -> tuple[dict[str, str], lis
         "the first. Choose another with --gpu-id and --device."
     )
     name = str(gpu.get("name") or "")
-    if _CUPTI in about or "nvidia" in name.lower():
+    if by_cuda or "nvidia" in name.lower():
         message = (
             f"This trace is from {name[:60] or 'an NVIDIA GPU'}. Its times are shown, but no peaks or causes."
         )
