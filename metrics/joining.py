@@ -88,8 +88,8 @@ def _by_name(trace: Profile, counted: Profile, spelling: dict[str, str]) -> Prof
         f"with {share:.0f}% of their time. Metrics and causes are of that run's mean call; the shares are "
         "the trace's."
     )
-    kept = [notice for notice in trace.notices if notice.code != "unknown-device" or not counted.device.arch]
-    trace.notices = list(dict.fromkeys([*kept, *counted.notices, Notice("joined-by-name", message)]))
+    kept = [notice for notice in trace.noted if notice.code != "unknown-device" or not counted.device.arch]
+    trace.noted = list(dict.fromkeys([*kept, *counted.noted, Notice("joined-by-name", message)]))
     if counted.device.arch:
         trace.device, trace.catalogue = counted.device, counted.catalogue
     trace.silent, trace.doubts = counted.silent, counted.doubts

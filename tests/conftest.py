@@ -48,12 +48,12 @@ def one_demo(monkeypatch, opened_profiles):
     def open_once(candidate, options, wanted, real=opening.open_profile):
         if candidate.sources[0].format != "synthetic":
             return real(candidate, options, wanted)
-        key = msgspec.structs.replace(options, glimpse=None), wanted
+        key = msgspec.structs.replace(options, show_partial=None), wanted
         if key not in opened_profiles:
             profile = real(candidate, options, wanted)
-            opened_profiles[key] = profile, list(profile.notices)
+            opened_profiles[key] = profile, list(profile.noted)
         profile, notices = opened_profiles[key]
-        profile.notices = list(notices)
+        profile.noted = list(notices)
         return profile
 
     monkeypatch.setattr(opening, "open_profile", open_once)

@@ -17,7 +17,7 @@ from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.selection import Selection
 from wavescope.metrics.model.table import Candidate, every_counter, summary_counters
-from wavescope.metrics.opening import Glimpse, locate
+from wavescope.metrics.opening import ShowPartial, locate
 from wavescope.metrics.support.files import user_files
 from wavescope.tui.process.lifetime import afterwards
 from wavescope.tui.request import Request
@@ -31,7 +31,7 @@ WORTH_CACHING_BYTES = 2**22
 
 
 def open_profile(
-    request: Request, candidate: Candidate | None = None, glimpse: Glimpse | None = None
+    request: Request, candidate: Candidate | None = None, show_partial: ShowPartial | None = None
 ) -> Profile:
     """Open the request's path, or a profile that was found there, together with the passes of --with."""
     candidate = candidate or locate(request.inputs.path)
@@ -39,7 +39,7 @@ def open_profile(
         from wavescope.metrics.joining import open_together
 
         return open_together([candidate, *map(locate, request.inputs.more)], partial(_open, request))
-    return _open(request, candidate, glimpse=glimpse)
+    return _open(request, candidate, show_partial=show_partial)
 
 
 def open_baseline(request: Request) -> Profile:
@@ -47,12 +47,12 @@ def open_baseline(request: Request) -> Profile:
 
 
 def _open(
-    request: Request, candidate: Candidate, cached_later: bool = True, glimpse: Glimpse | None = None
+    request: Request, candidate: Candidate, cached_later: bool = True, show_partial: ShowPartial | None = None
 ) -> Profile:
     inputs = request.inputs
     folders = config_folders(inputs.config_dir)
     how = opening.Options(
-        inputs.device, inputs.specs_correction, not inputs.no_cache, folders, glimpse=glimpse
+        inputs.device, inputs.specs_correction, not inputs.no_cache, folders, show_partial=show_partial
     )
     profile = opening.open_profile(candidate, how, every_counter if request.subset.all else summary_counters)
     if cached_later:
@@ -66,7 +66,7 @@ def _open(
 
         check_type(profile, data_type)
     profile.rename({name: str(nickname) for name, nickname in settings.nicknames.items()})
-    profile.notices += [Notice("settings", problem)] if problem else []
+    profile.noted += [Notice("settings", problem)] if problem else []
     return profile
 
 

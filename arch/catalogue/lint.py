@@ -22,7 +22,7 @@ def built_in_names() -> set[str]:
     return {*NUMERIC_FACTS, *facts, *formula.DISPATCH_COLUMNS, "norm"}
 
 
-class Extent(NamedTuple):
+class FormulaSize(NamedTuple):
     """A formula with its names written out. The size is the most that any profile can give it."""
 
     size: int = 1
@@ -44,13 +44,13 @@ class Inspector:
     def __init__(self, catalogue: Catalogue, variables: Iterable[str] = (), panels: bool = False) -> None:
         self._catalogue, self._panels = catalogue, panels
         self._known = {*built_in_names(), *variables, "unknown"}
-        self._extents: dict[str, Extent] = {}
+        self._sizes: dict[str, FormulaSize] = {}
         self._open: list[str] = []
 
-    def formula(self, text: str, depth: int = 0) -> Extent:
+    def formula(self, text: str, depth: int = 0) -> FormulaSize:
         try:
-            extent = self._node(formula.parse(text), depth)
-            if extent.size > formula.MAX_SIZE:
+            measured = self._node(formula.parse(text), depth)
+            if measured.size > formula.MAX_SIZE:
                 raise InputError(
                     f"the formula has more than {formula.MAX_SIZE} operations once its names are written out"
                 )
@@ -58,48 +58,48 @@ class Inspector:
             raise
         except InputError as error:
             raise DefinitionError(list(self._open), str(error)) from None
-        return extent
+        return measured
 
-    def name(self, name: str, depth: int = 0) -> Extent:
+    def name(self, name: str, depth: int = 0) -> FormulaSize:
         if not self._catalogue.defines(name):
             return self._leaf(name)
         if name in self._open:
             cycle = [*self._open[self._open.index(name) :], name]
             raise DefinitionError(cycle, "defined in terms of itself: " + " -> ".join(cycle))
-        if name not in self._extents:
-            self._limit(Extent(), depth)
+        if name not in self._sizes:
+            self._limit(FormulaSize(), depth)
             self._open.append(name)
             try:
                 text = self._catalogue.definition(name)
-                extent = Extent() if text is None else self.formula(text, depth)
+                measured = FormulaSize() if text is None else self.formula(text, depth)
             finally:
                 self._open.pop()
             if (
-                extent.size >= formula.LEAST_SHARED
-                and extent.varies
-                and not (extent.per_channel or self._panels)
+                measured.size >= formula.LEAST_SHARED
+                and measured.varies
+                and not (measured.per_channel or self._panels)
             ):
-                extent = extent._replace(size=formula.LEAST_SHARED)
-            self._extents[name] = extent._replace(chain=extent.chain + 1)
-        return self._limit(self._extents[name], depth)
+                measured = measured._replace(size=formula.LEAST_SHARED)
+            self._sizes[name] = measured._replace(chain=measured.chain + 1)
+        return self._limit(self._sizes[name], depth)
 
-    def _limit(self, extent: Extent, depth: int) -> Extent:
-        if len(self._open) + extent.chain >= formula.MAX_CHAIN:
+    def _limit(self, measured: FormulaSize, depth: int) -> FormulaSize:
+        if len(self._open) + measured.chain >= formula.MAX_CHAIN:
             problem = f"it is defined through {formula.MAX_CHAIN} or more names, each within the last"
-        elif depth + extent.depth > formula.MAX_FULL_DEPTH:
+        elif depth + measured.depth > formula.MAX_FULL_DEPTH:
             problem = f"it is nested more than {formula.MAX_FULL_DEPTH} deep once its names are written out"
         else:
-            return extent
+            return measured
         raise DefinitionError(self._open[::-1], problem)
 
-    def _leaf(self, name: str) -> Extent:
+    def _leaf(self, name: str) -> FormulaSize:
         if formula.is_counter(name) or name in formula.DISPATCH_COLUMNS:
-            return Extent(varies=True)
+            return FormulaSize(varies=True)
         if name == "norm":
-            return Extent(size=5, varies=True)
+            return FormulaSize(size=5, varies=True)
         recorded = self._panels and name.startswith(formula.SYSINFO_PREFIX)
         if recorded or name in self._known or self._of_another_chip(name):
-            return Extent()
+            return FormulaSize()
         choices = [*self._known, *self._catalogue.quantities, *self._catalogue.metrics]
         hint = suggest(name, choices) or " Counters start with a capital."
         raise InputError(f"unknown name {name}.{hint}")
@@ -107,15 +107,15 @@ class Inspector:
     def _of_another_chip(self, name: str) -> bool:
         return self._catalogue.of_another_chip(name)
 
-    def _node(self, node: ast.expr, depth: int) -> Extent:
+    def _node(self, node: ast.expr, depth: int) -> FormulaSize:
         match node:
             case ast.Name():
                 return self.name(node.id, depth)
             case ast.Constant():
-                return Extent()
+                return FormulaSize()
             case ast.Subscript(value=ast.Name(id=name)):
                 return self.name(name, depth)._replace(per_channel=isinstance(node.slice, ast.Name))
-        self._limit(Extent(), depth)
+        self._limit(FormulaSize(), depth)
         sizes, depths, chains, channels, varies = zip(
             *[self._node(operand, depth + 1) for operand in formula.operands(node)], strict=True
         )
@@ -127,7 +127,7 @@ class Inspector:
                     size, per_channel = size * MOST_CHANNELS, False
                 elif function == "first":
                     size = max(sizes)
-        return Extent(size + 1, max(depths) + 1, max(chains), per_channel, any(varies))
+        return FormulaSize(size + 1, max(depths) + 1, max(chains), per_channel, any(varies))
 
     def _check_call(self, function: str, arguments: list[ast.expr]) -> None:
         if function in formula.PANEL_FUNCTIONS and not self._panels:

@@ -110,7 +110,7 @@ class Entry:
         return TableData(pl.read_ipc_stream(found[0]), remarks)
 
     def _moved(self, part: str, stored: list[str], files: Sequence[Path]) -> bool:
-        """Notices name files as the user typed them, so a part with notices is read again under other paths."""
+        """Notices name files as the user typed them, so other paths need a new reading."""
         if moved := stored != list(map(_text, files)):
             self._damaged.add(part)
         return moved

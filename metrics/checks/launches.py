@@ -37,7 +37,7 @@ def halved_registers(profile: "Profile", occupancy: OccupancyOf) -> None:
             "doubled. Until May 2026, rocprofv3 recorded half of this chip's vector registers. They "
             "include any AGPRs."
         )
-        profile.notices.append(Notice("registers-corrected", message))
+        profile.noted.append(Notice("registers-corrected", message))
         return
     changed = shapes.with_columns(pct=if_doubled).filter(now != if_doubled).unique("kernel", keep="first")
     for kernel, pct in changed.select("kernel", "pct").rows():
@@ -50,7 +50,7 @@ def halved_registers(profile: "Profile", occupancy: OccupancyOf) -> None:
             f"{'the first' if kernels[1:] else 'it'} {pct:.0f}% occupancy. Until May 2026, rocprofv3 "
             "recorded half of them on this chip, and nothing here tells. Add the compiled kernel with --with."
         )
-        profile.notices.append(Notice(UNCERTAIN, message))
+        profile.noted.append(Notice(UNCERTAIN, message))
 
 
 def incomplete_launches(profile: "Profile", _: OccupancyOf) -> None:
@@ -70,7 +70,7 @@ def incomplete_launches(profile: "Profile", _: OccupancyOf) -> None:
             note = f"it runs {fact.what}, so its occupancy may be lower"
             profile.doubts.append(Doubt(frozenset([fact.affects]), note, names))
             message = f"{_named(profile, kernels)}: {fact.what}, so occupancy is an upper limit. {fact.why}."
-            profile.notices.append(Notice(UNCERTAIN, message))
+            profile.noted.append(Notice(UNCERTAIN, message))
 
 
 def _named(profile: "Profile", kernels: Sequence[int]) -> str:

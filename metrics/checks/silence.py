@@ -7,6 +7,7 @@ from wavescope.arch.errors import Notice, first_few
 from wavescope.arch.families.family import spellings
 from wavescope.metrics.model.means import means_of
 from wavescope.metrics.model.selection import Selection
+from wavescope.metrics.model.table import EXPECTED_TO_MOVE
 
 if TYPE_CHECKING:
     from wavescope.metrics.model.profile import Profile
@@ -41,5 +42,5 @@ def silent_counters(profile: "Profile", _: object) -> None:
             f", so {len(silent) - len(proved)} more zeros are in doubt" if len(silent) > len(proved) else ""
         )
         message = f"{first_few(proved)}: 0 in all {profile.dispatch_count:,} dispatches of a busy run{more}."
-        profile.notices.append(Notice("silent-counters", f"{message} {remedy}"))
+        profile.noted.append(Notice("silent-counters", f"{message} {remedy}", EXPECTED_TO_MOVE))
     profile.silent = frozenset(silent)

@@ -18,7 +18,7 @@ from wavescope.metrics.compare.changes import Change, MetricChange, wider
 from wavescope.metrics.compare.factors import Amounts, Why, amounts_by_kernel, explain
 from wavescope.metrics.compare.matching import hottest_pair, match
 from wavescope.metrics.evaluate.evaluation import Evaluator
-from wavescope.metrics.evaluate.result import SILENT, Result
+from wavescope.metrics.evaluate.result import Result
 from wavescope.metrics.model.profile import Kernel, Profile
 from wavescope.metrics.model.selection import Selection
 
@@ -190,8 +190,8 @@ class Comparison:
             change = Change(
                 base.value, new.value, wider(base.std, new.std), "neither" if is_rate else metric.better
             )
-            doubts = (SILENT, *(note for _, note in metric.doubts))
-            doubted = any(note.endswith(doubts) for note in (*base.notes, *new.notes))
+            doubts = {note for _, note in metric.doubts}
+            doubted = any(side.silent or doubts.intersection(side.notes) for side in (base, new))
             changes.append(MetricChange(metric, self.new.evaluator.unit(metric), new.peak, change, doubted))
         return changes
 

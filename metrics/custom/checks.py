@@ -5,7 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from wavescope.arch.catalogue.lint import DefinitionError, Extent, Inspector, built_in_names, rule_problems
+from wavescope.arch.catalogue.lint import (
+    DefinitionError,
+    FormulaSize,
+    Inspector,
+    built_in_names,
+    rule_problems,
+)
 from wavescope.arch.catalogue.metrics import (
     Catalogue,
     FileSpec,
@@ -116,7 +122,7 @@ def _check_archs(file: UserFile, place: Place, archs: Sequence[str]) -> None:
             raise file.error([*place, arch], f"{arch} is not an architecture such as gfx942.")
 
 
-def _extent(file: UserFile, place: Place, text: object, inspector: Inspector) -> Extent:
+def _formula_size(file: UserFile, place: Place, text: object, inspector: Inspector) -> FormulaSize:
     try:
         return inspector.formula(str(text))
     except InputError as error:
@@ -135,8 +141,8 @@ def _check_formulas(own: Own, inspector: Inspector) -> None:
         texts = value if isinstance(value, dict) else {"": value}
         _check_archs(file, place, list(value) if isinstance(value, dict) else [])
         for arch, text in texts.items():
-            extent = Extent() if text is None else _extent(file, [*place, arch], text, inspector)
-            if place[2:] == ["peak"] and (extent.varies or extent.per_channel):
+            measured = FormulaSize() if text is None else _formula_size(file, [*place, arch], text, inspector)
+            if place[2:] == ["peak"] and (measured.varies or measured.per_channel):
                 raise file.error(place, f"{place[1]}: a peak may name the device's figures, but no counter.")
 
 
@@ -180,11 +186,11 @@ def _check_rules(own: Own, draft: Catalogue) -> None:
     for name, rule in spec.rules.items():
         for field, text in rule.formulas().items():
             place: Place = ["rules", name, field]
-            if _extent(file, place, text, inspector).per_channel:
+            if _formula_size(file, place, text, inspector).per_channel:
                 raise file.error(place, f"{name} uses [ch], which needs channel_sum() or channel_max().")
         for field, problem in rule_problems(draft, rule):
             raise file.error(["rules", name, field], f"{name}: {_sentence(problem)}")
         for key in rule.evidence:
             place = ["rules", name, "evidence"]
-            if _extent(file, place, key, inspector).per_channel:
+            if _formula_size(file, place, key, inspector).per_channel:
                 raise file.error(place, f"{name}: its evidence {key} has a value per channel.")

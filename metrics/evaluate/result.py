@@ -1,11 +1,14 @@
 """A metric's result, and the doubts about it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection
 
 import msgspec
 
 from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import Notice, first_few
+from wavescope.metrics.model.profile import Profile
+from wavescope.metrics.model.selection import Selection
+from wavescope.metrics.model.table import EXPECTED_TO_MOVE
 
 # Counters of different passes never agree exactly. From this error on, the user is told.
 TOLERANCE = 0.01
@@ -28,6 +31,8 @@ class Result(msgspec.Struct, frozen=True):
     max: float | None = None
     std: float | None = None  # None with a single dispatch
     stated_pct: float | None = None  # the percent of peak by a panel file's own formula
+    silent: tuple[str, ...] = ()  # its counters that read 0 although they cannot be
+    per_channel: bool = False  # whether it rests on per-channel counters
 
     @property
     def pct_of_peak(self) -> float | None:
@@ -36,16 +41,10 @@ class Result(msgspec.Struct, frozen=True):
         return 100 * self.value / self.peak if self.value is not None and self.peak else None
 
 
-def doubts(results: Iterable[Result]) -> list[Notice]:
+def doubts(results: Collection[Result]) -> list[Notice]:
     """The results' notes, gathered into warnings."""
-    clashing: dict[str, None] = {}
-    silent: dict[str, None] = {}
-    for result in results:
-        for note in result.notes:
-            if note in (DISAGREE, ABOVE_PEAK):
-                clashing[result.metric.name] = None
-            elif note.endswith(SILENT):
-                silent[note.partition(":")[0]] = None
+    clashing = dict.fromkeys(each.metric.name for each in results if {DISAGREE, ABOVE_PEAK} & {*each.notes})
+    silent = dict.fromkeys(name for each in results for name in each.silent)
     notices = []
     if clashing:
         message = (
@@ -54,16 +53,19 @@ def doubts(results: Iterable[Result]) -> list[Notice]:
         )
         notices.append(Notice("inconsistent-counters", message))
     if silent:
-        counters = dict.fromkeys(name for names in silent for name in names.split(", "))
         message = (
-            f"{first_few(list(counters))}: 0 in every dispatch of a busy run, so the chip may not count it."
+            f"{first_few(list(silent))}: 0 in every dispatch of a busy run, so the chip may not count it."
         )
-        notices.append(Notice("silent-counters", message))
+        notices.append(Notice("silent-counters", message, EXPECTED_TO_MOVE))
     return notices
 
 
-def with_doubts(notices: Sequence[Notice], results: Iterable[Result]) -> list[Notice]:
-    """The profile's warnings, and those of the results that say something new."""
-    told = " ".join(notice.message for notice in notices if notice.code == "silent-counters")
-    fresh = (n for n in doubts(results) if n.code != "silent-counters" or "of a busy run" not in told)
-    return [*notices, *fresh]
+def report_notices(profile: Profile, selection: Selection, results: Collection[Result]) -> list[Notice]:
+    """The profile's notices, and those about the records that this selection and these results rest on."""
+    notices = profile.notices
+    if selection.within and not profile.is_trace:
+        notices += profile.event_notices()
+    if any(result.per_channel for result in results):
+        notices += [notice for notice in profile.channel_notices if notice not in notices]
+    told = {(notice.code, notice.subject) for notice in notices if notice.subject}
+    return notices + [notice for notice in doubts(results) if (notice.code, notice.subject) not in told]

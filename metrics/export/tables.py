@@ -7,7 +7,7 @@ import polars as pl
 
 from wavescope.arch.catalogue.contents import pick_tables
 from wavescope.arch.catalogue.metrics import Metric
-from wavescope.arch.errors import InputError, Notice, suggest
+from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.analysis import roofline
 from wavescope.metrics.analysis.spread import spread
 from wavescope.metrics.evaluate.evaluation import Evaluator
@@ -72,9 +72,7 @@ def frame(
     name: str, evaluator: Evaluator, selection: Selection, metrics: Sequence[Metric] = ()
 ) -> pl.DataFrame:
     if name not in TABLES:
-        raise InputError(
-            f"There is no table {name!r}.{suggest(name, TABLES)} Use one of {', '.join(TABLES)}."
-        )
+        raise InputError(f"There is no table {name!r}. Use one of {', '.join(TABLES)}.")
     if name in WITH_METRICS:
         return TABLES[name](evaluator, selection, metrics)
     if metrics:
@@ -93,6 +91,8 @@ def batches(
 
 def notices(name: str, evaluator: Evaluator) -> list[Notice]:
     """The doubts about one table's own numbers, which come on top of the report's notices."""
+    if name in RUN_TABLES and not evaluator.profile.is_trace:
+        return evaluator.profile.event_notices()
     if name != "ceilings":
         return []
     ceilings, remarks = roofline.roofs(evaluator.profile)

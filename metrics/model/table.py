@@ -149,6 +149,10 @@ class Counters(Protocol):
         ...
 
 
+# The subject of a notice about counters that read 0 although the run must have moved them.
+EXPECTED_TO_MOVE = "counters that must move"
+
+
 class Doubt(msgspec.Struct, frozen=True):
     """A reason to distrust some columns. It travels to every value and verdict that rests on one of them."""
 
@@ -196,7 +200,7 @@ class RankSource(msgspec.Struct, frozen=True):
     read: Callable[[Wanted], RankData]
     rank: int | None = None
     # Whatever else decides what is read, such as how its files are paired.
-    manner: str = ""
+    cache_key_parts: str = ""
     tables: Mapping[str, TableSource] = {}
     # Whether its kernels and times can be had well before its counters, so that two scans pay.
     early_timings: bool = False

@@ -11,18 +11,18 @@ from wavescope.arch.errors import InputError
 Stamp = tuple[int, ...]
 
 
-class Watch(NamedTuple):
+class FilesAndFaults(NamedTuple):
     files: set[Path]
     # What another reading may not meet: an I/O error, a missing permission, a bad cell in one column.
     faults: list[InputError]
 
 
-_current: ContextVar[Watch | None] = ContextVar("watch", default=None)
+_current: ContextVar[FilesAndFaults | None] = ContextVar("watch", default=None)
 
 
 @contextmanager
-def watching() -> Iterator[Watch]:
-    token = _current.set(watch := Watch(set(), []))
+def watching() -> Iterator[FilesAndFaults]:
+    token = _current.set(watch := FilesAndFaults(set(), []))
     try:
         yield watch
     finally:

@@ -7,7 +7,7 @@ import pytest
 from wavescope.arch import formula
 from wavescope.arch.catalogue.metrics import Catalogue, catalogue
 from wavescope.arch.errors import InputError
-from wavescope.metrics.evaluate.metric_compiler import MetricCompiler
+from wavescope.metrics.evaluate.evaluation import MetricCompiler
 from wavescope.metrics.evaluate.statistics import evaluate_all
 
 ROW = {"A": 6, "B": 4, "Z": 0, "N": None, "C[0]": 1, "C[1]": 5, "D[0]": 3, "TCC_EA_X_sum": 7, "own": 9}

@@ -79,17 +79,19 @@ def _session(request: Request, app: Explorer, chosen: "Candidate | None") -> Ite
         yield _sweep(request, app, several)
         return
 
-    def glimpse(part: "Profile", extent: str = "") -> None:
+    def show_partial(part: "Profile", extent: str = "") -> None:
         app.slots["load"].offer(_kernels_so_far(part, extent or _ranks_so_far(part, candidate), app))
 
     # Only the whole profile can tell what a filter's words name, and a list without it would mislead.
     unfiltered = not any(request.subset.words().values())
     if unfiltered and _is_worth_two_scans(candidate, request):
         if candidate.sources[0].early_timings:
-            glimpse(first_look(candidate))
+            show_partial(first_look(candidate))
         elif part := beginning(candidate):
-            glimpse(part, f" in the first {sum(kernel.dispatches for kernel in part.kernels):,} dispatches")
-    profile = loading.open_profile(request, candidate, glimpse if unfiltered else None)
+            show_partial(
+                part, f" in the first {sum(kernel.dispatches for kernel in part.kernels):,} dispatches"
+            )
+    profile = loading.open_profile(request, candidate, show_partial if unfiltered else None)
     evaluator = Evaluator(profile, request.display.normal_unit)
     selection = loading.selection(profile, request)
     session = Session(app, evaluator, selection)
@@ -134,10 +136,10 @@ def _ranks_so_far(part: "Profile", whole: "Candidate") -> str:
 
 
 def _kernels_so_far(part: "Profile", extent: str, app: Explorer) -> Drawn:
-    from wavescope.tui.render.kernels import kernel_columns, kernel_table
-    from wavescope.tui.render.verdicts import cause_column
+    from wavescope.tui.render.kernels import kernel_table
+    from wavescope.tui.render.page import Page, for_pane
 
-    page = kernel_table(part.kernels, kernel_columns(part.kernels, [cause_column(None)]), app.size.width - 4)
+    page = for_pane(Page("Kernels", [kernel_table(part.kernels)]), app.size.width - 4)
     # It has no cursor, since keys wait for the whole list, whose order may differ.
     return replace(page, title=f"{page.title}{extent} (keys wait)", targets=[None] * len(page.targets))
 

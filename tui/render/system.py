@@ -9,7 +9,7 @@ from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.selection import Selection
 from wavescope.metrics.names.symbols import printable
 from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import ACCENT, ALERT, FAINT, STRONG, sides, wrap
+from wavescope.tui.render.layout import ACCENT, ALERT, FAINT, STRONG, sides
 from wavescope.tui.render.page import Prose
 
 
@@ -34,21 +34,13 @@ def header(profile: Profile, scope: Selection, normalization: str, width: int, b
     """The explorer's top line. The counts give way first, then the device."""
     flags = [(scope.describe(), f"{STRONG} {ACCENT}"), (baseline and f"vs {baseline}", f"{STRONG} {ACCENT}")]
     flags.append((normalization.replace("_", " "), FAINT if normalization == "per_kernel" else STRONG))
-    flags.append((numbers.counted(len(profile.notices), "warning") if profile.notices else "", ALERT))
+    notices = profile.notices_so_far
+    flags.append((numbers.counted(len(notices), "warning") if notices else "", ALERT))
     right = Text.assemble(Text("  ").join(Text(text, style) for text, style in flags if text), " ")
     parts = title_parts(profile)
     while len(parts) > 1 and len(" · ".join(parts)) + 13 + right.cell_len > width:
         parts.pop()
     return sides(Text.assemble((" wavescope  ", STRONG), " · ".join(parts)), right, width)
-
-
-def notice_lines(notices: Sequence[Notice], width: int) -> list[Text]:
-    lines = []
-    for notice in notices:
-        rows = wrap(f"{notice.code}: {notice.message}", width, indent="! ")
-        rows[0].stylize(ALERT, 0, len(notice.code) + 3)
-        lines += rows
-    return lines
 
 
 def notice_blocks(notices: Sequence[Notice]) -> list[Prose]:

@@ -96,6 +96,7 @@ saturated: largest(code.matrix_pipe, 0) >= 60 or largest(code.valu_pipe, 0) >= 7
 rules:
   spills:
     title: Registers spill to memory
+    explains: [spills]
     when: code.spills >= 5
     stake: code.spills
     warns: "1"
@@ -105,6 +106,7 @@ rules:
 
   narrow-loads:
     title: Loads are narrow
+    explains: [l1]
     when: code.narrow >= 10 and code.narrow_loads > 50
     stake: code.narrow
     warns: code.narrow_bytes < 4 or code.narrow_loads > 90
@@ -114,6 +116,7 @@ rules:
 
   memory-latency:
     title: Waves wait for memory
+    explains: [memory-latency]
     when: code.memory_waits >= 25
     stake: code.memory_waits
     warns: "1"
@@ -123,6 +126,7 @@ rules:
 
   early-wait:
     title: A wait comes right after its load
+    explains: [memory-latency]
     when: code.early_waits > 0
     stake: code.early_waits
     warns: "1"
@@ -131,6 +135,7 @@ rules:
 
   drained-prefetch:
     title: The loop waits for all of its loads at once
+    explains: [memory-latency]
     when: code.drains > 0
     stake: code.drains
     warns: "1"
@@ -148,6 +153,7 @@ rules:
 
   lds-pressure:
     title: LDS holds waves up
+    explains: [lds-latency]
     when: code.lds >= 25
     stake: code.lds
     warns: "1"

@@ -22,16 +22,16 @@ def fit_code(profile: Profile) -> None:
     try:
         traces = thread_traces(profile)
     except InputError as error:
-        profile.notices.append(Notice("damaged-file", f"The thread trace is left out. {error}"))
+        profile.noted.append(Notice("damaged-file", f"The thread trace is left out. {error}"))
         profile.drop_table("instructions")
         return
-    profile.notices += [Notice("damaged-file", remark) for remark in profile.table("instructions").remarks]
+    profile.noted += [Notice("damaged-file", remark) for remark in profile.table("instructions").remarks]
     if strangers := [code.label for code in traces if code.kernel is None]:
         message = (
             f"No kernel of the profile is named as {first_few(strangers)}. Open that thread trace alone."
         )
-        profile.notices.append(Notice("unmatched-code", message))
-    profile.notices += dict.fromkeys(notice for code in traces for notice in _other_build(profile, code))
+        profile.noted.append(Notice("unmatched-code", message))
+    profile.noted += dict.fromkeys(notice for code in traces for notice in _other_build(profile, code))
 
 
 def _correct_launches(profile: Profile) -> None:
@@ -44,7 +44,7 @@ def _correct_launches(profile: Profile) -> None:
     own = table.filter(pl.col("arch") == arch if arch else pl.col("arch").n_unique() == 1)
     if (own := own.with_columns(kernel=kernel).drop_nulls("kernel").unique("kernel")).is_empty():
         message = f"The compiled code has none of the profile's kernels for {arch or 'one chip'}."
-        profile.notices.append(Notice("unmatched-code", message))
+        profile.noted.append(Notice("unmatched-code", message))
         return
     if not profile.only_code and (own := _same_build(profile, own)).is_empty():
         return
@@ -62,7 +62,7 @@ def _correct_launches(profile: Profile) -> None:
     message = (
         f"The register counts of {own.height:,} of {len(profile.kernels):,} kernels are the compiled code's."
     )
-    profile.notices.append(Notice("registers-corrected", message))
+    profile.noted.append(Notice("registers-corrected", message))
 
 
 def _same_build(profile: Profile, compiled: pl.DataFrame) -> pl.DataFrame:
@@ -75,7 +75,7 @@ def _same_build(profile: Profile, compiled: pl.DataFrame) -> pl.DataFrame:
             f"The compiled code of {first_few([profile.kernels[n].label for n in others])} seems to be of "
             "another build: it needs more scratch or LDS than the launches had. The profile's registers stay."
         )
-        profile.notices.append(Notice("other-build", message))
+        profile.noted.append(Notice("other-build", message))
     return compiled.filter(~pl.col("kernel").is_in(others.implode()))
 
 

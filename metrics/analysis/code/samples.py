@@ -27,7 +27,7 @@ def samples(profile: Profile) -> Samples:
 def _attribute(profile: Profile) -> Samples:
     table = profile.table("samples")
     counts = _with_kernels(table.frame, profile)
-    warned = {notice.message for notice in profile.notices}
+    warned = {notice.message for notice in profile.noted}
     if counts.filter(pl.col("kernel").is_null())["name"].count():
         why = "their kernels' names are not in this profile"
     elif counts["traced"].any():

@@ -5,7 +5,6 @@ from functools import cached_property
 import polars as pl
 
 from wavescope.arch.catalogue.traces import trace_spec
-from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.analysis.run.intervals import END, START, Nest, enclosed, innermost
 from wavescope.metrics.model.profile import EVERYTHING, Profile
 from wavescope.metrics.model.selection import Selection
@@ -139,16 +138,7 @@ def launches(profile: Profile, selection: Selection = EVERYTHING) -> list[Launch
 
 def _all_launches(profile: Profile) -> list[Launches]:
     nothing = OTHER_TABLES["events"].to_frame()
-    try:
-        table = profile.table("events")
-    except InputError as error:
-        by_rank, remarks = {}, [f"The calls, ranges and copies are left out. {error}"]
-    else:
-        by_rank, remarks = (
-            table.frame.partition_by("rank", as_dict=True, include_key=False),
-            list(table.remarks),
-        )
-    profile.notices += [Notice("damaged-file", remark) for remark in remarks]
+    by_rank = profile.events().frame.partition_by("rank", as_dict=True, include_key=False)
     return [
         Launches(profile, rank.number, kernels, by_rank.get((rank.number,), nothing))
         for rank, kernels in profile.rows.by_rank(EVERYTHING)

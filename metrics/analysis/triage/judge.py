@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
+import polars as pl
 from msgspec.structs import replace
 
 from wavescope.arch.catalogue.causes import ACCOUNT, LAUNCH, UNKNOWN
@@ -13,7 +14,6 @@ from wavescope.arch.families.hardware import roofline_spec
 from wavescope.metrics.analysis.findings import Finding, by_stake
 from wavescope.metrics.analysis.triage import occupancy
 from wavescope.metrics.analysis.triage.cause import Cause
-from wavescope.metrics.analysis.triage.outliers import describe_outliers
 from wavescope.metrics.analysis.triage.query import query_for
 from wavescope.metrics.analysis.triage.verdict import Bound, Roofline, Verdict
 from wavescope.metrics.evaluate.compiler import describe
@@ -33,6 +33,14 @@ def triage(evaluator: Evaluator, scope: Selection) -> "Triage":
 
 def has_triage(profile: Profile, scope: Selection) -> bool:
     return profile.results.has("triage", scope.of_kernels())
+
+
+def _cause_in_code(top: Finding, unknown: Cause) -> Cause:
+    """It is only likely, because a thread trace follows a few waves of one dispatch."""
+    from wavescope.arch.catalogue.instructions import instruction_spec
+
+    name = next(iter(instruction_spec().rules[top.rule].explains), top.rule)
+    return Cause(name, True, top.title, top.advice, lacks=unknown.lacks)
 
 
 class Triage:
@@ -88,8 +96,12 @@ class Triage:
         found = sorted(by_stake(found), key=lambda finding: not finding.explains)
         # A finding that explains the cause knows better what to change.
         cause = replace(cause, advice=found[0].advice if found and found[0].explains else fill(cause.advice))
-        rules = {finding.rule for finding in found}
-        found += [finding for finding in self._code_findings(kernel) if finding.rule not in rules]
+        in_code, rules = self._code_findings(kernel), {finding.rule for finding in found}
+        found += [finding for finding in in_code if finding.rule not in rules]
+        if in_code and cause.id == UNKNOWN:
+            cause, top = _cause_in_code(in_code[0], cause), in_code[0].rule
+            found = [replace(each, explains=each.rule == top) for each in found]
+            found.sort(key=lambda finding: not finding.explains)
         parts = {part: finite(row.get(f"account.{part}")) for part in ACCOUNT}
         account = {part: pct for part, pct in parts.items() if pct is not None}
         return Verdict(
@@ -190,3 +202,46 @@ class Triage:
             return None
         levels = roofline_spec(self._device.arch).levels
         return Roofline(row["roofline.flops"], {at: finite(row[f"roofline.{at}_intensity"]) for at in levels})
+
+
+MOST_LISTED = 4
+
+
+def describe_outliers(profile: Profile, scope: Selection) -> dict[int, str]:
+    """By kernel. The ids are those of the first rank that has outliers of it."""
+    found = profile.outliers(scope)
+    if found.is_empty():
+        return {}
+    groups = profile.groups.filter(
+        scope.group_filter(), "outlier", pl.col("kernel").is_in(found["kernel"].implode())
+    )
+    places = groups.group_by("kernel").agg(pl.min("rank"))
+    within = replace(scope, kernels=tuple(found["kernel"]), ranks=tuple(places["rank"].drop_nulls().unique()))
+    calls = (
+        profile.dispatches(within)
+        .join(places, ["kernel", "rank"], "semi", nulls_equal=True)
+        .sort("kernel", "id")
+    )
+    slow = pl.col("excess_ns").is_not_null()
+    runs = calls.with_columns(slow=slow, run=slow.rle_id().over("kernel")).group_by(
+        "kernel", "run", maintain_order=True
+    )
+    first, last = pl.min("id"), pl.max("id")
+    spans = runs.agg(
+        pl.first("slow"),
+        span=pl.when(first == last).then(pl.format("{}", first)).otherwise(pl.format("{}-{}", first, last)),
+    )
+    listed = spans.group_by("kernel").agg(
+        slow=pl.col("span").filter("slow").head(MOST_LISTED + 1),
+        others=pl.col("span").filter(~pl.col("slow")).head(MOST_LISTED + 1),
+    )
+    rows = found.join(listed, "kernel").select("kernel", "calls", "excess_ns", "slow", "others").rows()
+    return {row[0]: _sentence(*row) for row in rows}
+
+
+def _sentence(kernel: int, calls: int, excess_ns: float, slow: list[str], others: list[str]) -> str:
+    ids = ", ".join(slow[:MOST_LISTED]) + (" and more" if slow[MOST_LISTED:] else "")
+    which = f"One call (id {ids}) takes" if calls == 1 else f"{calls:,} calls (ids {ids}) take"
+    flag = f", as -k {kernel} -d {' '.join(others)} does" if 0 < len(others) <= MOST_LISTED else ""
+    them = "it" if calls == 1 else "them"
+    return f"{which} {excess_ns / 1e6:,.2f} ms more than usual. The account leaves {them} out{flag}."

@@ -41,6 +41,20 @@ class Verdict(msgspec.Struct, frozen=True):
     roofline: Roofline | None
     checked: frozenset[str]  # the rules that had their inputs
 
+    @property
+    def book(self) -> Rulebook:
+        return self.bound.book
+
+    @property
+    def busy(self) -> dict[str, float | None]:
+        """The busy share of each unit that the chip can count."""
+        return self.bound.busy
+
+    @property
+    def limit(self) -> Unit | None:
+        """The unit that the cause names, if it names one."""
+        return self.book.units.get(self.cause.steady.id)
+
     def record(self) -> dict[str, Any]:
         return {
             "cause": self.cause.record(),

@@ -40,7 +40,16 @@ def with_passes(candidate: Candidate, others: list[Candidate], optional: bool = 
                 old,
                 files=(*old.files, *new.files),
                 read=partial(_read, old, new, label, len(ours) > 1, optional),
-                cache_key_parts=ascii((old.cache_key_parts, len(old.files), label, new.format, new.cache_key_parts, len(ours) > 1)),
+                cache_key_parts=ascii(
+                    (
+                        old.cache_key_parts,
+                        len(old.files),
+                        label,
+                        new.format,
+                        new.cache_key_parts,
+                        len(ours) > 1,
+                    )
+                ),
             )
             for old, new in zip(ours, theirs, strict=True)
         )

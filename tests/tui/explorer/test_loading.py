@@ -34,7 +34,7 @@ def calls(ui):
 async def test_ranks_fill_in(tmp_path, monkeypatch):
     for rank in range(3):
         write_wide(make_run(), tmp_path / str(rank))
-    monkeypatch.setattr(opening, "GLIMPSE_SECONDS", 0)
+    monkeypatch.setattr(opening, "PARTIAL_EVERY_SECONDS", 0)
     go_on = held_up(monkeypatch, opening, "check_profile")
     async with explorer(tmp_path, settle=False) as ui:
         await until(ui, lambda page: page.title == "Kernels in 2 of 3 ranks (keys wait)")

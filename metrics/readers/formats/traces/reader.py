@@ -17,7 +17,10 @@ def source(kind: str, files: tuple[Path, ...], rank: int | None, part: int | Non
     """`part` picks one process of a merged file."""
     trace = _Trace(kind, files, part)
     tables = {"events": TableSource(partial(tuple if part is None else Unshared, files), trace.events)}
-    layout, cache_key_parts = "torch-profiler" if kind == "torch" else kind, "" if part is None else f"part {part}"
+    layout, cache_key_parts = (
+        "torch-profiler" if kind == "torch" else kind,
+        "" if part is None else f"part {part}",
+    )
     return RankSource(layout, files, trace.read, rank, cache_key_parts, tables, may_be_trace=True)
 
 
