@@ -8,7 +8,7 @@ from support.kernels import CUS, CYCLES, LAUNCH, NS, kernel, running, scaled, ve
 from support.profiles import profile_of
 
 from wavescope.arch.catalogue.rules import rulebook
-from wavescope.metrics.analysis.ranking import kernel_findings
+from wavescope.metrics.analysis.ranking import findings as all_findings
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.model.selection import Selection
@@ -191,7 +191,7 @@ def test_findings_are_ranked_by_the_time_at_stake():
     small = kernel(grid_size=256 * 76, name="small")
     padded = [kernel(workgroup_size=96, grid_size=96 * 10**6, name="padded")] * 4
     profile = profile_of([small, *padded])
-    ranked = kernel_findings(Evaluator(profile), Selection(), profile.kernels)
+    ranked = all_findings(Evaluator(profile), Selection())
     savings = [(finding.subject.name, finding.stake_ns) for finding in ranked]
     assert savings == [("padded", approx(NS)), ("small", approx(0.75 * NS))]
 
