@@ -79,7 +79,7 @@ GROUPS: dict[str, list[Key]] = {
     ],
     "Choose": [
         Key("find", ("/",), "Filter the kernels, or search the metrics", "find"),
-        Key("sort", ("s",), "Sort the kernels by the next column", "sort"),
+        Key("sort", ("s",), "Sort the table in focus by its next column", "sort"),
         Key("reverse", ("S",), "Reverse the sort"),
         Key("normalization", ("n",), "Count per kernel, wave, cycle or second", "per"),
         Key("scope", ("f",), "Scope to dispatches, GPUs or ranks, or skip first calls"),
@@ -94,7 +94,7 @@ GROUPS: dict[str, list[Key]] = {
         Key("pin", ("p",), "Pin the metric as a kernel column, or unpin it", "pin"),
         Key("formula", ("=",), "Try a formula of your own"),
         Key("nickname", ("A",), "Give the kernel a nickname"),
-        Key("export", ("e",), "Export the view as SVG, text, CSV, Markdown or JSON", "export"),
+        Key("export", ("e",), "Export the view, or its table as CSV, Markdown or JSON", "export"),
         Key("copy", ("y",), "Copy the view to the clipboard"),
         Key("theme", ("T",), "Choose a theme"),
     ],

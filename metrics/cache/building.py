@@ -9,8 +9,7 @@ from typing import NamedTuple
 import polars as pl
 
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics.cache.allowance import Allowance
-from wavescope.metrics.cache.entry import OUTLINE, Entry
+from wavescope.metrics.cache.entry import OUTLINE, Allowance, Entry
 from wavescope.metrics.cache.folder import Folder
 from wavescope.metrics.cache.key import joint_key, key_of
 from wavescope.metrics.cache.parts import parts_of

@@ -12,7 +12,6 @@ import polars as pl
 
 from wavescope.arch.errors import Notice
 from wavescope.metrics.cache import pack
-from wavescope.metrics.cache.allowance import Allowance
 from wavescope.metrics.cache.folder import Folder
 from wavescope.metrics.model.rank import Outline, Rank, Totals
 from wavescope.metrics.model.table import Doubt, TableData
@@ -49,6 +48,19 @@ def _storable(notices: Sequence[Notice]) -> list[Notice]:
 def chunks(columns: Sequence[str], rows: int) -> list[Sequence[str]]:
     width = max(CHUNK_VALUES // max(rows, 1), LEAST_CHUNK_COLUMNS)
     return [columns[start : start + width] for start in range(0, len(columns), width)]
+
+
+class Allowance:
+    """The bytes that ranks may still keep in memory. The first to ask are served first."""
+
+    def __init__(self, size: float) -> None:
+        self._left = size
+
+    def grants(self, size: float) -> bool:
+        if size > self._left:
+            return False
+        self._left -= size
+        return True
 
 
 class Entry:

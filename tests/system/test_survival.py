@@ -41,8 +41,8 @@ def test_being_terminated_leaves_no_draft(tmp_path):
     program = """
 import os, signal, sys
 from wavescope.tui.cli import main
-from wavescope.tui.render import tabular
-tabular.csv_pieces = lambda *_: (os.kill(os.getpid(), signal.SIGTERM) or b"" for _ in "1")
+from wavescope.tui.render import formats
+formats.pieces = lambda *_: (os.kill(os.getpid(), signal.SIGTERM) or b"" for _ in "1")
 sys.argv[1:] = ["report", "--demo", "--per-dispatch", "-o", "x.csv"]
 main()
 """

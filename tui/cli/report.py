@@ -2,24 +2,27 @@
 
 import sys
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import wavescope.tui.cli.output as output
-from wavescope.arch.errors import InputError
+from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.export.report import Report
 from wavescope.metrics.model.profile import places_of
-from wavescope.metrics.outputs import check_target, write_file
+from wavescope.metrics.outputs import check_target
 from wavescope.tui import loading
 from wavescope.tui.request import Display, Request
-from wavescope.tui.views import EXPORTED_BY, TABLES
+from wavescope.tui.views import TABLES
 
 if TYPE_CHECKING:
-    from rich.text import Text
+    from wavescope.tui.render.formats import Rows
+    from wavescope.tui.render.page import Page
 
 FOR_READING = ("text", "markdown")
 ONE_TABLE = ("csv", "parquet")
+DOCUMENT_WIDTH = 100
+# The flags that only a view can honour.
+VIEW_FLAGS = ("mem_level", "roofline_data_type", "source", "tuning")
 
 
 def run(request: Request) -> int:
@@ -27,12 +30,14 @@ def run(request: Request) -> int:
     if display.list_stats and display.table not in (None, "kernels"):
         raise InputError(f"--list-stats asks for the kernels, and --table for the {display.table}: drop one.")
     if request.inputs.baseline:
-        return _compare(request)
+        import wavescope.tui.cli.diff as diff
+
+        return diff.run(request)
     if request.subset.pair or display.fail_over is not None:
         raise InputError("--pair and --fail-over need a baseline: see `wavescope diff --help`.")
-    table, target = _chosen_table(request.display), output.target_file(display.output)
+    table, target = _chosen_table(display), output.target_file(display.output)
     if display.format == "parquet" and not target:
-        raise InputError("Parquet is not printed: name a file with -o FILE.")
+        raise InputError(output.PARQUET_NEEDS_A_FILE)
     profile = loading.open_profile(request)
     places = places_of(profile) if target else []
     if target:
@@ -42,123 +47,101 @@ def run(request: Request) -> int:
     with_tables = table == "metrics" if table else by_default and not display.list_stats
     tables = loading.tables(evaluator, request) if with_tables else []
     report = Report.build(evaluator, loading.selection(profile, request), tables)
-    if display.format in FOR_READING:
-        from wavescope.tui.render import numbers
-
-        numbers.configure(display.time_unit, display.decimal)
-    if display.format == "text" and _has_own_text(table, request):
-        output.deliver(_text(report, table, request), target, places)
+    write = partial(output.write, form=display.format, target=target, keep_out=places)
+    output.set_numbers(display)
+    if display.format in FOR_READING and _has_own_page(table, request):
+        write(_page(report, table, request), one_screen=_is_brief(report, table, display))
     elif table:
-        _write_table(report, table, request, places)
-    elif display.format == "json":
-        output.deliver(output.as_json(report.document(request.subset.all)), target, places)
-        if display.view:
-            print("wavescope: Left out --view: only text and Markdown hold pictures.", file=sys.stderr)
+        rows, notices = _rows(report, table, request)
+        write(rows)
+        output.warn([] if display.format == "json" else notices)
     else:
-        output.deliver(_markdown(report, request), target, places)
+        write(report.document(request.subset.all))
     return 0
-
-
-def _compare(request: Request) -> int:
-    import wavescope.tui.cli.diff as diff
-
-    if request.display.format == "parquet" or request.display.table not in (None, "kernels"):
-        raise InputError(
-            "A comparison is written as text, JSON, CSV or Markdown, and holds kernels and metrics. "
-            "Drop --baseline to use Parquet or --table."
-        )
-    return diff.run(request)
 
 
 def _chosen_table(display: Display) -> str | None:
     """The one table that is asked for, if it is not the whole report."""
     table = display.table
-    if display.view and (table or display.format in ONE_TABLE):
-        if display.view != (table or display.view[0],) or display.view[0] not in TABLES:
+    if display.view and (table or display.list_stats or display.format not in FOR_READING):
+        if display.list_stats or display.view != (table or display.view[0],) or display.view[0] not in TABLES:
             raise InputError(
-                "--view draws pictures, which a table cannot hold. "
+                "--view draws pictures, which only a whole report in text or Markdown can hold. "
                 f"Drop it, and choose with --table: {', '.join(TABLES)}."
             )
         table = display.view[0]
     if not table and display.format in ONE_TABLE:
-        return "kernels" if display.list_stats else "metrics"
+        table = "kernels" if display.list_stats else "metrics"
+    for flag in VIEW_FLAGS if table or display.list_stats or display.format == "json" else ():
+        if getattr(display, flag):
+            raise InputError(
+                f"--{flag.replace('_', '-')} changes a view, which only a whole report in text or Markdown "
+                "can hold. Drop it."
+            )
     return table
 
 
-def _has_own_text(table: str | None, request: Request) -> bool:
+def _has_own_page(table: str | None, request: Request) -> bool:
     if table == "kernels":
         return not request.subset.names_tables
-    return table in (None, "metrics", "findings")
+    # Markdown has the room for all that is known of each finding.
+    return table in (None, "metrics") or (table == "findings" and request.display.format == "text")
 
 
-def _write_table(report: Report, table: str, request: Request, places: list[Path]) -> None:
-    from wavescope.metrics.export.frames import table_heading
-    from wavescope.tui.cli.printed.tables import export_table
-    from wavescope.tui.render import tabular
+def _is_brief(report: Report, table: str | None, display: Display) -> bool:
+    """Whether it is the first answer, which should fit one screen."""
+    asks_for_more = table or display.list_stats or display.view or report.tables
+    return not (asks_for_more or report.selection.kernels[1:])
 
-    form = request.display.format
+
+def _page(report: Report, table: str | None, request: Request) -> "Page":
+    from wavescope.tui.views.report import report_page
+    from wavescope.tui.views.subject import Subject
+
+    display, is_text = request.display, request.display.format == "text"
+    metric = next((row.metric for each in report.tables for row in each.rows), None)
+    choices = loading.view_choices(request)
+    # Markdown and -o files hold no source text at all, so only stdout matters here.
+    subject = Subject(
+        report.evaluator,
+        report.selection,
+        None,
+        metric,
+        choices,
+        printed=True,
+        on_terminal=sys.stdout.isatty(),
+    )
+    size = (output.width(), output.height()) if is_text else (DOCUMENT_WIDTH, None)
+    part = "kernels" if display.list_stats else table
+    return report_page(report, subject, part, display.view, display.max_stat_num, *size)
+
+
+def _rows(report: Report, table: str, request: Request) -> tuple["Rows", list[Notice]]:
+    """The table that --table names, with the report's warnings and its own."""
+    from wavescope.metrics.evaluate.result import doubts
+    from wavescope.metrics.export import frames, tables
+    from wavescope.tui.render.formats import Rows
+
+    evaluator, selection, for_reading = (
+        report.evaluator,
+        report.selection,
+        request.display.format in FOR_READING,
+    )
     # Nobody reads hundreds of columns, but a program may.
-    takes_metrics = table in EXPORTED_BY and EXPORTED_BY[table].exports_metrics
-    named = request.subset.names_tables
-    wide = (named or form not in FOR_READING) if takes_metrics else named and table == "kernels"
-    columns = loading.tables(report.evaluator, request) if wide else []
-    batches, _, notices = export_table(table, report, columns)
+    wide = request.subset.names_tables or (table == "dispatches" and not for_reading)
+    columns = loading.tables(evaluator, request) if wide and table != "metrics" else []
+    metrics = [row.metric for each in columns for row in each.rows]
+    batches = (
+        [frames.metric_frame(report)]
+        if table == "metrics"
+        else tables.batches(table, evaluator, selection, metrics)
+    )
     if table == "kernels":
-        unread = ["name"] if form in FOR_READING else []
+        unread = ["name", "bound", "bound_pct"] if for_reading else []
         batches = (frame.drop(unread)[: request.display.max_stat_num] for frame in batches)
-    if form == "parquet" and (target := output.target_file(request.display.output)):
-        write_file(target, partial(tabular.parquet, batches), places)
-    elif form == "csv":
-        output.deliver_bytes(tabular.csv_pieces(batches), request.display.output, places)
-    else:
-        about = table_heading(table, report, notices)
-        width = None if output.target_file(request.display.output) else output.width()
-        output.deliver(tabular.pieces(form, batches, about, width), request.display.output, places)
-    if form != "json":
-        output.warn(notices)
-
-
-def _markdown(report: Report, request: Request) -> str:
-    from wavescope.tui.cli.printed import markdown
-    from wavescope.tui.cli.printed import report as render
-    from wavescope.tui.views.pages import opening_view
-
-    has_code = report.profile.only_code or report.profile.has_table("instructions")
-    views = request.display.view or ([opening_view(report.profile) or "code"] if has_code else [])
-    subjects = render.report_subjects(report, loading.view_choices(request), *views[:1])
-    pictures = render.picture_lines(views, subjects, markdown.PICTURE_WIDTH)
-    return markdown.document(report, request.display.max_stat_num, request.display.list_stats, pictures)
-
-
-def _text(report: Report, table: str | None, request: Request) -> list["Text"]:
-    from wavescope.metrics.analysis.ranking import all_findings
-    from wavescope.tui.cli.printed import report as render
-    from wavescope.tui.render.layout import wrap
-    from wavescope.tui.render.system import notice_lines
-    from wavescope.tui.views import findings
-    from wavescope.tui.views.pages import opening_view
-
-    width, limit = output.width(), request.display.max_stat_num
-    view = request.display.view[0] if request.display.view else opening_view(report.profile)
-    subjects = render.report_subjects(report, loading.view_choices(request), view)
-    if request.display.list_stats or table == "kernels":
-        lines = render.kernel_lines(report, width, limit)
-    elif table == "findings":
-        found = all_findings(
-            report.evaluator, report.selection, report.profile.selected_kernels(report.selection)
-        )
-        lines = findings.finding_table(found, width).lines() if found else wrap("No findings.", width)
-    elif table == "metrics":
-        lines = render.table_lines(report, width)[1:]
-    elif request.display.view:
-        lines = render.picture_lines(request.display.view, subjects, width)
-    elif report.tables:
-        lines = render.kernel_lines(report, width, limit or render.LISTED_KERNELS)
-        lines += render.table_lines(report, width)
-    elif view == "run" and not request.subset.kernel:
-        return render.trace_lines(report, subjects[0], (width, output.height()), limit)
-    elif view and view != "run":
-        lines = render.picture_lines([view], subjects, width)
-    else:
-        return render.answer_lines(report, subjects, (width, output.height()), limit)
-    return [*lines, *notice_lines(report.notices(), width)]
+    notices = [
+        *report.notices(),
+        *doubts(evaluator.values(metrics, selection)),
+        *tables.notices(table, evaluator),
+    ]
+    return Rows(batches, frames.table_heading(table, report, notices)), notices

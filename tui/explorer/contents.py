@@ -1,34 +1,35 @@
 """What an export or a copy takes: the page in focus, as text and as data."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
-import msgspec
 import polars as pl
+from msgspec.structs import replace
 
+from wavescope.arch.catalogue.metrics import Row
 from wavescope.arch.errors import InputError
-from wavescope.metrics.export import frames
-from wavescope.metrics.export.report import Report
+from wavescope.metrics.export import frames, tables
+from wavescope.metrics.export.report import Report, metric_record
 from wavescope.metrics.names.symbols import printable
 from wavescope.tui.explorer.detail import detail_page
-from wavescope.tui.explorer.listing import Listing, listings
+from wavescope.tui.explorer.listing import listings
 from wavescope.tui.explorer.session import Session
 from wavescope.tui.explorer.state import State
-from wavescope.tui.render import tabular
+from wavescope.tui.render import formats
 from wavescope.tui.render.hints import hint
-from wavescope.tui.render.kernels import kernel_table
 from wavescope.tui.render.layout import Drawn, plain_line
-from wavescope.tui.render.system import title_parts
+from wavescope.tui.render.page import Facts, Page, as_markdown, for_pane
+from wavescope.tui.render.system import notice_blocks, title_parts
+from wavescope.tui.render.table import Table
 from wavescope.tui.views import VIEWS
-from wavescope.tui.views.metric import export_values
-from wavescope.tui.views.pages import export_view, exported_tables
-from wavescope.tui.views.subject import Export
+from wavescope.tui.views.pages import exported_tables
 
 # Wide enough that the kernel list drops no column and cuts no label.
 KERNEL_LIST_WIDTH = 400
-_Tables = dict[str, Callable[[], Export]]
+_Batches = Iterable[pl.DataFrame]
+_Tables = dict[str, Callable[[], _Batches]]
 
 
 class Focus(NamedTuple):
@@ -37,7 +38,7 @@ class Focus(NamedTuple):
     state: State
     name: str  # kernels, metrics, summary or a view
     page: Callable[[], Drawn]
-    tables: _Tables  # by name, the main one first
+    tables: _Tables  # by name, the one under the cursor first
 
     @classmethod
     def of(cls, session: Session) -> "Focus":
@@ -45,29 +46,27 @@ class Focus(NamedTuple):
         view = VIEWS.get(state.view)
         # Many views leave the keys with the kernel list, and are still what the user looks at.
         if app.pane is app.kernels and (not view or view.takes_focus or not app.detail.display):
-            return cls(state, "kernels", partial(_kernel_page, state), {"kernels": partial(_kernels, state)})
-        if not session.listing.kernels:
+            data: _Tables = {"kernels": lambda: [_kernel_list(state).data()]}
+            return cls(state, "kernels", partial(_kernel_page, state), data)
+        if not session.listing.rows:
             raise InputError("No kernel is listed." + hint(" {back} clears the filter."))
-        page = partial(detail_page, state, *app.detail.room)
+        page: Callable[[], Drawn] = partial(detail_page, state, *app.detail.room)
+        shown = app.detail.table if app.pane is app.detail else None
         if view:
-            names = (
-                exported_tables(view.name, state.subject)
-                if view.subject != "runs" or state.comparison
-                else ()
-            )
-            tables: _Tables = {name: partial(export_view, view.name, state.subject, name) for name in names}
-            return cls(state, view.name, page, tables)
+            return cls(state, view.name, page, _view_tables(state, shown or app.detail.table, bool(shown)))
+        node = state.node
         if app.pane is app.tree_pane:
-            page = partial(msgspec.structs.replace, app.tree_pane.page)
-            if rows := [node.row for node in app.tree_pane.page.targets if node.row]:
-                return cls(state, "metrics", page, {"metrics": partial(export_values, state.subject, rows)})
-        if state.node.row or state.node.tables:
-            return cls(state, "metrics", page, {"metrics": partial(_metrics, state)})
-        return cls(state, "summary", page, {"findings": partial(_findings, state)})
-
-    @property
-    def has_data(self) -> bool:
-        return bool(self.tables)
+            page = partial(replace, app.tree_pane.page)
+            if rows := [each.row for each in app.tree_pane.page.targets if each.row]:
+                return cls(state, "metrics", page, {"metrics": partial(_metrics, state, rows)})
+        if node.row or node.tables:
+            channels = state.evaluator.channels
+            rows = (
+                [node.row] if node.row else [row for each in node.tables for row in each.expanded(channels)]
+            )
+            return cls(state, "metrics", page, {"metrics": partial(_metrics, state, rows)})
+        data = {"findings": lambda: [tables.frame("findings", state.evaluator, state.selection)]}
+        return cls(state, "summary", page, data)
 
     def text(self) -> tuple[str, Iterator[str]]:
         """The page's title and all of its lines."""
@@ -76,69 +75,90 @@ class Focus(NamedTuple):
             return page.title, iter([printable(page.unwrapped)])
         return page.title, (plain_line(line) for line in chain(page.head, page.rows))
 
-    def data(self, form: str) -> Iterator[str]:
+    def data(self, form: str) -> Iterator[str | bytes]:
         """As csv, markdown or json. The last two also say what the table is of, and hold further tables."""
         state, profile = self.state, self.state.profile
-        (table, main), *others = ((name, export()) for name, export in self.tables.items())
-        more = {name: pl.concat(export.batches) for name, export in others}
-        kernel = profile.kernels[state.kernel] if main.of_one_kernel else None
+        (name, batches), *others = self.tables.items()
+        more = {own: pl.concat(rows()) for own, rows in others if form != "csv"}
+        of_run = name == "kernels" or (self.name in VIEWS and VIEWS[self.name].subject == "run")
+        kernel = None if of_run else profile.kernels[state.kernel]
         baseline = state.baseline.label if state.baseline else None
-        about = frames.table_heading(table, Report(state.evaluator, state.scope, [], {}), profile.notices)
+        about = frames.table_heading(name, Report(state.evaluator, state.scope, [], {}), profile.notices)
         about |= {"kernel": kernel and kernel.name, "scope": state.scope.describe(), "baseline": baseline}
-        about |= {name: frame.to_dicts() for name, frame in more.items()}
+        about |= {own: frame.to_dicts() for own, frame in more.items()}
         if form == "markdown":
             facts = [*title_parts(profile)[:2], kernel.label if kernel else "", state.scope.describe()]
             facts.append(f"against {baseline}" if baseline else "")
-            yield f"# {table.title()}\n\n{tabular.markdown_text(' · '.join(filter(None, facts)))}\n\n"
-        batches = main.batches
-        if table == "kernels" and form != "json":
-            batches = [_as_listed(state, frame) for frame in batches]
-        yield from tabular.pieces(form, batches, about)
+            yield as_markdown(Page(name.title(), [Facts(facts)])) + "\n"
+        rows = [_whole_kernel_rows(state)] if (name, form) == ("kernels", "json") else batches()
+        yield from formats.pieces(formats.Rows(rows, about), form)
         if form == "markdown":
-            yield from (f"\n## {name.title()}\n\n{tabular.markdown(frame)}" for name, frame in more.items())
-            yield from (
-                f"\n> **{code}**: {tabular.markdown_text(text)}\n" for code, text, *_ in profile.notices
-            )
+            further = [Page(own.title(), [Table.of(frame)]).as_section() for own, frame in more.items()]
+            yield "\n" + as_markdown(Page("", [*chain(*further), *notice_blocks(profile.notices)]))
 
 
-def _listing(state: State) -> Listing:
+def _view_tables(state: State, shown: Table | None, has_cursor: bool) -> _Tables:
+    """What --table would give for the view, after the table under the cursor if that is another."""
+    if state.view == "changes":
+        from wavescope.tui.views.changes import change_frame
+
+        found: _Tables = {"changes": lambda: [change_frame(state.subject)]} if state.comparison else {}
+    else:
+        found = {name: partial(_batches, state, name) for name in exported_tables(state.view, state.subject)}
+    if not shown or (found and not has_cursor):
+        return found
+    sort = state.sorts.get(shown.name)
+    first = found.pop(shown.name, None)
+    if sort or not first:
+        first = partial(_as_shown, replace(shown, sort=sort or shown.sort), first)
+    return {shown.name: first, **found}
+
+
+def _as_shown(table: Table, whole: Callable[[], _Batches] | None) -> _Batches:
+    """The rows in the order shown. They have the columns of the `whole` table if it can be sorted alike."""
+    if whole and table.sort and table.name != "dispatches":
+        frame = pl.concat(whole())
+        table = replace(table, frame=frame) if table.sort.column in frame.columns else table
+    return [table.data()]
+
+
+def _batches(state: State, name: str) -> _Batches:
+    selection = state.scope.of_kernels() if VIEWS[state.view].subject == "run" else state.selection
+    selection = state.scope if name == "roofline" else selection
+    extra = dict.fromkeys(filter(None, (state.metric, *state.pins))) if name in tables.WITH_METRICS else ()
+    return tables.batches(name, state.evaluator, selection, list(extra))
+
+
+def _kernel_list(state: State) -> Table:
     *_, complete = listings(state)
-    if complete.problem:
+    if complete.problem or not complete.table:
         raise InputError(complete.problem)
-    return complete
+    return complete.table
 
 
 def _kernel_page(state: State) -> Drawn:
-    listing = _listing(state)
-    return kernel_table(listing.kernels, listing.columns, KERNEL_LIST_WIDTH)
+    return for_pane(Page("Kernels", [_kernel_list(state)]), KERNEL_LIST_WIDTH)
 
 
-def _kernels(state: State) -> Export:
-    listed = pl.Series("rank", [kernel.number for kernel in _listing(state).kernels], pl.Int64).to_frame()
-    frame = frames.kernel_frame(state.evaluator, state.scope, state.pins)
+def _whole_kernel_rows(state: State) -> pl.DataFrame:
+    """The listed kernels with all that --table kernels says of them."""
+    frame = tables.frame("kernels", state.evaluator, state.scope, state.pins)
     if state.comparison:
         records = (
             {"rank": number, "base_ns": pair.time.base, **pair.time.record(), "verdict": pair.status}
             for number, pair in state.comparison.by_new_kernel.items()
         )
         frame = frame.join(frames.typed(records, rank=int, base_ns=float, **frames.CHANGE), "rank", "left")
-    return Export([listed.join(frame, "rank", "left", maintain_order="left")], of_one_kernel=False)
+    return _kernel_list(state).data().select("rank").join(frame, "rank", "left", maintain_order="left")
 
 
-def _as_listed(state: State, frame: pl.DataFrame) -> pl.DataFrame:
-    """The kernel list's own columns, in its order."""
-    compared = ["change_pct"] if state.comparison else []
-    pins = [metric.key for metric in state.pins]
-    return frame.select(
-        "rank", "pct", "total_ns", "dispatches", "mean_ns", *compared, *pins, "cause", "label"
-    )
-
-
-def _metrics(state: State) -> Export:
-    node, channels = state.node, state.evaluator.channels
-    own = [node.row] if node.row else [row for table in node.tables for row in table.expanded(channels)]
-    return export_values(state.subject, own)
-
-
-def _findings(state: State) -> Export:
-    return Export([frames.finding_frame(state.evaluator, state.selection)])
+def _metrics(state: State, rows: Sequence[Row]) -> _Batches:
+    """With a baseline, each metric's change too."""
+    metrics = [row.metric for row in rows]
+    results = state.evaluator.statistics(metrics, state.selection)
+    records = list(map(metric_record, rows, results))
+    frame = frames.typed(records, **frames.metric_frame(Report(state.evaluator, state.scope, [], {})).schema)
+    if changes := state.subject.metric_changes(metrics):
+        compared = ({"base": each.change.base, **each.change.record()} for each in changes)
+        frame = frame.hstack(frames.typed(compared, base=float, **frames.CHANGE))
+    return [replace(Table.of(frame), sort=state.sorts.get("metrics")).data()]

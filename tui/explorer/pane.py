@@ -1,6 +1,6 @@
 """The two widgets: a framed page with a cursor, and a line of text. Both repaint only what changed."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 from textual import events, on
@@ -10,6 +10,9 @@ from textual.widget import Widget
 
 from wavescope.tui.process.glyphs import to_ascii
 from wavescope.tui.render.layout import ACCENT, FAINT, STRONG, UNEXPORTED, Drawn, fit
+
+if TYPE_CHECKING:
+    from wavescope.tui.render.table import Table
 
 
 def in_ascii(strip: Strip) -> Strip:
@@ -75,6 +78,15 @@ class Pane(Lines, can_focus=True):
     @property
     def target(self) -> Any:
         return self.page.targets[self.cursor] if self.cursor < len(self.page.targets) else None
+
+    @property
+    def table(self) -> "Table | None":
+        """The table under the cursor, or else the first one in view, or else the page's first."""
+        page = self.page
+        rows = [self.cursor] if self.target is not None else []
+        rows += range(self.top, self.top + self.visible_rows)
+        blocks = (page.blocks[row] for row in rows if row < len(page.blocks))
+        return next((b for b in (*blocks, *page.tables) if any(b is table for table in page.tables)), None)
 
     def show(self, page: Drawn, cursor: int | None = None, keep_place: bool = True) -> None:
         jumps = page.jump is not None and (page.jump != self.page.jump or not keep_place)

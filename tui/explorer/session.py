@@ -27,10 +27,11 @@ from wavescope.tui.explorer.state import State
 from wavescope.tui.explorer.tree import Node, Tree, Values
 from wavescope.tui.explorer.window import Window
 from wavescope.tui.render.hints import hint
-from wavescope.tui.render.kernels import kernel_table
 from wavescope.tui.render.layout import ALERT, FAINT, Drawn, OnDemand, wrap
 from wavescope.tui.render.numbers import counted
+from wavescope.tui.render.page import Page, for_pane
 from wavescope.tui.render.system import header
+from wavescope.tui.render.table import Sort
 
 # Clearing a pane for a result that comes sooner than this would only flicker.
 PATIENCE_SECONDS = 0.12
@@ -50,6 +51,9 @@ class Session:
         self.state = State(evaluator, self.tree.summary, scope, first)
         self.first_scope, self._in_scope = scope, self._kernels_in(scope)
         self.listing = Listing()
+        self._fitted: dict[
+            int, Drawn
+        ] = {}  # the listing by width, since fitting it takes longer than a key may
         self.trail: list[tuple[Node, str, Pane]] = []  # where links were followed from
         self.home_view = ""  # the highest question that the profile can answer, to which Esc leads back
         self.pane_before_view = app.kernels
@@ -128,18 +132,18 @@ class Session:
             self._ask(
                 "banner", (state.scope, size), lambda: [banner(state, size)], app.banner.paint, lambda: None
             )
-        order = state.filter, state.sort, state.descending
+        order = state.filter, state.sort
         question: object = (state.evaluator, state.scope, order, state.pins, state.comparison)
         self._ask("kernels", question, partial(listings, state), self._show_listing, lambda: None)
         self._draw_kernels()
-        if not self.listing.kernels:
+        if not self.listing.rows:
             self._show_nothing()
             return
         if app.detail.display:
             room = app.detail.room
             subject = state.view or state.node
             show = partial(self._show_detail, subject)
-            question = msgspec.structs.replace(state, filter="", sort="", descending=True), room
+            question = msgspec.structs.replace(state, filter="", sort=Sort("")), room
             self._ask("detail", question, lambda: [detail_page(state, *room)], show, self._detail_is_late)
         if app.tree_pane.display:
             self._draw_tree()
@@ -199,23 +203,20 @@ class Session:
         self._saving = asyncio.get_running_loop().call_later(IDLE_SECONDS, start)
 
     def _show_listing(self, listing: Listing) -> None:
-        self.listing = listing
-        if listing.kernels and all(kernel.number != self.state.kernel for kernel in listing.kernels):
-            self.update(kernel=listing.kernels[0].number)
+        self.listing, self._fitted = listing, {}
+        if listing.rows and self.state.kernel not in listing.rows:
+            self.update(kernel=next(iter(listing.rows)))
         self.refresh()
 
     def _draw_kernels(self) -> None:
         pane, state, listing = self.app.kernels, self.state, self.listing
-        kernels, columns = listing.kernels, listing.columns
-        if not columns:
+        kernels, width = listing.rows, pane.room[0]
+        if not listing.table:
             return
-        titles = [column.title for column in columns]
-        sort = (titles.index(state.sort) if state.sort in titles else 0, state.descending)
-        page = kernel_table(kernels, columns, pane.room[0], sort)
-        at = pane.cursor
-        if at >= len(kernels) or kernels[at].number != state.kernel:
-            at = next((n for n, kernel in enumerate(kernels) if kernel.number == state.kernel), 0)
-        page.note = f"{at + 1 if kernels else 0}/{len(kernels)}"
+        if width not in self._fitted:
+            self._fitted[width] = for_pane(Page("Kernels", [listing.table]), width)
+        at = kernels.get(state.kernel, 0)
+        page = msgspec.structs.replace(self._fitted[width], note=f"{at + 1 if kernels else 0}/{len(kernels)}")
         if state.filter:
             page.note = f"/{state.filter[:20]} · {page.note}"
         if step := self._progress.get("kernels"):
@@ -268,5 +269,5 @@ class Session:
 
     def _show_values(self, results: Values) -> None:
         self._results = results
-        if self.app.tree_pane.display and self.listing.kernels:
+        if self.app.tree_pane.display and self.listing.rows:
             self._draw_tree()

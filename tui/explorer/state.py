@@ -9,6 +9,7 @@ from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.selection import Selection
 from wavescope.tui.explorer.baseline import Baseline
 from wavescope.tui.explorer.tree import Node
+from wavescope.tui.render.table import Sort
 from wavescope.tui.views.subject import Choices, Subject
 
 
@@ -19,8 +20,8 @@ class State(msgspec.Struct, frozen=True):
     kernel: int  # the number under the kernel list's cursor
     view: str = ""  # a key of `views.VIEWS`, shown in place of the tree and its detail
     filter: str = ""
-    sort: str = "total"
-    descending: bool = True
+    sort: Sort = Sort("total_ns")  # of the kernel list
+    sorts: dict[str, Sort] = {}  # of the detail pane's tables, by their names
     choices: tuple[Choices, ...] = ()  # made with a view's own keys
     pins: tuple[Metric, ...] = ()
     baseline: Baseline | None = None

@@ -12,10 +12,10 @@ from wavescope.metrics.compare.factors import Why
 from wavescope.metrics.export.frames import CHANGE, typed
 from wavescope.tui.render import numbers, verdicts
 from wavescope.tui.render.hints import hint
-from wavescope.tui.render.layout import BAD, FAINT, GOOD, STRONG, Cell, grid, wrap
+from wavescope.tui.render.layout import BAD, FAINT, GOOD, STRONG
 from wavescope.tui.render.page import Block, Prose
 from wavescope.tui.render.table import Col, Table
-from wavescope.tui.render.tables import ESTIMATE, abbreviate, short_name
+from wavescope.tui.render.tables import ESTIMATE, short_name
 
 MARKS = {"better": ("✓", GOOD), "worse": ("✗", BAD), "noise": ("≈", FAINT), "same": ("", FAINT)}
 MANY_TIMES_PCT = 900
@@ -115,20 +115,6 @@ def metric_rows(changes: Sequence[MetricChange]) -> list[ChangeRow]:
     return [ChangeRow(c.metric.name, c.change, c.unit, c.metric.key, c.metric, c.doubted) for c in changes]
 
 
-def metric_change_table(changes: Sequence[MetricChange], width: int) -> list[Text]:
-    """A heading, then a line for each. A narrow pane loses the spread, and then the baseline's value."""
-    kept = [0, *([1] if width >= 50 else []), 2, 3, *([4] if width >= 60 else [])]
-    rows: list[list[Cell]] = []
-    for each in changes:
-        values = (numbers.brief(value, each.unit) for value in (each.change.base, each.change.new))
-        name = abbreviate(each.metric.name, width - 11 * (len(kept) - 1))
-        change = Text("in doubt?", FAINT) if each.doubted else change_cell(each.change)
-        cells: list[Cell] = [name, *values, change, Text(spread_text(each.change), FAINT)]
-        rows.append([cells[n] for n in kept])
-    titles = ["metric", ">base", ">new", ">change  ", ">spread"]
-    return grid([titles[n] for n in kept], rows, width)
-
-
 def why_sentence(why: Why) -> str:
     """Such as "27% faster: 0.69× the bytes, at 1.06× the time per byte"."""
     if (ratio := why.ratio) is None:
@@ -203,10 +189,6 @@ def _account_table(comparison: Comparison, pair: Pair) -> list[Table]:
     ]
     frame = pl.DataFrame(rows, ["part", "change_ns", "within", "key"], orient="row")
     return [Table(frame, columns, name="account-changes", titled=False)] if rows else []
-
-
-def kernel_change(comparison: Comparison, kernel: int, width: int) -> list[Text]:
-    return [row for each in time_change(comparison, kernel) for row in wrap(each.text, width, each.style)]
 
 
 def change_prose(change: Change, unit: str, lead: str = "") -> Prose:

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from wavescope.tui.render.page import Page
     from wavescope.tui.render.table import Table
 
-FOR_READING = ("text", "markdown")
 # A file has no edge, so nothing in its tables is cut.
 UNLIMITED = 100_000
 # JSON allows these unescaped, but a terminal would obey them.
@@ -44,12 +43,14 @@ def content(result: "Page | Table | Rows", form: str, width: int = UNLIMITED) ->
         if form == "markdown":
             return [as_markdown(page)]
         result = Rows([page.tables[0].data()])
-    if form == "parquet":
-        return partial(_parquet, result.batches)
+    return partial(_parquet, result.batches) if form == "parquet" else pieces(result, form, width)
+
+
+def pieces(rows: Rows, form: str, width: int = UNLIMITED) -> Iterator[str | bytes]:
     if form == "csv":
-        return in_threads(lambda each: csv_bytes(each[1], header=not each[0]), enumerate(result.batches), 2)
-    small = chain.from_iterable(map(_slices, result.batches))
-    return _json(small, result.about) if form == "json" else _for_reading(small, form, width)
+        return in_threads(lambda each: csv_bytes(each[1], header=not each[0]), enumerate(rows.batches), 2)
+    small = chain.from_iterable(map(_slices, rows.batches))
+    return _json(small, rows.about) if form == "json" else _for_reading(small, form, width)
 
 
 def _slices(frame: pl.DataFrame) -> Iterable[pl.DataFrame]:

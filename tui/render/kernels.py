@@ -1,80 +1,111 @@
 """The kernel table."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
+import polars as pl
+from msgspec.structs import replace
 from rich.text import Text
 
+from wavescope.arch.catalogue.causes import UNKNOWN
+from wavescope.arch.catalogue.metrics import Metric
+from wavescope.metrics.analysis.triage.judge import Triage
+from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.model.profile import Kernel
+from wavescope.metrics.model.selection import Selection
 from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import Cell, Drawn, OnDemand, Slot, bar, heading, line, squeeze
+from wavescope.tui.render.layout import ALERT, FAINT, squeeze
+from wavescope.tui.render.table import WANTED, Col, Row, Table
+from wavescope.tui.render.tables import abbreviate
+from wavescope.tui.render.verdicts import cause_text
 
-LEAST_LABEL, TIGHT_LABEL = 22, 14
-# Columns kept longer than this, such as the cause and pins, say more than the share's bar.
-KEEP_BAR = 5
+if TYPE_CHECKING:
+    from wavescope.metrics.compare.comparison import Comparison
+
+PIN_TITLE_WIDTH = 14
+_SCHEMA = {
+    "rank": pl.Int64,
+    "pct": pl.Float64,
+    "total_ns": pl.Float64,
+    "dispatches": pl.Int64,
+    "mean_ns": pl.Float64,
+    "cause": pl.String,
+    "label": pl.String,
+}
 
 
-class KernelColumn(NamedTuple):
-    title: str
-    width: int
-    cell: Callable[[Kernel], Cell]
-    order: Callable[[Kernel], float | str | None]
-    right: bool = True
-    keep: int = 5  # on a narrow screen the lowest goes first
+def kernel_table(kernels: Sequence[Kernel], verdicts: Triage | None = None) -> Table:
+    """A kernel with a warning carries a mark. Without verdicts, the cause's column holds their place."""
+    by_number = {kernel.number: kernel for kernel in kernels}
 
+    def cause(row: Row) -> Text:
+        if verdicts is None:
+            return Text("…", FAINT)
+        verdict = verdicts[row["rank"]]
+        warned = any(finding.severity == "warn" for finding in verdict.findings)
+        text = cause_text(verdict.cause), FAINT if verdict.cause.id == UNKNOWN else ""
+        return Text.assemble(text, (" !" if warned else "", ALERT))
 
-def kernel_columns(kernels: Sequence[Kernel], extra: Sequence[KernelColumn] = ()) -> list[KernelColumn]:
-    """The sortable columns, the label last."""
-    longest = max((kernel.total_ns or 0 for kernel in kernels), default=0)
-    time = max(7, len(numbers.duration(longest)))
-    calls = max(5, len(str(max((kernel.dispatches for kernel in kernels), default=0))))
-    return [
-        KernelColumn("total", time, lambda k: numbers.duration(k.total_ns), lambda k: k.total_ns, keep=3),
-        KernelColumn("calls", calls, lambda k: str(k.dispatches), lambda k: k.dispatches, keep=8),
-        KernelColumn("mean", time, lambda k: numbers.duration(k.mean_ns), lambda k: k.mean_ns, keep=2),
-        *extra,
-        KernelColumn("kernel", 0, lambda k: k.label, lambda k: k.label.casefold(), right=False, keep=9),
+    rows = [
+        (
+            k.number,
+            k.pct,
+            k.total_ns,
+            k.dispatches,
+            k.mean_ns,
+            verdicts and verdicts[k.number].cause.id,
+            k.label,
+        )
+        for k in kernels
     ]
-
-
-def kernel_table(
-    kernels: Sequence[Kernel],
-    columns: Sequence[KernelColumn],
-    width: int,
-    sort: tuple[int, bool] | None = None,
-) -> Drawn:
-    """`sort` is the column to mark, and whether it descends."""
-    gap = 2 if width >= 100 else 1
-    number_width = len(str(max((kernel.number for kernel in kernels), default=0)))
-    bar_width = 20 if width >= 150 else 10 if width >= 100 else 6 if width >= 60 else 0
-    titles = [column.title for column in columns]
-    if sort:
-        titles[sort[0]] += "▼" if sort[1] else "▲"
-    widths = [max(column.width, len(column.title) + 1) for column in columns[:-1]]
-
-    def room() -> int:
-        return width - number_width - bar_width - 4 - 3 * gap - sum(w + gap for w in widths if w)
-
-    for n in sorted(range(len(widths)), key=lambda n: columns[n].keep):
-        if room() < LEAST_LABEL and columns[n].keep > KEEP_BAR:
-            bar_width = 0
-        # The sorted column stays, unless the share shows the same order.
-        least = TIGHT_LABEL if columns[n].keep > KEEP_BAR else LEAST_LABEL
-        if room() < least and not (sort and sort[0] == n and n):
-            widths[n] = 0
-    if hidden := sum(not own and c.keep > KEEP_BAR for own, c in zip(widths, columns, strict=False)):
-        titles[-1] += f" (+{hidden} col)"
-    layout = [
-        Slot("#", number_width, True),
-        Slot("share of time" if bar_width > 12 else "share", bar_width),
-        Slot("", 4, True),
-        *(Slot(t, w, c.right) for t, w, c in zip(titles, [*widths, max(room(), 1)], columns, strict=True)),
+    # Unknown causes sort last in either direction.
+    frame = pl.DataFrame(rows, _SCHEMA, orient="row").with_columns(
+        _cause=pl.col("cause").replace(UNKNOWN, None)
+    )
+    columns = [
+        Col("rank", "#"),
+        Col("pct", kind="bar", keep=3),
+        Col("pct", "share"),
+        Col("total_ns", "total"),
+        Col("dispatches", "calls", keep=8),
+        Col("mean_ns", "mean", keep=2),
+        Col("_cause", "cause", keep=WANTED + 2, kind="word", draw=cause),
+        Col("label", "kernel", kind="name"),
     ]
+    return Table(frame, columns, lambda row: by_number[row["rank"]], "kernels", rest=_rest)
 
-    def draw(index: int) -> Text:
-        kernel = kernels[index]
-        fixed: list[Cell] = [str(kernel.number), bar(kernel.pct, bar_width), numbers.percent(kernel.pct)]
-        cells = [column.cell(kernel) for column in columns[:-1]]
-        return line(layout, [*fixed, *cells, squeeze(kernel.label, layout[-1].width)], gap)
 
-    return Drawn("Kernels", OnDemand(len(kernels), draw), [heading(layout, gap)], targets=kernels)
+def _rest(kernels: pl.DataFrame) -> str:
+    share = f", with {numbers.percent(kernels['pct'].sum())} of the time" if kernels["pct"].count() else ""
+    return f"… and {kernels.height:,} more{share} (--list-stats shows all)"
+
+
+def with_changes(table: Table, comparison: "Comparison") -> Table:
+    from wavescope.tui.render.changes import pair_cell
+
+    pairs = comparison.by_new_kernel
+    values = pl.Series("change_pct", [pairs[number].time.pct for number in table.frame["rank"]], pl.Float64)
+    column = Col(values.name, "change", keep=WANTED + 1, draw=lambda row: pair_cell(pairs[row["rank"]]))
+    return _before_cause(table, values, column)
+
+
+def with_pins(table: Table, evaluator: Evaluator, scope: Selection, pins: Sequence[Metric]) -> Table:
+    if not pins:
+        return table
+    found = evaluator.by_group(pins, scope.of_kernels(), ["kernel"]).rename({"kernel": "rank"})
+    found = table.frame.select("rank").join(found, "rank", "left", maintain_order="left")
+    for metric in pins:
+        values = found[metric.key].cast(pl.Float64)
+        values = values.set(~values.is_finite().fill_null(True), None)
+        table = _before_cause(table, values, _pin_column(metric, evaluator.unit(metric)))
+    return table
+
+
+def _pin_column(metric: Metric, unit: str) -> Col:
+    title = squeeze(abbreviate(metric.name, PIN_TITLE_WIDTH), PIN_TITLE_WIDTH)
+    return Col(metric.key, title, keep=WANTED, draw=lambda row: numbers.brief(row[metric.key], unit))
+
+
+def _before_cause(table: Table, values: pl.Series, column: Col) -> Table:
+    frame = table.frame.clone().insert_column(table.frame.get_column_index("cause"), values)
+    return replace(table, frame=frame, columns=[*table.columns[:-2], column, *table.columns[-2:]])

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, chain
 from typing import Any, TypeVar
 
@@ -98,12 +98,13 @@ class Page(msgspec.Struct, frozen=True):
     # Where a pane's cursor jumps: what led to that, and the row. It jumps again only for another reason.
     jump: tuple[object, int] | None = None
     unwrapped: str = ""  # for a page of one long line, which a copy should keep whole
+    scrolls: bool = False  # whether a pane shows all of it, in place of what fits
 
     @property
     def tables(self) -> list[Table]:
         return [block for block in self.blocks if isinstance(block, Table)]
 
-    def sorted(self, sorts: dict[str, Sort]) -> "Page":
+    def sorted(self, sorts: Mapping[str, Sort]) -> "Page":
         """With the tables of these names in another order."""
         blocks = [
             replace(block, sort=sorts[block.name])
@@ -211,7 +212,7 @@ def _end_to_end(parts: Sequence[Sequence[Item]]) -> Sequence[Item]:
 def for_pane(page: Page, width: int, height: int | None = None) -> Drawn:
     """The titles of a table that starts the page stay in place, unless another table follows."""
     head = [row for piece in _fitting(page.head, width, None) for row in (*piece.head, *piece.rows)]
-    pieces = _fitting(page.blocks, width, height and max(height - len(head), 1))
+    pieces = _fitting(page.blocks, width, None if page.scrolls else height and max(height - len(head), 1))
     if pieces and len(page.tables) == 1:
         head, pieces[0].head = [*head, *pieces[0].head], ()
     rows = _end_to_end([part for piece in pieces for part in (piece.head, piece.rows, piece.foot)])
@@ -233,6 +234,7 @@ def for_pane(page: Page, width: int, height: int | None = None) -> Drawn:
         page.jump,
         page.unwrapped,
         _end_to_end([OnDemand(len(piece), lambda _, own=piece.block: own) for piece in pieces]),  # type: ignore[misc]
+        [piece.block for piece in pieces if isinstance(piece.block, Table) and piece.block.name],
     )
 
 

@@ -27,6 +27,8 @@ PRIVATE = "_"
 _MEASURED_ROWS = 200
 # Optional columns go before a name gets narrower than this.
 _LEAST_NAME = 32
+# A column with at least this `keep` is worth a name of half that width.
+WANTED = 50
 _TIGHTEST, _LEAST_BAR, _WIDEST_BAR = 8, 6, 20
 
 
@@ -229,8 +231,8 @@ def _fitted(
 
     optional = [c for c, _ in wanted if c.keep < ALWAYS and not (sort and sort.column == c.name)]
     optional += [c for c, _ in wanted if c.kind == "bar" and c not in optional]
-    for column in sorted(optional[::-1], key=lambda column: column.keep):
-        if spare(narrowed(_LEAST_NAME)) < 0:
+    for column in sorted(optional, key=lambda column: (column.keep, -optional.index(column))):
+        if spare(narrowed(_LEAST_NAME // 2 if column.keep >= WANTED else _LEAST_NAME)) < 0:
             wanted = [each for each in wanted if each[0] is not column]
     gap = 2 if spare(wanted, 2) >= 0 else 1
     most = next((most for most in range(width, _TIGHTEST, -1) if spare(narrowed(most), gap) >= 0), _TIGHTEST)

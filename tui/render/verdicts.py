@@ -4,58 +4,20 @@ from collections.abc import Mapping, Sequence
 
 from rich.text import Text
 
-from wavescope.arch.catalogue.causes import UNKNOWN
 from wavescope.metrics.analysis.findings import Evidence, Finding
 from wavescope.metrics.analysis.triage.cause import Cause
-from wavescope.metrics.analysis.triage.judge import Triage
-from wavescope.metrics.analysis.triage.verdict import Bound, Verdict
-from wavescope.metrics.model.profile import Kernel
+from wavescope.metrics.analysis.triage.verdict import Verdict
 from wavescope.tui.render import numbers
-from wavescope.tui.render.kernels import KernelColumn
-from wavescope.tui.render.layout import (
-    ACCENT,
-    ALERT,
-    FAINT,
-    GOOD,
-    STRONG,
-    bar,
-    fit,
-    joined,
-    sides,
-    stacked_bar,
-    wrap,
-)
+from wavescope.tui.render.layout import ACCENT, ALERT, ALWAYS, FAINT, GOOD, STRONG, bar, fit, stacked_bar
+from wavescope.tui.render.page import Block, Facts, Figure, Prose
 from wavescope.tui.render.tables import DOUBT, ESTIMATE, abbreviate
 
 BAR_CELL = 19  # the narrowest that holds a title, a bar and a share
-CAUSE_WIDTH = 15
 PARTS = {"empty": ("·", FAINT), "issuing": ("█", GOOD), "stalled": ("▓", "yellow"), "waiting": ("░", ACCENT)}
-
-
-def bound_text(bound: Bound) -> str:
-    return f"{bound.limit.title} {numbers.percent(bound.pct)}" if bound.limit else bound.unit
 
 
 def cause_text(cause: Cause) -> str:
     return f"{cause.id}{DOUBT}" if cause.likely or cause.doubts else cause.id
-
-
-def cause_column(verdicts: Triage | None) -> KernelColumn:
-    """A kernel with a warning carries a mark. Without verdicts, the column holds their place."""
-
-    def cell(kernel: Kernel) -> Text:
-        if verdicts is None:
-            return Text("…", FAINT)
-        verdict = verdicts[kernel.number]
-        warned = any(finding.severity == "warn" for finding in verdict.findings)
-        text = Text(cause_text(verdict.cause), FAINT if verdict.cause.id == UNKNOWN else "")
-        return Text.assemble(text, (" !" if warned else "", ALERT))
-
-    def order(kernel: Kernel) -> str | None:
-        cause = verdicts[kernel.number].cause.id if verdicts else UNKNOWN
-        return None if cause == UNKNOWN else cause
-
-    return KernelColumn("cause", CAUSE_WIDTH, cell, order, right=False, keep=9)
 
 
 def account_bar(account: Mapping[str, float], width: int) -> list[Text]:
@@ -106,24 +68,23 @@ def advice(finding: Finding) -> str:
     return (part if finding.time_share < 0.95 else "") + finding.advice + doubts
 
 
-def finding_line(finding: Finding, width: int) -> Text:
-    title = Text.assemble(mark(finding), (finding.title, STRONG))
-    stake = f"{numbers.percent(100 * finding.stake)} at stake" if finding.stake and width >= 56 else ""
-    return sides(title, Text(gain(finding), STRONG) if finding.max_speedup else Text(stake, FAINT), width)
+def finding_figure(finding: Finding, target: object = None, keep: int = ALWAYS) -> Figure:
+    stake = f"{numbers.percent(100 * finding.stake)} at stake" if finding.stake else ""
+    value = Text(gain(finding), STRONG) if finding.max_speedup else Text(stake, FAINT)
+    return Figure(Text.assemble(mark(finding), (finding.title, STRONG)), value, target=target, keep=keep)
 
 
-def finding_lines(finding: Finding, width: int) -> list[Text]:
-    """With its evidence and advice, packed."""
+def finding_blocks(finding: Finding, target: object = None, keep: int = ALWAYS) -> list[Block]:
+    """Its title, then its evidence and advice, which have this `keep`."""
     return [
-        finding_line(finding, min(width, 80)),
-        *facts(finding.evidence, width),
-        *wrap(advice(finding), width, indent="  "),
+        finding_figure(finding, target),
+        evidence_facts(finding.evidence, keep),
+        Prose(advice(finding), mark="  ", keep=keep),
     ]
 
 
-def facts(evidence: Sequence[Evidence], width: int) -> list[Text]:
-    parts = (f"{each.metric.name} {evidence_value(each)}" for each in evidence)
-    return [Text.assemble("  ", row) for row in joined(parts, width - 2)]
+def evidence_facts(evidence: Sequence[Evidence], keep: int = ALWAYS) -> Facts:
+    return Facts([f"{each.metric.name} {evidence_value(each)}" for each in evidence], indent=2, keep=keep)
 
 
 def evidence_value(evidence: Evidence) -> str:
@@ -135,6 +96,7 @@ def evidence_value(evidence: Evidence) -> str:
     return numbers.amount(evidence.value, unit) if unit == "GHz" else numbers.brief(evidence.value, unit)
 
 
-def evidence_line(evidence: Evidence, width: int) -> Text:
+def evidence_figure(evidence: Evidence, width: int, keep: int) -> Figure:
     value = Text(evidence_value(evidence), ACCENT)
-    return sides(Text(f"  {abbreviate(evidence.metric.name, width - 3 - value.cell_len)}"), value, width)
+    name = abbreviate(evidence.metric.name, width - 3 - value.cell_len)
+    return Figure(f"  {name}", value, target=evidence.metric, keep=keep)

@@ -29,7 +29,6 @@ class View(NamedTuple):
     lists_kernels: bool = False  # so -k narrows it when printed, where others set a kernel among all the rest
     printable: bool = True  # --view offers it, and --table its exports
     exports: tuple[str, ...] = ()  # the tables that it gives as data, the main one first
-    exports_metrics: bool = False  # with --table, they get a column for each metric
     own_keys: tuple[OwnKey, ...] = ()
 
 
@@ -69,7 +68,6 @@ _ALL = (
         footer=(2, "dispatches"),
         takes_focus=True,
         exports=("dispatches",),
-        exports_metrics=True,
         own_keys=(
             OwnKey("group", "v", "group by launch shape", "shapes"),
             OwnKey("order", "t", "order by id or by value", "order"),
@@ -171,7 +169,7 @@ _ALL = (
         printable=False,
         exports=("changes",),
     ),
-    View("formula", printable=False, exports=("formula",)),
+    View("formula", printable=False),
     View("name", "N", "The kernel's full name", printable=False),
     View("warnings", "w", "Warnings", takes_focus=True, printable=False),
     View("system", "i", "System info", subject="run", takes_focus=True, printable=False),
@@ -180,6 +178,5 @@ VIEWS = {view.name: view for view in _ALL}
 # Menus start with the lists that the footer offers, since most work starts from those.
 MENU = sorted(_ALL, key=lambda view: not (view.footer and view.takes_focus))
 PRINTABLE = tuple(view.name for view in _ALL if view.printable)
-EXPORTED_BY = {table: view for view in MENU if view.printable for table in view.exports}
 # The first two are the explorer's own panes.
-TABLES = ("metrics", "kernels", *EXPORTED_BY)
+TABLES = ("metrics", "kernels", *(table for view in MENU if view.printable for table in view.exports))

@@ -18,7 +18,7 @@ from wavescope.tui.render.layout import FAINT
 from wavescope.tui.render.page import Block, Gap, Heading, Page, Prose
 from wavescope.tui.render.system import notice_blocks, profile_name
 from wavescope.tui.render.table import Col, Table
-from wavescope.tui.views.subject import Export, Subject
+from wavescope.tui.views.subject import Subject
 
 if TYPE_CHECKING:
     from wavescope.metrics.compare.runs import RunChange
@@ -49,13 +49,15 @@ def page(subject: Subject, width: int, height: int) -> Page:
     return Page(TITLE, [*blocks, Gap(), Prose(changes.LEGEND, FAINT)], subject.timed_kernel().label)
 
 
-def export(subject: Subject, table: str) -> Export:
+def change_frame(subject: Subject) -> pl.DataFrame:
     """The kernel's time, and then every metric that moved."""
     assert subject.comparison
     pair = subject.comparison.by_new_kernel[subject.kernel]
     others = changes.metric_rows(moved_metrics(subject.comparison, pair) if pair.base else [])
-    frame = change_table(table, "", [ChangeRow("Mean time", pair.time, "ns", "kernel.time"), *others]).data()
-    return Export([frame.with_columns(frame["verdict"].scatter(0, pair.status))])
+    frame = change_table(
+        "changes", "", [ChangeRow("Mean time", pair.time, "ns", "kernel.time"), *others]
+    ).data()
+    return frame.with_columns(frame["verdict"].scatter(0, pair.status))
 
 
 def diff_page(diff: Diff, limit: int | None, named_metrics: bool, only_kernels: bool) -> Page:

@@ -1,89 +1,77 @@
 """Each hot kernel's cause, and the findings of the whole run by the time at stake."""
 
+from collections.abc import Sequence
+
+import polars as pl
 from rich.text import Text
 
 from wavescope.metrics.analysis.findings import Finding
-from wavescope.metrics.analysis.ranking import all_findings
+from wavescope.metrics.analysis.ranking import findings, once_per_rule
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.model.profile import Kernel
-from wavescope.tui.render import numbers, verdicts
-from wavescope.tui.render.layout import (
-    FAINT,
-    Drawn,
-    OnDemand,
-    PageBuilder,
-    Slot,
-    heading,
-    line,
-    squeeze,
-    wrap,
-)
-from wavescope.tui.views.subject import Export, Subject
+from wavescope.tui.render import verdicts
+from wavescope.tui.render.layout import FAINT
+from wavescope.tui.render.page import Block, Gap, Page, Prose
+from wavescope.tui.render.table import Col, Row, Table
+from wavescope.tui.views.subject import Subject
 
 TITLE = "What to fix first"
 NOTE = "the stakes overlap"
+SILENCE = "A rule whose counters were not collected stays silent, so this is not proof of health."
 # What concerns less of the run than this is not worth a line.
 LEAST_PCT = 1
 
 
-def ranked_findings(subject: Subject) -> list[Finding]:
+def worthwhile(subject: Subject) -> list[Finding]:
     """A warning without a figure concerns all of its kernel."""
     kernels = subject.profile.kernels_in(subject.scope.of_kernels())
     hot = [kernel for kernel in kernels if kernel.pct is None or kernel.pct >= LEAST_PCT]
-    found = all_findings(subject.evaluator, subject.scope, hot)
+    found = once_per_rule(findings(subject.evaluator, subject.scope, hot))
     return [each for each in found if each.stake_pct is None or each.stake_pct >= LEAST_PCT]
 
 
-def finding_table(found: list[Finding], width: int) -> Drawn:
-    titles = min(max(len(finding.title) for finding in found) + 2, max(width - 44, width * 2 // 5))
-    columns = [Slot("at stake", 8, True), Slot("of run", 6, True), Slot("gain", 6, True)]
-    columns += [Slot("finding", titles), Slot("kernel", max(width - titles - 24, 0))]
+def finding_table(found: Sequence[Finding]) -> Table:
+    figures = dict.fromkeys(("stake_ns", "stake_pct", "max_speedup"), pl.Float64)
+    schema = {**figures, "kernel": pl.Int64, **dict.fromkeys(("title", "rule", "label"), pl.String)}
+    rows = [
+        (f.stake_ns, f.stake_pct, f.max_speedup, f.kernel, f.title, f.rule, f.subject.label) for f in found
+    ]
 
-    def draw(index: int) -> Text:
-        finding = found[index]
-        kernel, stake = finding.subject, finding.stake_ns
-        figures = (numbers.duration(stake), numbers.percent(finding.stake_pct)) if stake else ("", "")
-        number = f"{kernel.number} " if isinstance(kernel, Kernel) else ""
-        label = number + squeeze(kernel.label, columns[-1].width - len(number))
-        title = Text.assemble(verdicts.mark(finding), finding.title)
-        return line(columns, [*figures, verdicts.gain(finding), title, label])
+    def title(row: Row) -> Text:
+        return Text.assemble(verdicts.mark(found[row["_at"]]), row["title"])
 
-    return Drawn(
-        TITLE,
-        OnDemand(len(found), draw),
-        [heading(columns)],
-        NOTE,
-        [each.subject if isinstance(each.subject, Kernel) else "run" for each in found],
+    def target(row: Row) -> object:
+        about = found[row["_at"]].subject
+        return about if isinstance(about, Kernel) else "run"
+
+    columns = [
+        Col("stake_ns", "at stake"),
+        Col("stake_pct", "of run", keep=2),
+        Col("max_speedup", "gain", keep=1, draw=lambda row: verdicts.gain(found[row["_at"]])),
+        Col("title", "finding", kind="text", draw=title),
+        Col("kernel", "#", draw=lambda row: "" if row["kernel"] is None else str(row["kernel"])),
+        Col("label", "kernel", kind="name"),
+    ]
+    return Table(pl.DataFrame(rows, schema, orient="row").with_row_index("_at"), columns, target, "findings")
+
+
+def finding_blocks(found: Sequence[Finding]) -> list[Block]:
+    return [finding_table(found)] if found else [Prose("No findings."), Prose(SILENCE, FAINT)]
+
+
+def page(subject: Subject, width: int, height: int) -> Page:
+    kernels = subject.profile.kernels_in(subject.scope.of_kernels())
+    hot = {k.number: k for k in [k for k in kernels if (k.pct or 0) >= LEAST_PCT] or kernels[:1]}
+    by_kernel = triage(subject.evaluator, subject.scope)
+    rows = [(k.pct, k.number, k.label, by_kernel[k.number].cause.sentence) for k in hot.values()]
+    schema = {"pct": pl.Float64, "kernel": pl.Int64, "label": pl.String, "cause": pl.String}
+    columns = [
+        Col("pct", "of run"),
+        Col("kernel", "#"),
+        Col("label", "kernel", kind="name"),
+        Col("cause", "cause", kind="text"),
+    ]
+    causes = Table(
+        pl.DataFrame(rows, schema, orient="row"), columns, lambda row: hot[row["kernel"]], "causes"
     )
-
-
-def page(subject: Subject, width: int, height: int) -> Drawn:
-    kernels, by_kernel = (
-        subject.profile.kernels_in(subject.scope.of_kernels()),
-        triage(subject.evaluator, subject.scope),
-    )
-    hot = [kernel for kernel in kernels if (kernel.pct or 0) >= LEAST_PCT] or kernels[:1]
-    names = min(max(len(kernel.label) for kernel in hot) + 3, max(width - 60, width // 4))
-    columns = [Slot("of run", 6, True), Slot("kernel", names), Slot("cause", max(width - names - 8, 0))]
-    page = PageBuilder().add([heading(columns)])
-    for kernel in hot:
-        label = f"{kernel.number} {squeeze(kernel.label, names - len(str(kernel.number)) - 1)}"
-        page.add(
-            [line(columns, [numbers.percent(kernel.pct), label, by_kernel[kernel.number].cause.sentence])],
-            kernel,
-        )
-    if found := ranked_findings(subject):
-        table = finding_table(found, width)
-        page.gap().add(table.head)
-        for row, target in zip(table.rows, table.targets, strict=True):
-            page.add([row], target)
-    else:
-        caveat = "A rule whose counters were not collected stays silent, so this is not proof of health."
-        page.gap().add([Text("No findings."), *wrap(caveat, width, FAINT)])
-    return page.build(TITLE, f"from {LEAST_PCT}% of the run")
-
-
-def export(subject: Subject, table: str) -> Export:
-    from wavescope.metrics.export.frames import finding_frame
-
-    return Export([finding_frame(subject.evaluator, subject.selection)], of_one_kernel=False)
+    return Page(TITLE, [causes, Gap(), *finding_blocks(worthwhile(subject))], f"from {LEAST_PCT}% of the run")

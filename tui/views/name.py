@@ -1,9 +1,9 @@
 """A kernel's full name."""
 
-from wavescope.tui.render.layout import Drawn, wrap
+from wavescope.tui.render.page import Page, Prose
 from wavescope.tui.views.subject import Subject
 
 
-def page(subject: Subject, width: int, height: int) -> Drawn:
+def page(subject: Subject, width: int, height: int) -> Page:
     name = subject.profile.kernels[subject.kernel].name
-    return Drawn("Full name", wrap(name, width), unwrapped=name)
+    return Page("Full name", [Prose(name)], unwrapped=name)

@@ -1,16 +1,17 @@
-"""Draws, adjusts and exports any view. A view's module is imported when it is first used."""
+"""Draws and adjusts any view. A view's module is imported when it is first used."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib import import_module
 from typing import Protocol, cast
 
 from msgspec.structs import replace
 
 from wavescope.metrics.model.profile import Profile
-from wavescope.tui.render.layout import Drawn, clip, wrap
-from wavescope.tui.render.page import Page, for_pane
+from wavescope.tui.render.layout import Drawn
+from wavescope.tui.render.page import Page, Prose, for_pane
+from wavescope.tui.render.table import Sort
 from wavescope.tui.views import VIEWS
-from wavescope.tui.views.subject import Choices, Export, Subject
+from wavescope.tui.views.subject import Choices, Subject
 
 
 class ViewModule(Protocol):
@@ -22,9 +23,6 @@ class ViewModule(Protocol):
 
     def adjust(self, subject: Subject, action: str, target: object) -> Choices:
         """For a view with `own_keys`: its choices after one is pressed. `target` is the cursor row's."""
-
-    def export(self, subject: Subject, table: str) -> Export:
-        """For a view with `exports`: one of them."""
 
 
 def _module(name: str) -> ViewModule:
@@ -52,19 +50,21 @@ def first_kernels(profile: Profile, view: str, kernels: Sequence[int]) -> Sequen
     return [number for number in kernels if number in traced] or kernels
 
 
-def draw_view(name: str, subject: Subject, width: int, height: int) -> Drawn:
+def view_page(name: str, subject: Subject, width: int, height: int) -> Page:
     """With a baseline, the kernel's change heads every printable view of a kernel."""
     view, module, head = VIEWS[name], _module(name), []
     if subject.comparison and view.subject == "kernel" and view.printable and height > 8:
-        from wavescope.tui.render.changes import kernel_change
+        from wavescope.tui.render.changes import time_change
 
-        head = kernel_change(subject.comparison, subject.kernel, width)
+        head = time_change(subject.comparison, subject.kernel)
     if view.needs and not subject.profile.has_table(view.needs):
-        page = Drawn(module.TITLE, clip(wrap(module.MISSING, width), width))
-    else:
-        made: Page | Drawn = module.page(subject, width, height - len(head))
-        page = for_pane(made, width, height - len(head)) if isinstance(made, Page) else made
+        return Page(module.TITLE, [Prose(module.MISSING)], head=head)
+    page = module.page(subject, width, height - len(for_pane(Page("", head), width).rows))
     return replace(page, head=[*head, *page.head])
+
+
+def draw_view(name: str, subject: Subject, width: int, height: int, sorts: Mapping[str, Sort] = {}) -> Drawn:
+    return for_pane(view_page(name, subject, width, height).sorted(sorts), width, height)
 
 
 def adjust_view(name: str, subject: Subject, action: str, target: object) -> tuple[Choices, ...]:
@@ -75,9 +75,3 @@ def exported_tables(name: str, subject: Subject) -> tuple[str, ...]:
     """Those that are on screen. A module with `shown_table` shows one at a time."""
     shown = getattr(_module(name), "shown_table", None)
     return (shown(subject),) if shown else VIEWS[name].exports
-
-
-def export_view(name: str, subject: Subject, table: str) -> Export:
-    if VIEWS[name].subject == "run" and subject.number is not None:
-        subject = replace(subject, number=None, scope=subject.scope.of_kernels())
-    return _module(name).export(subject, table)

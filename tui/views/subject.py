@@ -1,13 +1,12 @@
 """What a view is given, and what it gives back as data."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import msgspec
-import polars as pl
 
 from wavescope.arch.catalogue.metrics import Metric
-from wavescope.arch.errors import InputError, Notice
+from wavescope.arch.errors import InputError
 from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.model.profile import Kernel, Profile
 from wavescope.metrics.model.selection import Selection
@@ -85,11 +84,3 @@ class Link(NamedTuple):
     kernel: int | None = None
     view: str = ""
     choices: Callable[[], Choices] | None = None
-
-
-class Export(NamedTuple):
-    """One table of data."""
-
-    batches: Iterable[pl.DataFrame]
-    of_one_kernel: bool = True
-    notices: Sequence[Notice] = ()  # doubts about this table's own numbers

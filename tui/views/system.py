@@ -1,14 +1,13 @@
 """The profile's files and the machine that it was recorded on."""
 
-from rich.text import Text
-
 from wavescope.arch.devices.device import unconfirmed_facts
 from wavescope.metrics.names.symbols import printable
-from wavescope.tui.render.layout import FAINT, STRONG, Drawn, wrap
+from wavescope.tui.render.layout import STRONG
+from wavescope.tui.render.page import Block, Gap, Page, Prose
 from wavescope.tui.views.subject import Subject
 
 
-def page(subject: Subject, width: int, height: int) -> Drawn:
+def page(subject: Subject, width: int, height: int) -> Page:
     profile, device = subject.profile, subject.profile.device
     partition = " / ".join(filter(None, [device.compute_partition, device.memory_partition]))
     sections: dict[str, dict[str, object]] = {
@@ -31,13 +30,12 @@ def page(subject: Subject, width: int, height: int) -> Drawn:
         },
         "As recorded by the profiler": dict(profile.system),
     }
-    lines: list[Text] = []
+    blocks: list[Block] = []
     for title, facts in sections.items():
-        shown = {printable(name): str(value) for name, value in facts.items() if value not in (None, "")}
-        lines += [Text(title, STRONG)] if shown else []
-        for name, value in shown.items():
-            rows = wrap(value, width, indent=f"  {name[:22]:<23}") or [Text()]
-            rows[0].stylize(FAINT, 0, 25)
-            lines += rows
-        lines += [Text()] if shown else []
-    return Drawn("System", lines[:-1])
+        shown = [
+            Prose(str(value), mark=f"  {printable(name)[:22]:<23}")
+            for name, value in facts.items()
+            if value not in (None, "")
+        ]
+        blocks += [Prose(title, STRONG), *shown, Gap()] if shown else []
+    return Page("System", blocks)

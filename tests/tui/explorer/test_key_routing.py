@@ -16,7 +16,7 @@ pytestmark = pytest.mark.usefixtures("one_demo")
 async def test_a_burst_filters_and_then_sorts():
     async with explorer("--demo") as ui:
         await ui.burst("/", *"tria", "enter", "s")
-        assert (ui.state.filter, ui.state.sort, ui.app.prompt) == ("tria", "calls", None)
+        assert (ui.state.filter, ui.state.sort.column, ui.app.prompt) == ("tria", "dispatches", None)
         assert "/tria" in ui.text("kernels")
 
 

@@ -1,7 +1,10 @@
 """Choosing what the panes show: filters, searches, order, scope and normalization."""
 
 import re
+from collections.abc import Callable
 
+import polars as pl
+from msgspec.structs import replace
 from rich.text import Text
 
 from wavescope.arch.catalogue.metrics import Metric
@@ -12,7 +15,9 @@ from wavescope.metrics.analysis.filtering import names_no_kernel
 from wavescope.metrics.analysis.selecting import select
 from wavescope.tui.explorer.prompt import Prompt
 from wavescope.tui.explorer.session import Session
-from wavescope.tui.render.layout import FAINT, Cell, Drawn, grid
+from wavescope.tui.render.layout import FAINT, Drawn
+from wavescope.tui.render.page import Page, Prose, for_pane
+from wavescope.tui.render.table import WANTED, Col, Sort, Table
 from wavescope.tui.render.tables import value_cell
 from wavescope.tui.views import VIEWS
 from wavescope.tui.views.pages import adjust_view
@@ -59,30 +64,43 @@ def _search_metrics(session: Session, text: str = "") -> None:
                 return Text("not collected", FAINT)
             return value_cell(results[metric.key], with_unit=True) if metric.key in results else Text()
 
-        cells: list[list[Cell]] = [
-            [Text(row.id or "", FAINT), row.metric.name, value(row.metric), Text(row.metric.key, FAINT)]
-            for row in found
+        by_key = {row.metric.key: row.metric for row in found}
+        schema = dict.fromkeys(("id", "name", "key"), pl.String)
+        frame = pl.DataFrame([(r.id, r.metric.name, r.metric.key) for r in found], schema, orient="row")
+        columns = [
+            Col("id", "id", kind="word", style=lambda row: FAINT),
+            Col("name", "metric", kind="name"),
+            Col("key", "value", draw=lambda row: value(by_key[row["key"]])),
+            Col("key", "key", kind="text", keep=WANTED, style=lambda row: FAINT),
         ]
-        head, *lines = grid(["id", "metric", ">value", "key"], cells, width, 3)
-        return Drawn(
-            "Metrics", lines or [Text("Nothing matches.")], [head], targets=[r.metric for r in found]
-        )
+        table = Table(frame, columns, lambda row: by_key[row["key"]])
+        return for_pane(Page("Metrics", [table if found else Prose("Nothing matches.")]), width)
 
     hint = "a name, an id, a counter, or CUDA's word: warp stall, shared memory"
     session.app.ask(Prompt("search", session.jump_to, text, hint, choices=matches))
 
 
 def sort(session: Session) -> None:
-    columns = session.listing.columns
-    if columns:
-        titles = [column.title for column in columns]
-        place = titles.index(session.state.sort) if session.state.sort in titles else -1
-        following = columns[(place + 1) % len(columns)]
-        session.update(sort=following.title, descending=following.right)
+    _reorder(session, Table.next_sort)
 
 
 def reverse(session: Session) -> None:
-    session.update(descending=not session.state.descending)
+    def opposite(table: Table) -> Sort:
+        now = table.sort or table.next_sort()
+        return Sort(now.column, not now.descending)
+
+    _reorder(session, opposite)
+
+
+def _reorder(session: Session, choose: Callable[[Table], Sort]) -> None:
+    """The table in the focused detail pane, or else the kernel list."""
+    app, state = session.app, session.state
+    # The page on screen may lag behind the state when keys come quickly.
+    if app.pane is app.detail and (table := app.detail.table):
+        chosen = choose(replace(table, sort=state.sorts.get(table.name, table.sort)))
+        session.update(sorts=state.sorts | {table.name: chosen})
+    elif table := session.listing.table:
+        session.update(sort=choose(replace(table, sort=state.sort)))
 
 
 def normalize(session: Session) -> None:

@@ -27,12 +27,12 @@ DATA_FORMATS = {".csv": "csv", ".md": "markdown", ".json": "json"}
 class Exportable(NamedTuple):
     name: str
     lines: Callable[[], Iterable[str]]
-    data: Callable[[str], Iterable[str]] | None  # given one of the data formats
+    data: Callable[[str], Iterable[str | bytes]] | None  # given one of the data formats
 
 
 def export(session: Session) -> None:
     focus, others = Focus.of(session), [session.other.profile] if session.other else []
-    what = Exportable(focus.name, lambda: focus.text()[1], focus.data if focus.has_data else None)
+    what = Exportable(focus.name, lambda: focus.text()[1], focus.data if focus.tables else None)
     ask_for_export(session.app, what, places_of(session.profile, *others))
 
 

@@ -1,32 +1,32 @@
 """The first answer about a kernel: its cause, its account, its findings and its launch."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
-from rich.text import Text
+from msgspec.structs import replace
 
 from wavescope.arch.catalogue.causes import causebook
 from wavescope.arch.catalogue.contents import raw_metric
 from wavescope.arch.catalogue.metrics import Row
+from wavescope.metrics.analysis.findings import Evidence
 from wavescope.metrics.analysis.spread import stragglers
 from wavescope.metrics.analysis.triage.cause import Cause
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.analysis.triage.verdict import Verdict
 from wavescope.metrics.model.profile import Kernel
 from wavescope.tui.render import numbers, verdicts
-from wavescope.tui.render.commands import command_lines
 from wavescope.tui.render.hints import hint
-from wavescope.tui.render.layout import ACCENT, ALERT, FAINT, STRONG, Drawn, PageBuilder, joined, wrap
+from wavescope.tui.render.layout import ACCENT, ALERT, ALWAYS, FAINT, STRONG
+from wavescope.tui.render.page import Block, Command, Facts, Gap, Page, Picture, Prose, for_pane
 from wavescope.tui.render.tables import metric_table
-from wavescope.tui.render.uprights import beside
 from wavescope.tui.views.spread import place_name
 from wavescope.tui.views.subject import Subject
-from wavescope.tui.views.summary.gemm import Tuning, gemm_lines
+from wavescope.tui.views.summary.gemm import Tuning, gemm_blocks
 
-TEXT_WIDTH = FINDING_WIDTH = 62
 # A wider pane is a zoomed or a large one, in which the user expects everything.
 SCROLLS_FROM, TWO_COLUMNS = 60, 118
 MOST_KEY_ROWS = 12
+# What goes first when the room is short. The cause, the account and the first thing to change stay.
+SPACING, OTHER_ADVICE, BUSY_SHARES, LAUNCH, OTHER_TITLES, EVIDENCE = 1, 2, 3, 6, 7, 8
 
 
 def timing_parts(kernel: Kernel) -> list[str]:
@@ -49,25 +49,21 @@ def launch_parts(shape: Mapping[str, int | None], shapes: int = 1) -> list[str]:
     ]
 
 
-def launch_lines(subject: Subject, verdict: Verdict, width: int) -> list[Text]:
+def launch_facts(subject: Subject, verdict: Verdict) -> Facts:
     shapes = subject.profile.shapes(subject.selection)
     parts = [*timing_parts(subject.timed_kernel()), *launch_parts(shapes.row(0, named=True), shapes.height)]
     if fit := verdict.occupancy:
         limiter = f" ({fit.limiter_title})" if fit.limiter_title else ""
         parts.append(f"occupancy {'at most ' if fit.doubts else ''}{numbers.percent(fit.pct)}{limiter}")
-    return joined(parts, width, FAINT)
+    return Facts(parts, FAINT, target=fit and "occupancy")
 
 
-def straggler_lines(subject: Subject, width: int) -> list[Text]:
+def _straggler(subject: Subject) -> list[Block]:
     slow = stragglers(subject.profile, subject.selection).get(subject.kernel)
     if slow is None:
         return []
-    place = place_name(subject.profile, slow.rank, slow.gpu)
-    return wrap(f"Straggler: {place} takes {numbers.factor(slow.ratio)} the median time", width, ALERT, "! ")
-
-
-def _offer(phrase: str) -> list[Text]:
-    return [Text(text, ACCENT)] if (text := hint(phrase)) else []
+    place, ratio = place_name(subject.profile, slow.rank, slow.gpu), numbers.factor(slow.ratio)
+    return [Prose(f"Straggler: {place} takes {ratio} the median time", ALERT, "! ", target="spread")]
 
 
 def key_rows(subject: Subject, limit: int) -> list[Row]:
@@ -81,102 +77,77 @@ def key_rows(subject: Subject, limit: int) -> list[Row]:
     return (telling if len(telling) > 2 else [*telling, *raw])[:limit]
 
 
-def key_lines(subject: Subject, rows: list[Row], width: int) -> list[Text]:
+def _key_table(subject: Subject) -> list[Block]:
+    rows = key_rows(subject, MOST_KEY_ROWS)
     results = subject.evaluator.values((row.metric for row in rows), subject.selection)
-    return metric_table(rows, {result.metric.key: result for result in results}, width)[1:]
+    table = metric_table(rows, {result.metric.key: result for result in results})
+    return [replace(table, titled=False, least=2, keep=LAUNCH)] if rows else []
 
 
-def _has_busy_shares(verdict: Verdict) -> bool:
-    return any(share is not None for share in verdict.gauges.values())
-
-
-class Extent(NamedTuple):
-    """How much a summary shows besides the cause, the account and the first thing to change."""
-
-    evidence: int = 3
-    advised: int = 99  # other findings with their advice
-    titled: int = 99  # other findings at all
-    launch: bool = True
-    units: bool = True
-
-
-# From the fullest to the tersest. A narrow pane takes the first that it can hold.
-EXTENTS = (
-    Extent(),
-    Extent(advised=0),
-    Extent(advised=0, units=False),
-    Extent(advised=0, units=False, launch=False),
-    *(Extent(evidence, 0, 0, False, False) for evidence in (3, 2, 1, 0)),
-)
-
-
-def summary_page(subject: Subject, width: int, height: int) -> Drawn:
-    """Enter follows any row with a target."""
-    verdict = triage(subject.evaluator, subject.scope)[subject.kernel]
+def summary_page(subject: Subject, width: int, height: int) -> Page:
+    """For a pane. Enter follows any row with a target."""
+    title = subject.timed_kernel().label
     if width >= TWO_COLUMNS:
-        from wavescope.tui.views.summary.pictures import picture_lines
+        from wavescope.tui.views.summary.pictures import TEXT_WIDTH, beside_pictures
 
-        page = _build(subject, verdict, TEXT_WIDTH, Extent(launch=False), spaced=True)
-        room = width - TEXT_WIDTH - 4
-        launch = launch_lines(subject, verdict, room)
-        page.rows = beside(page.rows, picture_lines(subject, verdict, launch, room, height), TEXT_WIDTH + 4)
-        return page
-    for extent in EXTENTS[: 1 if width >= SCROLLS_FROM else None]:
-        page = _build(subject, verdict, min(width, 100), extent, spaced=height > 20 and extent == Extent())
-        if len(page.rows) <= height:
-            break
-    return page
+        verdict = triage(subject.evaluator, subject.scope)[subject.kernel]
+        launch, blocks = launch_facts(subject, verdict), summary_blocks(subject, TEXT_WIDTH, spaced=True)
+        text = for_pane(
+            Page(title, [block for block in blocks if block != replace(launch, keep=LAUNCH)]), TEXT_WIDTH
+        )
+        return Page(title, [beside_pictures(text, subject, verdict, launch, width, height)])
+    page = Page(title, summary_blocks(subject, width, spaced=height > 20))
+    if width >= SCROLLS_FROM:
+        return replace(page, scrolls=True)
+    return replace(page, note=hint("{zoom} more") if len(for_pane(page, width).rows) > height else "")
 
 
-def _build(subject: Subject, verdict: Verdict, width: int, extent: Extent, spaced: bool) -> Drawn:
-    page, cause, narrow = PageBuilder(spaced), verdict.cause, min(width, FINDING_WIDTH)
-    page.add(wrap(cause.sentence, width, STRONG), "code")
-    page.add(wrap(_caveats(cause), width))
-    for evidence in cause.steady.evidence[: extent.evidence]:
-        page.add([verdicts.evidence_line(evidence, narrow)], evidence.metric)
-    if comparison := subject.comparison:
-        from wavescope.tui.render import changes
+def summary_blocks(subject: Subject, width: int, spaced: bool = False) -> list[Block]:
+    """In print, evidence is packed into lines, and nothing goes that the reader could not zoom to."""
+    verdict, printed = triage(subject.evaluator, subject.scope)[subject.kernel], subject.printed
+    cause, gap, picture_width = verdict.cause, [Gap(keep=SPACING)] * spaced, min(width, 80)
 
-        page.gap().add(changes.kernel_change(comparison, subject.kernel, width), "changes")
-    if verdict.account:
-        whole = subject.profile.catalogue.metrics[
-            f"account.{max(verdict.account, key=verdict.account.__getitem__)}"
-        ]
-        page.gap().add(verdicts.account_bar(verdict.account, narrow), whole)
+    def in_pane(keep: int) -> int:
+        return ALWAYS if printed else keep
+
+    def evidence(facts: Sequence[Evidence], keep: int) -> list[Block]:
+        if printed:
+            return [verdicts.evidence_facts(facts, keep)]
+        return [verdicts.evidence_figure(each, picture_width, keep) for each in facts]
+
+    blocks: list[Block] = [Prose(cause.sentence, STRONG, target="code"), Prose(_caveats(cause))]
+    blocks += [*evidence(cause.steady.evidence[: None if printed else 3], in_pane(EVIDENCE)), *gap]
+    if subject.comparison:
+        from wavescope.tui.render.changes import time_change
+
+        changes = time_change(subject.comparison, subject.kernel)
+        blocks += [*(replace(each, target="changes") for each in changes), *gap]
+    if account := verdict.account:
+        largest = subject.profile.catalogue.metrics[f"account.{max(account, key=account.__getitem__)}"]
+        blocks += [Picture(verdicts.account_bar(account, picture_width), target=largest), *gap]
     first = [finding for finding in verdict.findings[:1] if finding.explains]
-    others = verdict.findings[len(first) :]
-    page.gap().add([verdicts.finding_line(finding, narrow) for finding in first])
-    if offer := cause.lacks and _offer("{plan} plans the passes that would tell"):
-        page.add(offer, "plan")
+    blocks += map(verdicts.finding_figure, first)
+    if offer := cause.lacks and hint("{plan} plans the passes that would tell"):
+        blocks.append(Prose(offer, ACCENT, target="plan"))
     else:
-        page.add(wrap(verdicts.advice(first[0]) if first else cause.advice, width, indent="→ "))
-    page.gap().add(_traced_lines(subject, narrow), "code")
-    page.gap().add(straggler_lines(subject, width), "spread")
+        blocks.append(Prose(verdicts.advice(first[0]) if first else cause.advice, mark="→ "))
+        blocks += [Command(cause.command)] if cause.command and not first else []
+    blocks += [*gap, *_code(subject, verdict, width), *gap, *_straggler(subject), *gap]
     # Someone who gave --tuning is looking for its answer; otherwise a tile is a detail of the launch.
-    gemm, asked = gemm_lines(subject, verdict.occupancy, width), subject.chosen(Tuning).database is not None
-    page.gap().add(gemm if asked else [])
-    for number, finding in enumerate(others[: extent.titled]):
-        page.gap().add(
-            [verdicts.finding_line(finding, narrow)], None if number < extent.advised else "findings"
-        )
-        if number < extent.advised:
-            for evidence in finding.evidence:
-                page.add([verdicts.evidence_line(evidence, narrow)], evidence.metric)
-            page.add(wrap(verdicts.advice(finding), width, indent="  "))
-    if extent.units and _has_busy_shares(verdict):
-        page.gap().add(wrap(causebook(subject.profile.device.arch).no_account, width, FAINT))
-        page.gap(always=True).add(verdicts.busy_bars(verdict, width))
-    if extent.launch:
-        page.gap().add([] if asked else gemm).add(
-            launch_lines(subject, verdict, width), verdict.occupancy and "occupancy"
-        )
-    if extent.units and not _has_busy_shares(verdict) and (rows := key_rows(subject, MOST_KEY_ROWS)):
-        page.gap(always=True)
-        for row, drawn in zip(rows, key_lines(subject, rows, width), strict=True):
-            page.add([drawn], row.metric)
-    return page.build(
-        subject.timed_kernel().label, "" if extent == Extent() or spaced else hint("{zoom} more")
-    )
+    gemm, asked = gemm_blocks(subject, verdict.occupancy, width), subject.chosen(Tuning).database is not None
+    blocks += gemm if asked else []
+    for finding in verdict.findings[len(first) :]:
+        blocks += [*gap, verdicts.finding_figure(finding, "findings", in_pane(OTHER_TITLES))]
+        blocks += evidence(finding.evidence, OTHER_ADVICE)
+        blocks.append(Prose(verdicts.advice(finding), mark="  ", keep=OTHER_ADVICE))
+    if has_shares := any(share is not None for share in verdict.gauges.values()):
+        keep = BUSY_SHARES if account else in_pane(BUSY_SHARES)
+        why_not = "" if printed else causebook(subject.profile.device.arch).no_account
+        blocks += [*gap, Prose(why_not, FAINT, keep=keep), *[Gap(keep=keep)] * (not printed)]
+        blocks.append(Picture(verdicts.busy_bars(verdict, min(width, 89)), keep=keep))
+    launch = [*([] if asked else gemm), launch_facts(subject, verdict)]
+    blocks += [*gap, *(replace(each, keep=in_pane(LAUNCH)) for each in launch)]
+    return blocks if has_shares else [*blocks, *gap, *_key_table(subject)]
 
 
 def _caveats(cause: Cause) -> str:
@@ -185,45 +156,14 @@ def _caveats(cause: Cause) -> str:
     return ". ".join([*said, *(f"In doubt: {doubt}" for doubt in cause.steady.doubts)])
 
 
-def summary_lines(subject: Subject, width: int, advised: int) -> list[Text]:
-    """The same, packed for print. The first `advised` findings come with their evidence and advice."""
-    verdict = triage(subject.evaluator, subject.scope)[subject.kernel]
-    cause = verdict.cause
+def _code(subject: Subject, verdict: Verdict, width: int) -> list[Block]:
+    """Where the instructions can tell more."""
+    if subject.profile.has_table("instructions"):
+        from wavescope.tui.views.code.overview import brief_blocks
 
-    lines = [
-        *wrap(cause.sentence, width, STRONG),
-        *wrap(_caveats(cause), width),
-        *verdicts.facts(cause.steady.evidence, width),
-    ]
-    lines += verdicts.account_bar(verdict.account, min(width, 80)) if verdict.account else []
-    first = [finding for finding in verdict.findings[:1] if finding.explains]
-    lines += [verdicts.finding_line(finding, min(width, 80)) for finding in first]
-    lines += advice_lines(verdicts.advice(first[0]) if first else cause.advice, width)
-    if _has_busy_shares(verdict) and (advised > 1 or not verdict.account):
-        lines += verdicts.busy_bars(verdict, min(width, 89))
-    if not _has_busy_shares(verdict) and (rows := key_rows(subject, 2 * advised)):
-        lines += key_lines(subject, rows, width)
-    lines += straggler_lines(subject, width)
-    lines += _traced_lines(subject, width)
-    if advised > 1 and subject.profile.has_table("samples"):
-        lines += wrap("It has PC samples: see --view code.", width, FAINT)
-    for number, finding in enumerate(verdict.findings[len(first) :], len(first)):
-        lines += verdicts.finding_lines(finding, width)[: None if number < advised else 1]
-    return [*lines, *gemm_lines(subject, verdict.occupancy, width), *launch_lines(subject, verdict, width)]
-
-
-def _traced_lines(subject: Subject, width: int) -> list[Text]:
-    if not subject.profile.has_table("instructions"):
-        return []
-    from wavescope.tui.views.code.overview import brief_lines
-
-    return brief_lines(subject, width)
-
-
-def advice_lines(advice: str, width: int) -> list[Text]:
-    """A command at its end stays fit for pasting."""
-    text, found, command = advice.partition(": wavescope ")
-    return [
-        *wrap(f"{text}:" if found else text, width, indent="→ "),
-        *(command_lines(f"wavescope {command}", width) if found else []),
-    ]
+        # The summary lists the trace's findings along with the others.
+        listed = list(map(verdicts.finding_figure, verdict.findings))
+        blocks = [block for block in brief_blocks(subject, width) if block not in listed]
+        return [*(replace(block, target="code") for block in blocks[:1]), *blocks[1:]]  # type: ignore[misc]
+    has_samples = subject.printed and subject.profile.has_table("samples")
+    return [Prose("It has PC samples: see --view code.", FAINT, keep=BUSY_SHARES)] if has_samples else []

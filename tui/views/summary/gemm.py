@@ -5,11 +5,10 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from rich.text import Text
-
 from wavescope.metrics.analysis.triage.occupancy import Occupancy
 from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import ALERT, FAINT, joined, wrap
+from wavescope.tui.render.layout import ALERT, FAINT
+from wavescope.tui.render.page import Facts, Prose
 from wavescope.tui.views.subject import Choices, Subject
 
 if TYPE_CHECKING:
@@ -30,7 +29,7 @@ class Tuning(Choices, frozen=True):
     database: "Database | None" = None  # named with --tuning
 
 
-def gemm_lines(subject: Subject, fit: Occupancy | None, width: int) -> list[Text]:
+def gemm_blocks(subject: Subject, fit: Occupancy | None, width: int) -> list[Facts | Prose]:
     name = subject.profile.kernels[subject.kernel].name
     if not name.startswith(("Cijk_", "Custom_Cijk_", "Xgemm")):
         return []
@@ -39,8 +38,8 @@ def gemm_lines(subject: Subject, fit: Occupancy | None, width: int) -> list[Text
     shape = subject.profile.shapes(subject.selection).row(0, named=True)
     if tile := decode(name):
         fill = _fill_parts(shape, subject.profile.device.cus, fit if width >= ROOMY_WIDTH else None)
-        return joined([*_tile_parts(tile), *fill], width)
-    return _tuning_lines(subject, shape, width) if _XGEMM.match(name) else []
+        return [Facts([*_tile_parts(tile), *fill])]
+    return _tuning(subject, shape) if _XGEMM.match(name) else []
 
 
 def _tile_parts(tile: "Tile") -> list[str]:
@@ -68,24 +67,24 @@ def _fill_parts(shape: Mapping[str, int | None], cus: int | None, fit: Occupancy
     return parts
 
 
-def _tuning_lines(subject: Subject, shape: Mapping[str, int | None], width: int) -> list[Text]:
+def _tuning(subject: Subject, shape: Mapping[str, int | None]) -> list[Facts | Prose]:
     database = subject.chosen(Tuning).database
     if database is None:
-        return wrap("Is it tuned? Give --tuning CLBLAST_DIR.", width, FAINT)
+        return [Prose("Is it tuned? Give --tuning CLBLAST_DIR.", FAINT)]
     from wavescope.metrics.analysis.gemm.clblast import judge_launch
     from wavescope.metrics.analysis.gemm.entries import PRECISIONS
 
     launch = judge_launch(database, subject.profile.device, shape["workgroup_size"], shape["lds_bytes"])
     if launch.verdict == "unknown":
-        return wrap(f"Tuning unknown: {launch.reason}.", width)
+        return [Prose(f"Tuning unknown: {launch.reason}.")]
     if launch.verdict == "neither":
         tried = ", ".join(PRECISIONS[precision].title for precision in database)
         scope = f" in {tried}" if len(database) < len(PRECISIONS) else ""
-        return wrap(f"The launch fits neither a tuned nor a fallback entry{scope}.", width)
+        return [Prose(f"The launch fits neither a tuned nor a fallback entry{scope}.")]
     first = launch.fits[0]
     alike = (match.entry.precision for match in launch.fits if match.matched == first.matched)
     titles = " or ".join(PRECISIONS[precision].title for precision in dict.fromkeys(alike))
     if launch.verdict == "tuned":
-        return wrap(f"Tuned: the launch fits the {titles} entry for {first.entry.name}.", width)
+        return [Prose(f"Tuned: the launch fits the {titles} entry for {first.entry.name}.")]
     text = f"Probably untuned: the launch fits a fallback, {FALLBACKS[first.matched]} for {titles}."
-    return wrap(text, width, ALERT, "! ") + wrap("Run clblast_tuner_xgemm on this GPU.", width, indent="  ")
+    return [Prose(text, ALERT, "! "), Prose("Run clblast_tuner_xgemm on this GPU.", mark="  ")]

@@ -1,0 +1,162 @@
+"""The report: the kernels, the verdict on the hottest, and what to fix first."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from wavescope.arch.catalogue.causes import UNKNOWN
+from wavescope.metrics.analysis.ranking import findings, once_per_rule
+from wavescope.metrics.analysis.triage.judge import triage
+from wavescope.metrics.export.report import Report
+from wavescope.tui.render import numbers, verdicts
+from wavescope.tui.render.kernels import kernel_table
+from wavescope.tui.render.layout import FAINT, STRONG
+from wavescope.tui.render.page import Block, Gap, Heading, Page, Picture, Prose
+from wavescope.tui.render.system import notice_blocks, title_parts
+from wavescope.tui.render.table import Table
+from wavescope.tui.render.tables import footnotes, metric_table
+from wavescope.tui.views import VIEWS
+from wavescope.tui.views import findings as findings_view
+from wavescope.tui.views.pages import first_kernels, opening_view, view_page
+from wavescope.tui.views.subject import Subject
+
+PICTURE_HEIGHT = 20
+# How many kernels are listed: at least, above metrics, on a tall screen, and in a document.
+FEWEST, ABOVE_METRICS, ON_SCREEN, IN_DOCUMENT = 3, 6, 12, 20
+MOST_FINDINGS = 8
+
+
+def report_page(
+    report: Report,
+    subject: Subject,
+    part: str | None,
+    views: Sequence[str],
+    limit: int | None,
+    width: int,
+    height: int | None,
+) -> Page:
+    """`part` is kernels, findings or metrics. Without a height it is a document, which leaves nothing out."""
+    opening = opening_view(report.profile)
+    if part == "kernels":
+        blocks: list[Block] = [_kernels(report, limit)]
+    elif part == "findings":
+        blocks = findings_view.finding_blocks(findings(report.evaluator, report.selection))
+    elif part == "metrics":
+        blocks = _metrics(report)
+    elif not height:
+        has_code = report.profile.has_table("instructions") or opening not in ("", "run")
+        blocks = _document(report, subject, limit, width)
+        blocks += _views(report, subject, views or [opening or "code"] * has_code, width)
+        blocks += _metrics(report)
+    elif views:
+        blocks = _views(report, subject, views, width)
+    elif report.tables:
+        blocks = [_kernels(report, limit or ABOVE_METRICS), *_metrics(report)]
+    elif opening not in ("", "run"):
+        blocks = _views(report, subject, [opening], width)
+    else:
+        most = limit or min(max(height // 4, ABOVE_METRICS), ON_SCREEN)
+        kernels = replace(_kernels(report, most), least=None if limit else FEWEST)
+        blocks = [*_run(subject, width), kernels, *_answer(report, subject, most, width)]
+    title = " · ".join(filter(None, [*title_parts(report.profile), report.selection.describe()]))
+    notices = notice_blocks(report.notices())
+    return Page(title, [*blocks, *([Heading("Warnings")] if notices and not height else []), *notices])
+
+
+def _kernels(report: Report, most: int | None) -> Table:
+    kernels = report.profile.selected_kernels(report.selection)
+    return replace(kernel_table(kernels, triage(report.evaluator, report.selection)), most=most)
+
+
+def _subjects(report: Report, subject: Subject, view: str = "") -> list[Subject]:
+    """The kernels named with -k, or else the hottest."""
+    selected = [kernel.number for kernel in report.profile.selected_kernels(report.selection)]
+    shown = selected if report.selection.kernels else first_kernels(report.profile, view, selected)[:1]
+    scope = report.selection if view and VIEWS[view].lists_kernels else report.selection.of_kernels()
+    return [replace(subject, scope=scope, number=number) for number in shown]
+
+
+def _views(report: Report, subject: Subject, names: Sequence[str], width: int) -> list[Block]:
+    return [
+        block
+        for place, own in enumerate(_subjects(report, subject, names[0]) if names else [])
+        for name in names
+        if not place or VIEWS[name].subject != "run"
+        for block in view_page(name, own, width, PICTURE_HEIGHT).as_section()
+    ]
+
+
+def _run(subject: Subject, width: int) -> list[Block]:
+    """A trace's breakdown, what dominates it, and the findings about the whole run."""
+    if not subject.profile.is_trace:
+        return []
+    from wavescope.metrics.analysis.run.summary import run_summary
+    from wavescope.tui.render import run
+    from wavescope.tui.views.run import placed
+
+    if not (runs := run_summary(subject.profile, subject.scope)):
+        return []
+    blocks: list[Block] = [Picture([run.breakdown_line(runs, width)])]
+    blocks.append(Prose(run.what_dominates(runs, bool(subject.scope.within)), STRONG))
+    for place, finding in enumerate(once_per_rule(findings(subject.evaluator, subject.scope, []))):
+        blocks += verdicts.finding_blocks(placed(finding, runs), keep=2 if place else 9)
+    return [*blocks, Gap(keep=6)]
+
+
+def _summaries(subjects: Sequence[Subject], width: int) -> list[Block]:
+    from wavescope.tui.views.summary import summary_blocks
+
+    return [
+        block
+        for own in subjects
+        for block in (Heading(f"{own.kernel} {own.timed_kernel().label}"), *summary_blocks(own, width))
+    ]
+
+
+def _answer(report: Report, subject: Subject, most: int, width: int) -> list[Block]:
+    """The hottest kernel's summary and the other kernels' warnings. A bare trace gets a plan instead."""
+    subjects = _subjects(report, subject)[:most]
+    if report.selection.kernels:
+        return _summaries(subjects, width)
+    warnings = [
+        each for each in findings_view.worthwhile(subject) if each.severity == "warn" and each.level != "run"
+    ]
+    if opening_view(report.profile) == "run":
+        from wavescope.tui.views.run import plan_blocks
+
+        more = Prose("More: --view run (gaps, operators, GEMM rates), groups or timeline.", FAINT)
+        blocks, summarized = [*plan_blocks(subjects[0]), more], None
+    else:
+        blocks, summarized = _summaries(subjects, width), subjects[0].kernel
+    if all(finding.kernel == summarized for finding in warnings):
+        return blocks
+    table = replace(findings_view.finding_table(warnings), most=MOST_FINDINGS, least=2)
+    return [*blocks, Heading(f"{findings_view.TITLE} ({findings_view.NOTE})"), table]
+
+
+def _document(report: Report, subject: Subject, limit: int | None, width: int) -> list[Block]:
+    """Every finding, and the summary of each listed kernel about which something is known."""
+    kernels = _kernels(report, limit or (None if report.selection.kernels else IN_DOCUMENT))
+    by_kernel, listed = triage(report.evaluator, report.selection), kernels.frame["rank"][: kernels.most]
+    telling = [
+        n for n in listed if n == listed[0] or by_kernel[n].findings or by_kernel[n].cause.id != UNKNOWN
+    ]
+    subjects = [replace(subject, scope=subject.scope.of_kernels(), number=number) for number in telling]
+    run = view_page("run", subject, width, 0).as_section() if report.profile.is_trace else []
+    found = findings_view.finding_blocks(findings(report.evaluator, report.selection))
+    return [*run, Heading("Kernels"), kernels, Heading("Findings"), *found, *_summaries(subjects, width)]
+
+
+def _metrics(report: Report) -> list[Block]:
+    if not report.tables:
+        return []
+    selected = report.profile.kernels_in(report.selection)
+    count = numbers.counted(sum(kernel.dispatches for kernel in selected), "dispatch")
+    over = selected[0].label if len(selected) == 1 else f"{len(selected)} kernels together (-k picks one)"
+    per = report.evaluator.normalization.replace("_", " ")
+    blocks: list[Block] = [Gap(), Prose(f"Metrics over {count} of {over}; counts are {per}.")]
+    for table in report.tables:
+        title = f"{table.id} {table.title}" if table.id[0].isdigit() else table.title
+        blocks += [Gap(), Heading(title), metric_table(table.rows, report.results)]
+        blocks += footnotes([report.results[row.metric.key] for row in table.rows], reasons=True)
+    return blocks
