@@ -30,11 +30,3 @@ def once_per_rule(found: Sequence[Finding]) -> list[Finding]:
     """Keeps a run-level finding only for the GPU on which the most is at stake."""
     worst = {each.rule: each for each in reversed(found) if each.level == "run"}
     return [each for each in found if each.level != "run" or worst[each.rule] is each]
-
-
-def kernel_findings(evaluator: Evaluator, scope: Selection, kernels: Sequence[Kernel]) -> list[Finding]:
-    return [each for each in findings(evaluator, scope, kernels) if each.level != "run"]
-
-
-def all_findings(evaluator: Evaluator, scope: Selection, kernels: Sequence[Kernel]) -> list[Finding]:
-    return once_per_rule(findings(evaluator, scope, kernels))

@@ -98,7 +98,7 @@ def _write_together(files: dict[Path, str], keep_out: Sequence[Path]) -> None:
         for path, content in files.items():
             before = path.read_bytes() if path.is_file() else None
             write_file(path, content, keep_out)
-            undo.callback(path.unlink if before is None else partial(write_file, path, before))
+            undo.callback(path.unlink if before is None else partial(write_file, path, [before]))
         undo.pop_all()
 
 

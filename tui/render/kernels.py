@@ -76,7 +76,8 @@ def kernel_table(kernels: Sequence[Kernel], verdicts: Triage | None = None) -> T
 
 
 def _rest(kernels: pl.DataFrame) -> str:
-    share = f", with {numbers.percent(kernels['pct'].sum())} of the time" if kernels["pct"].count() else ""
+    shares = kernels["pct"]
+    share = f", with {numbers.percent(float(shares.sum()))} of the time" if shares.count() else ""
     return f"… and {kernels.height:,} more{share} (--list-stats shows all)"
 
 

@@ -41,7 +41,10 @@ def _told_apart(names: Sequence[str], width: int) -> dict[str, str]:
     else:
         common = set(words[0]).intersection(*words)
         shared = [[word in common for word in own] for own in words]
-    short = {name: _elided(*own, width) for name, *own in zip(names, words, shared, strict=True)}
+    short = {
+        name: _elided(own, is_shared, width)
+        for name, own, is_shared in zip(names, words, shared, strict=True)
+    }
     # Names that still look alike share more with each other than with the rest.
     for alike in _grouped(names, short.__getitem__):
         if 1 < len(alike) < len(names):

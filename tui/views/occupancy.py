@@ -6,8 +6,8 @@ import polars as pl
 from msgspec.structs import replace
 from rich.text import Text
 
+from wavescope.metrics.analysis.occupancy import Occupancy
 from wavescope.metrics.analysis.triage.judge import triage
-from wavescope.metrics.analysis.triage.occupancy import Occupancy
 from wavescope.metrics.analysis.triage.what_if import Chip, Launch
 from wavescope.metrics.model.selection import Selection
 from wavescope.metrics.model.table import LAUNCH

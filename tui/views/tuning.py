@@ -7,7 +7,7 @@ import polars as pl
 
 from wavescope.metrics.analysis.gemm.clblast import Match
 from wavescope.metrics.analysis.gemm.entries import DEFAULT, PRECISIONS, Entry
-from wavescope.metrics.analysis.triage.occupancy import Occupancy
+from wavescope.metrics.analysis.occupancy import Occupancy
 from wavescope.tui.render import numbers
 from wavescope.tui.render.layout import FAINT
 from wavescope.tui.render.page import Block, Facts, Gap, Page, Prose

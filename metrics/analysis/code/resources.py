@@ -8,7 +8,7 @@ from wavescope.arch.catalogue.metrics import catalogue
 from wavescope.arch.devices.device import resolve_device
 from wavescope.arch.families.family import architecture
 from wavescope.metrics.analysis.code.codes import kernel_numbers
-from wavescope.metrics.analysis.triage.occupancy import Occupancy, occupancies
+from wavescope.metrics.analysis.occupancy import Occupancy, occupancies
 from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.names.demangling import demangle
 

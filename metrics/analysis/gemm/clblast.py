@@ -10,7 +10,7 @@ from wavescope.arch.devices import models
 from wavescope.arch.devices.device import Device, named_device
 from wavescope.arch.errors import InputError
 from wavescope.metrics.analysis.gemm.entries import DEFAULT, NAME_LENGTH, PRECISIONS, Entry, read_entries
-from wavescope.metrics.analysis.triage.occupancy import Occupancy, occupancies
+from wavescope.metrics.analysis.occupancy import Occupancy, occupancies
 
 Database = dict[str, list[Entry]]  # by precision
 

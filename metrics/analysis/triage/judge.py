@@ -11,8 +11,8 @@ from wavescope.arch.catalogue.causes import ACCOUNT, LAUNCH, UNKNOWN
 from wavescope.arch.catalogue.rules import Rule
 from wavescope.arch.families.family import products
 from wavescope.arch.families.hardware import roofline_spec
+from wavescope.metrics.analysis import occupancy
 from wavescope.metrics.analysis.findings import Finding, by_stake
-from wavescope.metrics.analysis.triage import occupancy
 from wavescope.metrics.analysis.triage.cause import Cause
 from wavescope.metrics.analysis.triage.query import query_for
 from wavescope.metrics.analysis.triage.verdict import Bound, Roofline, Verdict

@@ -6,8 +6,8 @@ import msgspec
 
 from wavescope.arch.catalogue.rules import Rulebook, Unit
 from wavescope.metrics.analysis.findings import Finding
+from wavescope.metrics.analysis.occupancy import Occupancy
 from wavescope.metrics.analysis.triage.cause import Cause
-from wavescope.metrics.analysis.triage.occupancy import Occupancy
 
 
 class Bound(msgspec.Struct, frozen=True):

@@ -6,7 +6,7 @@ from itertools import pairwise
 from wavescope.arch.catalogue.metrics import Catalogue
 from wavescope.arch.devices.device import Device
 from wavescope.arch.families.hardware import occupancy_spec
-from wavescope.metrics.analysis.triage.occupancy import Occupancy, occupancies
+from wavescope.metrics.analysis.occupancy import Occupancy, occupancies
 from wavescope.metrics.evaluate.compiler import Compiler
 
 Launch = Mapping[str, int | None]

@@ -33,7 +33,7 @@ _HOST_NUMBERING = re.compile(r"(?i)\d+|(?<![a-z])[a-z](?![a-z])")
 # The runtime's own copies and fills, which any program launches.
 _RUNTIME_KERNELS = "__amd_rocclr_"
 
-_extent = lru_cache(maxsize=2**14)(assembly.extent)
+_activity = lru_cache(maxsize=2**14)(assembly.activity)
 
 
 @dataclass(eq=False)
@@ -113,7 +113,7 @@ def _is_by_product(recording: Recording, tree: Tree) -> bool:
     """Beside a thread trace, rocprofv3 writes a database even if it has no dispatches to put there."""
     near = [tree[path] for path in (recording.folder, recording.folder.parent) if path in tree]
     traced = any(f.of_kind(*CODE_KINDS) or any("ui_output_" in s.name for s in f.subfolders) for f in near)
-    return traced and recording.kinds[0] in ("rocpd", "json") and _extent(recording).idle
+    return traced and recording.kinds[0] in ("rocpd", "json") and _activity(recording).idle
 
 
 def _numbered_folder(root: Path, folder: Path) -> Path:
@@ -208,7 +208,7 @@ def _split(home: Path, family: list[Recording]) -> list[_Run]:
     """Recordings that are named alike are passes, ranks, or the same command run again."""
     # A launcher leaves files without kernels. Where all of a pass's are so, that is worth a warning.
     passes = (
-        own[1:] and [each for each in own if not _extent(each).idle] or own[:1] for own in _by_pass(family)
+        own[1:] and [each for each in own if not _activity(each).idle] or own[:1] for own in _by_pass(family)
     )
     family = [each for own in passes for each in own]
     places = [_launches(own) for own in _by_folder(family)]
@@ -237,7 +237,7 @@ def _is_assumed(run: list[Recording]) -> bool:
         return False
     if (folders := _by_folder(run))[1:]:
         return not _name_their_hosts([own[0] for own in folders])
-    spans = sorted((e.start, e.end or 0) for e in map(_extent, run) if e.start is not None)
+    spans = sorted((e.start, e.end or 0) for e in map(_activity, run) if e.start is not None)
     ends = accumulate((end for _, end in spans), max)
     pauses = (start - end for (start, _), end in zip(spans[1:], ends, strict=False))
     return not spans or any(pause > _SAME_GPU_GAP_NS for pause in pauses)
@@ -246,10 +246,10 @@ def _is_assumed(run: list[Recording]) -> bool:
 def _in_turn(launches: list[list[Recording]]) -> list[list[Recording]]:
     """After a run that was broken off, one host's clock shows where the passes start over."""
     firsts = [launch[0] for launch in launches]
-    if len(set(map(_host, firsts))) > 1 or not all(e.pass_folder and _extent(e).start for e in firsts):
+    if len(set(map(_host, firsts))) > 1 or not all(e.pass_folder and _activity(e).start for e in firsts):
         return launches
     runs: list[list[Recording]] = []
-    for launch in sorted(launches, key=lambda launch: _extent(launch[0]).start or 0):
+    for launch in sorted(launches, key=lambda launch: _activity(launch[0]).start or 0):
         if not runs or natural(launch[0].pass_folder) <= natural(runs[-1][-1].pass_folder):
             runs.append([])
         runs[-1] += launch
@@ -262,9 +262,9 @@ def _launches(recordings: list[Recording]) -> list[list[Recording]]:
         return [recordings]
     launches: list[list[Recording]] = []
     end, gpus = 0, set[int | None]()
-    timed = [each for each in recordings if _extent(each).start is not None]
-    for each in sorted(timed, key=lambda each: _extent(each).start or 0):
-        start, own_end, gpu, _ = _extent(each)
+    timed = [each for each in recordings if _activity(each).start is not None]
+    for each in sorted(timed, key=lambda each: _activity(each).start or 0):
+        start, own_end, gpu, _ = _activity(each)
         gap = _SAME_GPU_GAP_NS if gpu is None or gpu in gpus else _OTHER_GPU_GAP_NS
         pause = (start or 0) - end
         if not launches or pause > gap or (pause > _SAME_GPU_GAP_NS and not _alike([launches[-1][0], each])):
@@ -273,7 +273,7 @@ def _launches(recordings: list[Recording]) -> list[list[Recording]]:
         launches[-1].append(each)
         end = max(end, own_end or 0)
         gpus.add(gpu)
-    untimed, first = [each for each in recordings if _extent(each).start is None], recordings[0]
+    untimed, first = [each for each in recordings if _activity(each).start is None], recordings[0]
     if len(launches) <= 1 and (
         first.pass_folder or (first.prefix.isdigit() and (not untimed or _alike(timed[:1] + untimed)))
     ):
@@ -400,7 +400,7 @@ def _places(recordings: Sequence[Recording], fullest: Sequence[Recording]) -> Se
     """Each process's rank. Pids differ between passes: go by host and GPU, else by the order of starting."""
 
     def host_and_gpu(each: Recording) -> tuple[str, int] | None:
-        return None if (gpu := _extent(each).gpu) is None else (_host(each), gpu)
+        return None if (gpu := _activity(each).gpu) is None else (_host(each), gpu)
 
     ranks = {host_and_gpu(each): rank for rank, each in enumerate(fullest)}
     keys = [host_and_gpu(each) for each in recordings]

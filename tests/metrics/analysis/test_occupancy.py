@@ -10,7 +10,7 @@ from support.profiles import profile_of
 
 from wavescope.arch.catalogue.metrics import catalogue
 from wavescope.arch.devices.device import named_device
-from wavescope.metrics.analysis.triage.occupancy import occupancies
+from wavescope.metrics.analysis.occupancy import occupancies
 from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.model.selection import Selection
 from wavescope.tui.views.pages import draw_view

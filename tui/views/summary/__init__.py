@@ -164,6 +164,6 @@ def _code(subject: Subject, verdict: Verdict, width: int) -> list[Block]:
         # The summary lists the trace's findings along with the others.
         listed = list(map(verdicts.finding_figure, verdict.findings))
         blocks = [block for block in brief_blocks(subject, width) if block not in listed]
-        return [*(replace(block, target="code") for block in blocks[:1]), *blocks[1:]]  # type: ignore[misc]
+        return [*(replace(block, target="code") for block in blocks[:1]), *blocks[1:]]
     has_samples = subject.printed and subject.profile.has_table("samples")
     return [Prose("It has PC samples: see --view code.", FAINT, keep=BUSY_SHARES)] if has_samples else []

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from wavescope.metrics.analysis.triage.occupancy import Occupancy
+from wavescope.metrics.analysis.occupancy import Occupancy
 from wavescope.tui.render import numbers
 from wavescope.tui.render.layout import ALERT, FAINT
 from wavescope.tui.render.page import Facts, Prose

@@ -38,13 +38,13 @@ def _parser(kind: str) -> ModuleType:
     return tables
 
 
-def extent(output: Recording) -> records.Extent:
-    found = records.Extent()
+def activity(output: Recording) -> records.Activity:
+    found = records.Activity()
     for kind in output.kinds:
         try:
-            found = _parser(kind).extent(output.files[kind])
+            found = _parser(kind).activity(output.files[kind])
         except InputError:
-            return records.Extent()
+            return records.Activity()
         if not found.idle:
             break
     return found

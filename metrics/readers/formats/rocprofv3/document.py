@@ -11,7 +11,7 @@ import polars as pl
 from wavescope.arch.errors import InputError
 from wavescope.metrics.model.table import DIMENSIONS, SUBMISSION
 from wavescope.metrics.readers.formats.rocprofv3 import records
-from wavescope.metrics.readers.formats.rocprofv3.records import Extent, Recording
+from wavescope.metrics.readers.formats.rocprofv3.records import Activity, Recording
 from wavescope.metrics.readers.formats.sdk import agents, document
 from wavescope.metrics.readers.formats.sdk.document import Dispatch, Handle, Process, number_of
 from wavescope.metrics.readers.parsing.tolerant import Reading
@@ -58,10 +58,10 @@ class _Metadata(msgspec.Struct):
     command: list[str] | str | None = None
 
 
-def extent(path: Path) -> Extent:
+def activity(path: Path) -> Activity:
     head = document.head(path)
     start, end = (re.search(rb'"%b_time"\s*:\s*(\d{1,19})' % which, head) for which in (b"init", b"fini"))
-    return Extent(int(start[1]), int(end[1])) if start and end else Extent()
+    return Activity(int(start[1]), int(end[1])) if start and end else Activity()
 
 
 def read(path: Path) -> list[Recording]:

@@ -30,7 +30,7 @@ class Recording(NamedTuple):
     notices: list[Notice]
 
 
-class Extent(NamedTuple):
+class Activity(NamedTuple):
     """When and where a process ran, as far as a glance at its file tells."""
 
     start: int | None = None

@@ -12,7 +12,7 @@ import polars as pl
 from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.model.table import DIMENSIONS, Wanted, timings_only
 from wavescope.metrics.readers.formats.rocprofv3 import records
-from wavescope.metrics.readers.formats.rocprofv3.records import Extent, Recording
+from wavescope.metrics.readers.formats.rocprofv3.records import Activity, Recording
 from wavescope.metrics.readers.formats.sdk import agents
 from wavescope.metrics.readers.formats.sdk.calls import kind_of_domain
 from wavescope.metrics.readers.parsing.database import Database, columns_of, connect, read_table, select
@@ -57,7 +57,7 @@ def _quote(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
 
 
-def extent(path: Path) -> Extent:
+def activity(path: Path) -> Activity:
     with connect(path) as database:
         # Text sorts after every number, so one odd end would be the greatest.
         last = "max(CASE typeof(`end`) WHEN 'integer' THEN `end` END)"
@@ -67,8 +67,8 @@ def extent(path: Path) -> Extent:
         ]
     busy = [row[:3] for row in rows if row[3]]
     if not busy:
-        return Extent(idle=bool(rows))
-    return Extent(*busy[0]) if all(isinstance(value, int) for value in busy[0]) else Extent()
+        return Activity(idle=bool(rows))
+    return Activity(*busy[0]) if all(isinstance(value, int) for value in busy[0]) else Activity()
 
 
 def processes(path: Path) -> list[str]:

@@ -17,7 +17,7 @@ from wavescope.metrics.model.passes import PASS_TIMES, Joined, Loaded, Pass
 from wavescope.metrics.model.table import SCHEMA, Wanted
 from wavescope.metrics.readers.counters import long, pivot
 from wavescope.metrics.readers.formats.rocprofv3 import records
-from wavescope.metrics.readers.formats.rocprofv3.records import Extent, Recording
+from wavescope.metrics.readers.formats.rocprofv3.records import Activity, Recording
 from wavescope.metrics.readers.formats.sdk import agents
 from wavescope.metrics.readers.parsing import columns, delimited, heads
 from wavescope.metrics.readers.parsing.header import TableFile
@@ -37,12 +37,12 @@ def _table(path: Path) -> TableFile:
     return table
 
 
-def extent(path: Path) -> Extent:
+def activity(path: Path) -> Activity:
     """From the first row and the last few."""
     table = _table(path)
     at = {name: column.position for name, column in columns.fields(table, ("start", "end", "gpu")).items()}
     if len(at) < 3 or not table.first_row:
-        return Extent(idle=not table.first_row)
+        return Activity(idle=not table.first_row)
     rows = _first_and_last(table)
     starts, ends = ([_whole(row[at[name]]) for row in rows] for name in ("start", "end"))
     if not (
@@ -50,8 +50,10 @@ def extent(path: Path) -> Extent:
             (start, end) for start, end in zip(starts, ends, strict=True) if start and end and start <= end
         ]
     ):
-        return Extent()
-    return Extent(min(spans)[0], max(end for _, end in spans), _whole(rows[0][at["gpu"]].rpartition(" ")[2]))
+        return Activity()
+    return Activity(
+        min(spans)[0], max(end for _, end in spans), _whole(rows[0][at["gpu"]].rpartition(" ")[2])
+    )
 
 
 def _first_and_last(table: TableFile) -> list[list[str]]:
@@ -237,7 +239,7 @@ def _with_trace(
 
 def _are_apart(one: Path, other: Path) -> bool:
     """Whether one file ends before the other starts."""
-    (start, end, *_), (other_start, other_end, *_) = extent(one), extent(other)
+    (start, end, *_), (other_start, other_end, *_) = activity(one), activity(other)
     return bool(start and end and other_start and other_end and (end < other_start or other_end < start))
 
 
