@@ -40,12 +40,12 @@ def without_memory(candidate, options, wanted):
     return _open_ranks(candidate, msgspec.structs.replace(options, cached_bytes=0, read_bytes=0), wanted)
 
 
-def profile_of(*ranks, device="mi300x", corrections=None, system=None, files=()):
+def profile_of(*ranks, device="mi300x", corrections=None, system=None, files=(), beside=()):
     """A profile of rows, columns or a `run_of` result. Several of them are ranks 0, 1 ..."""
     runs = [data if isinstance(data, RankData) else run_of(data, system) for data in ranks]
     sources = tuple(
         RankSource("synthetic", files, lambda wanted, run=run: run, rank if len(runs) > 1 else None)
         for rank, run in enumerate(runs)
     )
-    candidate = add_tables(Candidate(Path("synthetic"), sources))
+    candidate = add_tables(Candidate(Path("synthetic"), sources), beside)
     return open_profile(candidate, Options(device, corrections, cache=False))

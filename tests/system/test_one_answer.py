@@ -10,6 +10,7 @@ import pytest
 from support.cli import cli
 from support.code import write_stats
 from support.runs import make_run, write_wide
+from support.small import before_and_after
 from support.traces import launched, training, write_csvs, write_torch
 
 import wavescope
@@ -17,6 +18,9 @@ from wavescope.metrics.export.tables import TABLES
 from wavescope.metrics.readers.finding import discover
 
 COLLECTIONS = ("profiles", "traces", "instructions", "causes", "rdna", "cases/design")
+WITHOUT_PROFILES = ("no-dispatches", "expected")
+# Laying out longer tables for reading takes too long.
+MOST_READ = 1000
 
 
 def idle_run(folder):
@@ -58,16 +62,46 @@ def warnings_of(profile):
     return [{"code": each.code, "message": each.message} for each in profile.warnings]
 
 
+def plain_words(text):
+    return " ".join(text.replace("\\", "").split())
+
+
+def assert_people_see_the_rows(asked, frame):
+    """Text and Markdown have a line for each row, in the frame's order."""
+    if frame.is_empty() or frame.height > MOST_READ:
+        return
+    markdown = cli(*asked, "--format", "markdown").stdout
+    text = cli(*asked, columns=5000).stdout
+    # Each table has one rule, and one line of titles above it.
+    rules = len(re.findall(r"(?m)^\| ---", markdown))
+    assert len(re.findall(r"(?m)^\|", markdown)) - 2 * rules == frame.height, asked
+    naming = next((each for each in ("title", "label", "name", "text") if each in frame.columns), None)
+    # The metrics' names are shortened under their parents.
+    naming = "id" if "key" in frame.columns else naming
+    for printed in (plain_words(markdown), plain_words(text)) if naming else ():
+        at = 0
+        for cell in frame[naming].drop_nulls():
+            at = printed.find(plain_words(cell)[:30], at) + 1
+            assert at, (asked, cell)
+
+
 def assert_tables_agree(path, profile, names):
-    for name in names:
-        frame = profile.table(name)
-        printed = cli("report", path, "--table", name, "--format", "csv")
+    for place, name in enumerate(names):
+        # With no metric named, the command adds them all to the dispatches, and the API adds none.
+        metrics = ["kernel.time"] if name == "dispatches" else []
+        frame = profile.table(name, *metrics)
+        asked = "report", path, "--table", name, *(["-b", *metrics] if metrics else [])
+        uncached = ["--no-cache"] if place % 6 == 0 else []
+        printed = cli(*asked, "--format", "csv")
         if printed.status == 2:
             assert frame.is_empty(), (path, name, printed.stderr)
             continue
         assert printed.stdout == wavescope.to_csv(frame), (path, name)
-        rows = cli("report", path, "--table", name, "--format", "json").json["rows"]
-        assert rows == json.loads(frame.write_json()), (path, name)
+        assert cli(*asked, "--format", "json", *uncached).json["rows"] == json.loads(frame.write_json()), (
+            path,
+            name,
+        )
+        assert_people_see_the_rows(asked, frame)
 
 
 def assert_one_answer(path, seed):
@@ -88,6 +122,18 @@ def assert_one_answer(path, seed):
     assert profile.kernels()["findings"].to_list() == rules, path
     assert [each.rule for each in profile.kernel(0).findings] == rules[0], path
     assert profile.kernel(0).cause.id == profile.kernels()["cause"][0] == report["kernels"][0]["cause"]["id"]
+    for form in ("text", "markdown"):
+        words = plain_words(cli("report", path, "--format", form, columns=200).stdout)
+        # A doubt about some metrics is printed only with those metrics.
+        codes = {each["code"] for each in report["warnings"]}
+        assert {code for code in codes if code not in words} <= {"inconsistent-counters"}, (path, form)
+        with_metrics = cli("report", path, "--table", "metrics", "--format", form, columns=200).stdout
+        assert {code for code in codes if code not in with_metrics} == set(), (path, form)
+        # One screen of text may leave out findings, but never the first warning.
+        warned = [each["title"] for each in found if each["severity"] == "warn"]
+        shown = warned[:1] if form == "text" else warned
+        assert [title for title in shown if title[1:] not in words] == [], (path, form)
+    assert cli("report", path, "--format", "json").json == report, path
     return report
 
 
@@ -96,8 +142,7 @@ def test_synthetic_inputs_have_one_answer(tmp_path, write):
     path = write(tmp_path)
     warned = [each for each in assert_one_answer(path, seed=1)["findings"] if each["severity"] == "warn"]
     for form in ("text", "markdown"):
-        text = cli("report", path, "--format", form, columns=200).stdout
-        words = " ".join(text.replace("\\", "").split())
+        words = plain_words(cli("report", path, "--format", form, columns=200).stdout)
         assert [each["title"] for each in warned if each["title"][1:] not in words] == [], form
 
 
@@ -115,7 +160,7 @@ def test_text_and_markdown_have_a_line_for_each_row(tmp_path, write, name):
 @pytest.mark.parametrize("collection", COLLECTIONS)
 def test_shared_inputs_have_one_answer(shared, collection):
     folders = [each for each in sorted((shared / collection).iterdir()) if each.is_dir()]
-    paths = [found.path for each in folders if each.name != "no-dispatches" for found in discover(each)]
+    paths = [found.path for each in folders if each.name not in WITHOUT_PROFILES for found in discover(each)]
     assert paths
     for seed, path in enumerate(paths):
         assert_one_answer(path, seed)
@@ -149,6 +194,12 @@ def test_cut_calls_are_a_warning_from_the_start(tmp_path):
     before = profile.warnings
     profile.trace()
     assert "damaged-file" in [each.code for each in before] and profile.warnings == before
+
+
+def test_a_comparison_refuses_a_view_that_it_cannot_print(tmp_path):
+    base, new = before_and_after(tmp_path)
+    status, stdout, stderr = cli("report", new, "--baseline", base, "--view", "roofline")
+    assert (status, stdout) == (2, "") and "--view" in stderr
 
 
 def test_advice_ends_in_its_command(tmp_path):

@@ -64,7 +64,8 @@ def test_a_hundred_thousand_dispatches_keep_their_one_outlier():
     assert trend(table, 10).filter("outlier").select("run", "value").rows() == [(7, 5000)]
     assert histogram(table["value"], 4)[2] == [99_999, 0, 0, 1]
     page = draw_view("dispatches", Subject(evaluator, Selection(), 0), 76, 15)
-    printed = "\n".join(row.plain for row in page.lines())
+    in_print = draw_view("dispatches", Subject(evaluator, Selection(), 0, printed=True), 76, 15)
+    printed = "\n".join(row.plain for row in in_print.lines())
     assert len(page.rows) == 100_000 and "99,950 more" in printed and "outlier 5.00×" in printed
 
 

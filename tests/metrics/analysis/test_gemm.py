@@ -10,8 +10,9 @@ from wavescope.metrics.analysis.gemm.clblast import read_database
 from wavescope.metrics.analysis.gemm.tensile import decode
 from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.model.selection import Selection
+from wavescope.tui.render.page import for_pane
 from wavescope.tui.views.subject import Subject
-from wavescope.tui.views.summary import summary_lines, summary_page
+from wavescope.tui.views.summary import summary_page
 from wavescope.tui.views.summary.gemm import Tuning
 
 
@@ -32,8 +33,12 @@ def subject_of(name, device="mi210", choices=(), **launch):
     return Subject(Evaluator(profile_of([row], device=device)), Selection(), 0, choices=choices)
 
 
+def summary_rows(subject, *size):
+    return for_pane(summary_page(subject, *size), *size).rows
+
+
 def summary(*arguments, **launch):
-    return " ".join(line.plain for line in summary_lines(subject_of(*arguments, **launch), 200, 1))
+    return " ".join(line.plain for line in summary_rows(subject_of(*arguments, **launch), 100, 50))
 
 
 @pytest.mark.parametrize(
@@ -64,7 +69,7 @@ def test_the_summary_gives_the_tile_and_how_it_fills_the_chip():
     assert "2 rounds, the last 25% full" in text
     assert "on 10 of 104 CUs" in summary(name, grid_size=2560)
     assert "Tile 128×64×16" in summary(name, grid_size=None, workgroup_size=None)
-    rows = [row.plain for row in summary_page(subject_of(name), 39, 15).rows]
+    rows = [row.plain for row in summary_rows(subject_of(name), 39, 15)]
     at = rows.index("Tile 128×64×16 · MFMA 32×32×2")
     assert rows[at + 1] == "85.3 FLOPs/element · 2.50 workgroups/CU"
 

@@ -38,7 +38,7 @@ def said(*arguments, **choices):
 
 def measured(folder, text):
     (folder / "roofline.csv").write_text(text)
-    return profile_of(KERNELS, files=(folder / "pmc_perf.csv",))
+    return profile_of(KERNELS, files=(folder / "pmc_perf.csv",), beside=[folder / "roofline.csv"])
 
 
 def ceilings(profile):
@@ -111,13 +111,17 @@ def test_an_incredible_ceiling_is_set_aside(tmp_path, value, share):
     assert f"fp64 vector ceiling is {share} of the peak" in said(profile)
 
 
-@pytest.mark.parametrize(
-    "text", ["", "device,HBMBw\n", "device,HBMBw\n0,fast\n", "HBMBw,HBMBw\n1,2\n", "\0\1"]
-)
+@pytest.mark.parametrize("text", ["", "device,HBMBw\n", "HBMBw,HBMBw\n1,2\n", "\0\1"])
 def test_a_damaged_file_falls_back_with_a_note(tmp_path, text):
     profile = measured(tmp_path, text)
     assert ceilings(profile)["hbm"][1] == "device peak"
-    assert "Using the device's peaks: roofline.csv" in said(profile)
+    assert "roofline.csv" in said(profile).partition("Using the device's peaks: ")[2]
+
+
+def test_a_damaged_cell_costs_only_its_ceiling(tmp_path):
+    profile = measured(tmp_path, "device,HBMBw,FP64Flops\n0,fast,70000\n")
+    assert (ceilings(profile)["hbm"][1], ceilings(profile)["fp64 vector"][1]) == ("device peak", "measured")
+    assert "roofline.csv: left out 1 of its cells" in said(profile)
 
 
 @pytest.mark.parametrize("name", ["roofline", "memory"])

@@ -101,6 +101,6 @@ def test_a_counter_run_gets_no_breakdown(tmp_path):
     assert not report(rocprofv3(tmp_path / "pmc", counted=counted)).get("run")
 
 
-def test_the_printed_findings_start_with_those_of_the_run(tmp_path):
+def test_the_printed_findings_include_those_of_the_run(tmp_path):
     path = write_torch(tmp_path / "t.json", loop(LOOPS["host-bound"]))
-    assert cli("report", path, "--table", "findings").stdout.splitlines()[1].endswith("the run")
+    assert cli("report", path, "--table", "findings").stdout.splitlines()[2].endswith("the run")

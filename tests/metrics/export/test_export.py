@@ -42,13 +42,14 @@ def test_csv_holds_the_metrics_of_the_json_and_warns_on_stderr():
 
 @pytest.mark.parametrize("table", TABLES)
 def test_a_table_is_the_same_in_every_format(table, tmp_path):
-    asked = "report", "--demo", "-b", "l2.hit_rate", "--table", table
+    metrics = ["-b", "l2.hit_rate"] if table in ("metrics", "kernels", "dispatches") else []
+    asked = "report", "--demo", *metrics, "--table", table
     for ending in ("csv", "json", "parquet", "md", "txt"):
         assert cli(*asked, "-o", tmp_path / f"t.{ending}").status == 0
     frame = pl.read_parquet(tmp_path / "t.parquet")
     assert frame.height and frame.to_dicts() == json.loads((tmp_path / "t.json").read_text())["rows"]
     assert pl.read_csv(tmp_path / "t.csv", infer_schema=False).shape == frame.shape
-    assert len((tmp_path / "t.md").read_text().splitlines()) == frame.height + 2
+    assert sum(line[:1] == "|" for line in (tmp_path / "t.md").read_text().splitlines()) == frame.height + 2
     assert len((tmp_path / "t.txt").read_text().splitlines()) > frame.height
 
 
@@ -68,24 +69,18 @@ def test_names_stay_text(profile, tmp_path):
         cli("report", profile, "--list-stats", "-o", tmp_path / f"k.{ending}")
         assert not {"\x1b", "\x9b"} & set((tmp_path / f"k.{ending}").read_text())
     table = [line for line in (tmp_path / "k.md").read_text().splitlines() if line.startswith("|")]
-    assert [line.replace("\\|", "").count("|") for line in table] == [9] * (len(NAMES) + 2)
+    assert [line.replace("\\|", "").count("|") for line in table] == [8] * (len(NAMES) + 2)
 
 
 def test_markdown_is_a_report():
     text = cli("report", "--demo", "-b", "2.1", "--format", "markdown").stdout
     headings = [line for line in text.splitlines() if line.startswith("## ")]
-    assert headings == [
-        "## The whole run",
-        "## Kernels",
-        "## Causes",
-        "## Findings",
-        "## Views",
-        "## Metrics",
-        "## Warnings",
-    ]
-    kernels = cli("report", "--demo", "--format", "json").json["kernels"]
-    titles = [finding["title"] for kernel in kernels for finding in kernel["findings"]]
-    assert titles and all(f"### {title}" in text for title in titles)
+    assert headings[:3] == ["## The whole run", "## Kernels", "## Findings"]
+    assert [heading.split()[1] for heading in headings[3:14]] == [str(number) for number in range(11)]
+    assert headings[-2:] == ["## 2.1 System speed of light", "## Warnings"]
+    findings = cli("report", "--demo", "--format", "json").json["findings"]
+    listed = text.partition("## Findings")[2].partition("\n## ")[0]
+    assert findings and all(finding["title"] in listed for finding in findings)
 
 
 def test_a_given_format_wins_over_the_ending(profile, tmp_path):
@@ -131,7 +126,13 @@ def test_a_write_that_runs_out_of_room_loses_nothing(tmp_path, name):
 
 
 @pytest.mark.parametrize(
-    "flags", ["--format parquet", "--list-stats --per-dispatch", "--view memory --format csv"]
+    "flags",
+    [
+        "--format parquet",
+        "--list-stats --per-dispatch",
+        "--view memory --format csv",
+        "--table findings -b l2.hit_rate --format csv",
+    ],
 )
 def test_flags_that_do_not_go_together(flags):
     status, stdout, stderr = cli("report", "--demo", *flags.split())
@@ -147,4 +148,4 @@ def test_text_is_not_passed_off_as_another_format(name, tmp_path):
 
 def test_json_says_that_it_holds_no_picture():
     outcome = cli("report", "--demo", "--view", "memory", "--format", "json")
-    assert outcome.json["kernels"] and "Left out --view" in outcome.stderr
+    assert (outcome.status, outcome.stdout) == (2, "") and "--view draws pictures" in outcome.stderr

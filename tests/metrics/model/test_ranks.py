@@ -88,7 +88,7 @@ def test_ranks_on_different_gpus():
 
     mixed = on("MI325X", "MI300X", "MI300X")
     assert mixed.device.model == "MI300X"
-    assert "mixed-devices" in dict(mixed.notices)
+    assert "mixed-devices" in [notice.code for notice in mixed.notices]
     with pytest.raises(InputError, match="different architectures"):
         on("MI210", "MI300X")
 

@@ -148,7 +148,7 @@ def test_the_manuals_commands_give_folders_that_open(shell):
 def test_the_flags_in_advice_and_refusals_are_accepted(shell):
     files = [file for part in ("arch", "metrics", "tui") for file in (ROOT / part).rglob("*")]
     text = "\n".join(file.read_text() for file in files if file.suffix in (".py", ".yaml"))
-    found = set(re.findall(r"rocprofv3(?: --[a-z-]+)+", text))
+    found = set(re.findall(r"rocprofv3(?: --output-format \w+| --[a-z-]+)+", text))
     assert "rocprofv3 --kernel-trace" in found
     for start in found:
         shell(f"{start.replace('--pmc', '--pmc SQ_WAVES')} -d out -- true")

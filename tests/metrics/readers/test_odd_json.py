@@ -42,7 +42,7 @@ def write(tmp_path, content):
 
 
 def messages(notices):
-    return [message for code, message in notices if code in ("lost-records", "damaged-file")]
+    return [each.message for each in notices if each.code in ("lost-records", "damaged-file")]
 
 
 def torch_file():

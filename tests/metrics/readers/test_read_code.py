@@ -127,13 +127,16 @@ def test_compiled_code_has_no_dispatches(tmp_path):
     assert "only compiled code" in refusal(path, "-d", "0")
 
 
-def test_code_alone_needs_counters_for_a_cause(tmp_path):
+def test_compiled_code_alone_needs_counters_for_a_cause(tmp_path):
     (tmp_path / "k.s").write_bytes(listing())
-    write_folder(tmp_path / "att" / NAME)
-    for path in (tmp_path / "k.s", tmp_path / "att"):
-        cause = report(path)["kernels"][0]["cause"]
-        assert cause["says"] == "The cause is unknown: the profile holds only code"
-        assert cause["advice"].endswith("wavescope plan --set cause")
+    cause = report(tmp_path / "k.s")["kernels"][0]["cause"]
+    assert cause["says"] == "The cause is unknown: the profile holds only code"
+    assert cause["advice"].endswith("wavescope plan --set cause")
+
+
+def test_a_thread_trace_alone_gives_a_likely_cause(tmp_path):
+    cause = report(write_folder(tmp_path / NAME))["kernels"][0]["cause"]
+    assert (cause["says"], cause["likely"]) == ("Waves wait for memory", True)
 
 
 def test_naming_a_compiled_kernel_leaves_out_the_others(tmp_path):
@@ -200,8 +203,9 @@ def test_real_code_gives_the_reference_values(shared):
 def test_code_joins_a_kernel_trace_as_it_does_counters(tmp_path, kind, form):
     records = {"trace": [launch(1, "chase")], "counted": [(launch(1, "chase"), {"SQ_WAVES": 4})]}
     profile = rocprofv3(tmp_path / "job", **{kind: records[kind]})
-    done = cli("report", profile, "--with", write_folder(tmp_path / NAME), "--view", "code", "--format", form)
-    assert done.status == 0 and "s_waitcnt vmcnt(0)" in done.stdout
+    view = [] if form == "json" else ["--view", "code"]
+    done = cli("report", profile, "--with", write_folder(tmp_path / NAME), *view, "--format", form)
+    assert done.status == 0 and "s_waitcnt vmcnt(0)" in done.stdout.replace("\\", "")
 
 
 def test_a_traces_findings_are_among_the_kernels(tmp_path):
