@@ -35,6 +35,7 @@ Item = TypeVar("Item")
 TABLE_ROWS = 5
 # Longer lines of prose are hard to read.
 _WIDEST_PROSE, _WIDEST_FIGURE = 110, 80
+_NOTHING_TO_OPEN = object()
 _MARKUP = re.compile(r"([\\`*_\[\]<>|~&$])")
 
 
@@ -215,6 +216,10 @@ def for_pane(page: Page, width: int, height: int | None = None) -> Drawn:
     pieces = _fitting(page.blocks, width, None if page.scrolls else height and max(height - len(head), 1))
     if pieces and len(page.tables) == 1:
         head, pieces[0].head = [*head, *pieces[0].head], ()
+    # Keys sort and export the table under the cursor, so it must be able to rest on each of several.
+    for piece in pieces if len(page.tables) > 1 else ():
+        if isinstance(piece.block, Table) and not piece.targets:
+            piece.targets = [_NOTHING_TO_OPEN] * len(piece.rows)
     rows = _end_to_end([part for piece in pieces for part in (piece.head, piece.rows, piece.foot)])
     targets = [
         part

@@ -155,7 +155,14 @@ class FittedTable:
         measured = _measured(table, table.frame if table.most is None else self._frame)
         fitted, self._gap = _fitted(measured, width, table.sort)
         self._columns = [column for column, _ in fitted]
-        self._slots = [Slot(_title(c, table.sort), size, c.kind == "figure") for c, size in fitted]
+        titles = [_title(column, table.sort) for column in self._columns]
+        # A column that the user asked for, such as a pin, must not vanish without a word.
+        hidden = sum(c.keep >= WANTED and c not in self._columns for c, _ in measured)
+        if hidden and self._columns[-1].kind == "name":
+            titles[-1] += f" (+{hidden} col)"
+        self._slots = [
+            Slot(title, size, c.kind == "figure") for title, (c, size) in zip(titles, fitted, strict=True)
+        ]
         self._short = {c.name: self._names(c, size) for c, size in fitted if c.kind == "name"}
         self._largest = {c.name: self._frame[c.name].max() for c in self._columns if c.kind == "bar"}
         self.head = [heading(self._slots, self._gap)] if table.titled else []
@@ -223,8 +230,9 @@ def _fitted(
 ) -> tuple[list[tuple[Col, int]], int]:
     """The columns that stay with their widths, and the gap between them."""
 
-    def narrowed(most: int) -> list[tuple[Col, int]]:
-        return [(c, min(size, most) if c.kind in ("name", "text") else size) for c, size in wanted]
+    def narrowed(most: int, most_text: int = 0) -> list[tuple[Col, int]]:
+        limits = {"name": most, "text": max(most, most_text)}
+        return [(c, min(size, limits.get(c.kind, size))) for c, size in wanted]
 
     def spare(columns: list[tuple[Col, int]], gap: int = 1) -> int:
         return width - sum(size for _, size in columns) - gap * (len(columns) - 1)
@@ -235,7 +243,8 @@ def _fitted(
         if spare(narrowed(_LEAST_NAME // 2 if column.keep >= WANTED else _LEAST_NAME)) < 0:
             wanted = [each for each in wanted if each[0] is not column]
     gap = 2 if spare(wanted, 2) >= 0 else 1
-    most = next((most for most in range(width, _TIGHTEST, -1) if spare(narrowed(most), gap) >= 0), _TIGHTEST)
-    fitted = narrowed(most)
+    # A shortened name can still be recognized, but a cut sentence loses its point, so text gets more room.
+    tries = (narrowed(most, 3 * most - _LEAST_NAME) for most in range(width, _TIGHTEST, -1))
+    fitted = next((each for each in tries if spare(each, gap) >= 0), narrowed(_TIGHTEST))
     extra = max(spare(fitted, gap), 0) // max(sum(c.kind == "bar" for c, _ in fitted), 1)
     return [(c, min(size + extra, _WIDEST_BAR) if c.kind == "bar" else size) for c, size in fitted], gap

@@ -12,7 +12,7 @@ from wavescope.metrics.model.profile import Kernel
 from wavescope.tui.render import verdicts
 from wavescope.tui.render.layout import FAINT
 from wavescope.tui.render.page import Block, Gap, Page, Prose
-from wavescope.tui.render.table import Col, Row, Table
+from wavescope.tui.render.table import WANTED, Col, Row, Table
 from wavescope.tui.views.subject import Subject
 
 TITLE = "What to fix first"
@@ -46,8 +46,8 @@ def finding_table(found: Sequence[Finding]) -> Table:
 
     columns = [
         Col("stake_ns", "at stake"),
-        Col("stake_pct", "of run", keep=2),
-        Col("max_speedup", "gain", keep=1, draw=lambda row: verdicts.gain(found[row["_at"]])),
+        Col("stake_pct", "of run", keep=WANTED),
+        Col("max_speedup", "gain", keep=WANTED, draw=lambda row: verdicts.gain(found[row["_at"]])),
         Col("title", "finding", kind="text", draw=title),
         Col("kernel", "#", draw=lambda row: "" if row["kernel"] is None else str(row["kernel"])),
         Col("label", "kernel", kind="name"),

@@ -183,7 +183,8 @@ def _beside_baseline(subject: Subject, new: Readings, links: list[Link]) -> list
 
 def _mark(readings: Readings, verdict: Verdict, links: list[Link]) -> Mark:
     """A link is the limit only where it is the kernel's cause. Otherwise the busiest one is marked."""
-    bound, is_cause = verdict.bound, verdict.bound.unit == verdict.cause.steady.id
+    # A unit that is busy repeating accesses is the limit too.
+    bound, is_cause = verdict.bound, verdict.bound.unit == verdict.cause.steady.id.removesuffix("-replays")
     shares = {link: readings.value(link.share) or 0 for link in links}
     limit = next(
         (link for link in links if is_cause and bound.limit and link.share == bound.limit.share), None

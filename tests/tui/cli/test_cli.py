@@ -53,7 +53,7 @@ def test_json_has_the_documented_fields():
     document = report("--demo")
     assert (
         " ".join(document)
-        == "schema profile device kernels run instructions compiled selection metrics warnings"
+        == "schema profile device kernels findings run instructions compiled selection metrics warnings"
     )
     totals = [kernel["total_ns"] for kernel in document["kernels"]]
     assert len(totals) >= 8 and totals == sorted(totals, reverse=True)

@@ -81,7 +81,7 @@ def test_code_and_its_sources_are_kept():
     source = put("moved/k.inc", "int x;\n" * 50)
     others = [put("att/se0_sm0_sl0_wv9.json", "{}"), put("att/source_0_k.inc", "int x;\n")]
     for file in (source, Path("att/code.json"), *others):
-        assert_kept(file, "report", "att", "--source", "moved")
+        assert_kept(file, "report", "att", "--source", "moved", "--format", "text")
     for _ in range(2):
         assert cli("report", "att", "--source", ".", "-o", "report.md").status == 0
 

@@ -42,7 +42,15 @@ async def test_kernels_keep_their_pins_order_and_baseline(profile):
 
 @pytest.mark.parametrize(
     ("keys", "column"),
-    [("3", "advice"), ("a", "advice"), ("2jj", "value"), ("d", "ns"), ("r", "gflops"), ("bjC", "change_pct")],
+    [
+        ("3", "advice"),
+        ("a", "cause"),
+        ("aG", "advice"),
+        ("2jj", "value"),
+        ("d", "ns"),
+        ("r", "gflops"),
+        ("bjC", "change_pct"),
+    ],
 )
 async def test_the_data_behind_a_view(keys, column):
     async with explorer("--demo") as ui:
@@ -114,3 +122,24 @@ async def test_a_long_page_is_cut_at_a_line_and_says_so(monkeypatch):
         await ui.press("y")
         assert len(ui.app.clipboard.encode()) <= 400 and ui.app.clipboard.endswith(tuple(ui.labels))
         assert "only the first" in ui.text("footer")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("keys", ["a", "r", "d", "o", "P", "W", "O", "bjC"])
+async def test_every_table_of_a_view_can_be_reached_sorted_and_exported(keys):
+    async with explorer("--demo", size=(120, 50)) as ui:
+        await ui.press(*keys, "3", "g")
+        pane, done = ui.app.detail, set()
+        names = {table.name for table in pane.page.tables}
+        for _ in pane.page.rows:
+            if (name := pane.table.name) not in done:
+                done.add(name)
+                await ui.press("s", "s", "S")
+                assert pane.table.sort == ui.state.sorts[name]
+                await export(ui, f"{name}.csv")
+                saved, shown = pl.read_csv(f"{name}.csv"), pane.table.data()
+                assert saved.height >= shown.height > 0 and set(saved.columns) & set(shown.columns)
+            if done == names:
+                break
+            await ui.press("j")
+        assert done == names

@@ -174,7 +174,7 @@ async def test_a_pin_written_by_hand_can_be_removed(small):
 async def test_pins_displace_the_bar_first_and_hidden_ones_are_counted():
     store("pins: [l2.hit_rate, lds.utilization]\n")
     async with explorer("--demo") as ui:
-        assert all(title in ui.text("kernels") for title in ("cause", "calls", "L2 hit rate", "LDS util"))
+        assert all(title in ui.text("kernels") for title in ("cause", "total", "L2 hit rate", "LDS util"))
         assert " col)" not in ui.text("kernels")
         await ui.resize(64, 24)
-        assert all(text in ui.text("kernels") for text in ("calls", "cause", " col)"))
+        assert all(text in ui.text("kernels") for text in ("total", "cause", " col)"))

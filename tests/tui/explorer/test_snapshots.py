@@ -58,6 +58,7 @@ async def screen(name, size, *more):
         return painted(driver.app)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [SMALL, WIDE], ids=["80x24", "200x50"])
 @pytest.mark.parametrize("name", SCREENS)
 async def test_a_screen_is_painted_as_stored(name, size):

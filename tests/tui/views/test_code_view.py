@@ -55,8 +55,9 @@ async def test_lines_are_innermost_or_outermost_and_a_finding_leads_to_its_instr
 async def test_source_text_is_on_screen_and_in_no_export(trace, tmp_path):
     arguments = trace, "--source", tmp_path / "moved"
     assert PRIVATE in cli("report", *arguments).stdout
-    for form in ("text", "markdown", "json"):
+    for form in ("text", "markdown"):
         assert cli("report", *arguments, "--format", form, "-o", tmp_path / f"out.{form}").status == 0
+    assert cli("report", trace, "-o", tmp_path / "out.json").status == 0
     async with explorer(*arguments) as ui:
         await ui.press("3", "v")
         assert PRIVATE in cursor(ui)

@@ -19,17 +19,20 @@ STREAM = {
     **{"TCP_TCC_ATOMIC_WITH_RET_REQ_sum": 0, "TCP_TCC_ATOMIC_WITHOUT_RET_REQ_sum": 0},
     **{"TCC_HIT_sum": 300, "TCC_MISS_sum": 700},
 }
+# The kernel runs this many times as long, with as much more traffic, lest its launch be the cause.
+LONGER = 1000
 
 
 def drawn(counters, width=76):
-    page = draw_view("memory", Subject(Evaluator(profile_of([counters])), Selection(), 0), width, 15)
+    scaled = {name: value * LONGER for name, value in ({"ns": 1000} | counters).items()}
+    page = draw_view("memory", Subject(Evaluator(profile_of([scaled])), Selection(), 0), width, 15)
     return "\n".join(line.plain for line in page.lines())
 
 
 @pytest.mark.parametrize("width", [76, 110, 136, 196])
 def test_traffic_hit_rates_and_the_limit(width):
     text = drawn(STREAM, width)
-    assert text.startswith("HBM bound: the limit is Fabric to HBM, at 84%.")
+    assert text.startswith("Cause: hbm") and "The limit is Fabric to HBM, at 84%." in text
     assert text.count("◀3.20 TB/s") == text.count("▶1.28 TB/s") == 2
     assert all(
         part in text for part in ("◀6.40 TB/s", "▶1.92 TB/s", "30%", "LIMIT 84%", "\n– not collected: ")
@@ -39,7 +42,7 @@ def test_traffic_hit_rates_and_the_limit(width):
 
 def test_remote_traffic_is_not_blamed_on_hbm():
     text = drawn(STREAM | {"TCC_EA0_RDREQ_DRAM_sum": 2500})
-    assert "the limit is L2 to Fabric" in text
+    assert "The limit is L2 to Fabric" in text
     assert "◀320 GB/s" in text
 
 
@@ -55,7 +58,7 @@ def test_a_kernel_that_only_reads():
 
 def test_the_busiest_link_is_not_called_the_limit():
     text = drawn(STREAM | {"ns": 4000})
-    assert "Fabric to HBM, at 21%, is only the busiest link known" in text
+    assert "The busiest link known is Fabric to HBM, at 21%" in text
     assert "busiest 21%" in text
     assert "LIMIT" not in text
 
@@ -66,13 +69,13 @@ def test_a_narrow_chart_is_a_list():
 
 
 def test_report():
-    assert "LDS bound: the limit is CU to LDS" in cli("report", "--demo", "--view", "memory").stdout
+    assert "The limit is CU to LDS" in cli("report", "--demo", "--view", "memory").stdout
 
 
 async def test_it_follows_the_cursor_and_fits_a_small_screen():
     async with explorer("--demo") as app:
         await app.press("m", "j")
-        assert "MFMA bound." in app.page()
+        assert "Cause: mfma" in app.page()
         await app.press("j")
-        assert "the limit is Fabric to HBM" in app.page()
+        assert "The limit is Fabric to HBM" in app.page()
         assert "◀ reads" in app.text("detail")

@@ -2,20 +2,20 @@
 
 from importlib import import_module
 
-import polars as pl
 import pytest
 from support.explorer import explorer
 from support.profiles import profile_of
 
 from wavescope.arch.errors import InputError
 from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.export import tables
 from wavescope.metrics.model.selection import Selection
 from wavescope.tui.render.hints import hint
 from wavescope.tui.settings import settings_path
-from wavescope.tui.views import VIEWS
+from wavescope.tui.views import TABLES, VIEWS
 from wavescope.tui.views.code.choices import CodeChoices
 from wavescope.tui.views.dispatches import DispatchChoices
-from wavescope.tui.views.pages import adjust_view, draw_view, export_view
+from wavescope.tui.views.pages import adjust_view, draw_view
 from wavescope.tui.views.subject import Subject
 
 
@@ -26,8 +26,8 @@ def whole_run(**fields):
 @pytest.mark.parametrize("view", VIEWS.values(), ids=VIEWS)
 def test_a_module_offers_what_its_record_declares(view):
     module = import_module(f"wavescope.tui.views.{view.name}")
-    offered = [hasattr(module, name) for name in ("page", "adjust", "export", "MISSING")]
-    assert offered == [True, bool(view.own_keys), bool(view.exports), bool(view.needs)]
+    offered = [hasattr(module, name) for name in ("page", "adjust", "MISSING")]
+    assert offered == [True, bool(view.own_keys), bool(view.needs)]
 
 
 @pytest.mark.parametrize("name", [view.name for view in VIEWS.values() if view.subject == "run"])
@@ -42,10 +42,11 @@ def test_a_view_of_a_kernel_says_that_it_has_none():
 
 
 def test_an_export_needs_no_kernel():
-    assert pl.concat(export_view("dispatches", whole_run(), "dispatches").batches)["ns"].to_list() == [
-        300,
-        100,
-    ]
+    assert tables.frame("dispatches", whole_run().evaluator, Selection())["ns"].to_list() == [300, 100]
+
+
+def test_every_table_that_a_view_offers_has_a_frame():
+    assert set(TABLES) == set(tables.TABLES)
 
 
 def test_a_key_changes_only_its_own_choice():

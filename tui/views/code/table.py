@@ -18,7 +18,7 @@ from wavescope.tui.render.layout import (
     Cell,
 )
 from wavescope.tui.render.page import Block, Prose
-from wavescope.tui.render.table import Col, Row, Table
+from wavescope.tui.render.table import WANTED, Col, Row, Table
 from wavescope.tui.views.code.choices import Shown, link_to
 from wavescope.tui.views.code.samples import reason_cell
 
@@ -143,8 +143,14 @@ def instruction_table(now: Shown, sources: Sources, only: Sequence[int] | None =
         Col("address", "line" if code.by_line_number else "at", lambda at: Text(_address(code, at), FAINT)),
         Col("row", draw=lambda row: _brackets(code, row["row"], depth)),
         Col("text", "instruction", kind="text", draw=instruction),
-        *([Col("reason", "top reason", kind="text", draw=reason_cell, keep=9)] if has_reasons else []),
-        Col("_file", "source", kind="name", keep=3 if code.kind == "trace" else 8, style=lambda row: FAINT),
+        *([Col("reason", "top reason", kind="text", draw=reason_cell, keep=WANTED)] if has_reasons else []),
+        Col(
+            "_file",
+            "source",
+            kind="name",
+            keep=3 if code.kind == "trace" else WANTED,
+            style=lambda row: FAINT,
+        ),
         Col("line", kind="text", draw=source, keep=0),
     ]
     return Table(rows if only is None else rows[list(only)], columns, target, "instructions")
