@@ -42,7 +42,7 @@ def test_traffic_hit_rates_and_the_limit(width):
 
 def test_remote_traffic_is_not_blamed_on_hbm():
     text = drawn(STREAM | {"TCC_EA0_RDREQ_DRAM_sum": 2500})
-    assert "The limit is L2 to Fabric" in text
+    assert text.startswith("Cause: remote. The busiest link is L2 to Fabric")
     assert "◀320 GB/s" in text
 
 
