@@ -19,6 +19,7 @@ from wavescope.metrics.readers.finding import discover
 
 COLLECTIONS = ("profiles", "traces", "instructions", "causes", "rdna", "cases/design")
 WITHOUT_PROFILES = ("no-dispatches", "expected")
+ABOUT_METRICS = {"inconsistent-counters", "silent-counters"}
 # Laying out longer tables for reading takes too long.
 MOST_READ = 1000
 
@@ -126,12 +127,14 @@ def assert_one_answer(path, seed):
         words = plain_words(cli("report", path, "--format", form, columns=200).stdout)
         # A doubt about some metrics is printed only with those metrics.
         codes = {each["code"] for each in report["warnings"]}
-        assert {code for code in codes if code not in words} <= {"inconsistent-counters"}, (path, form)
+        assert {code for code in codes if code not in words} <= ABOUT_METRICS, (path, form)
         with_metrics = cli("report", path, "--table", "metrics", "--format", form, columns=200).stdout
         assert {code for code in codes if code not in with_metrics} == set(), (path, form)
-        # One screen of text may leave out findings, but never the first warning.
-        warned = [each["title"] for each in found if each["severity"] == "warn"]
-        shown = warned[:1] if form == "text" else warned
+        # One screen of text may leave out findings, but never a first warning that is worth 1% of the time.
+        warned = [each for each in found if each["severity"] == "warn"]
+        least = profile.kernels()["total_ns"].sum() / 100
+        first = [each for each in warned[:1] if each["stake_ns"] is None or each["stake_ns"] >= least]
+        shown = [each["title"] for each in (first if form == "text" else warned)]
         assert [title for title in shown if title[1:] not in words] == [], (path, form)
     assert cli("report", path, "--format", "json").json == report, path
     return report
@@ -164,6 +167,17 @@ def test_shared_inputs_have_one_answer(shared, collection):
     assert paths
     for seed, path in enumerate(paths):
         assert_one_answer(path, seed)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("collection", ["awkward", "faults", "reported"])
+def test_odd_inputs_have_one_answer_or_one_refusal(shared, collection):
+    for seed, path in enumerate(sorted(each for each in (shared / collection).iterdir() if each.is_dir())):
+        if cli("report", path, "--format", "json").status == 2:
+            with pytest.raises(wavescope.InputError):
+                wavescope.open(path).kernels()
+        else:
+            assert_one_answer(path, seed)
 
 
 def test_a_finding_about_the_run_is_in_every_output(tmp_path):
