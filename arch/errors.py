@@ -15,6 +15,7 @@ class Notice(NamedTuple):
     message: str
     subject: str = ""  # what it is about, such as a counter. It tells two notices of one code apart.
     path: str = ""  # the file that it is about
+    left_out: tuple[str, ...] = ()  # the names of the unread files that it accounts for
 
     def record(self) -> dict[str, str]:
         return {"code": self.code, "message": self.message}

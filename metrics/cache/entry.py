@@ -42,7 +42,7 @@ def _text(text: object) -> str:
 
 
 def _storable(notices: Sequence[Notice]) -> list[Notice]:
-    return [Notice(*map(_text, notice)) for notice in notices]
+    return [Notice(*map(_text, texts), tuple(map(_text, left_out))) for *texts, left_out in notices]
 
 
 def chunks(columns: Sequence[str], rows: int) -> list[Sequence[str]]:
@@ -114,12 +114,12 @@ class Entry:
         return Outline(_names(found[0]), system, notices, groups, shapes, doubts, timeline)
 
     def table(self, part: str, files: Sequence[Path]) -> TableData | None:
-        if (found := self._read(part, ["rows", "remarks"])) is None:
+        if (found := self._read(part, ["rows", "notices"])) is None:
             return None
-        remarks, paths = msgspec.msgpack.decode(found[1], type=tuple[list[str], list[str]])
-        if remarks and self._moved(part, paths, files):
+        notices, paths = msgspec.msgpack.decode(found[1], type=tuple[list[Notice], list[str]])
+        if notices and self._moved(part, paths, files):
             return None
-        return TableData(pl.read_ipc_stream(found[0]), remarks)
+        return TableData(pl.read_ipc_stream(found[0]), notices)
 
     def _moved(self, part: str, stored: list[str], files: Sequence[Path]) -> bool:
         """Notices name files as the user typed them, so other paths need a new reading."""
@@ -138,8 +138,8 @@ class Entry:
         self._write(_TOTALS, zip(Totals._fields, map(_encode, totals), strict=True))
 
     def write_table(self, part: str, table: TableData, files: Sequence[Path]) -> None:
-        remarks = msgspec.msgpack.encode([list(map(_text, texts)) for texts in (table.remarks, files)])
-        self._write(part, iter([("rows", _encode(table.frame)), ("remarks", remarks)]))
+        notices = msgspec.msgpack.encode([_storable(table.notices), list(map(_text, files))])
+        self._write(part, iter([("rows", _encode(table.frame)), ("notices", notices)]))
 
     def write_outline(self, rank: Rank, files: Sequence[Path]) -> None:
         outline = rank.outline

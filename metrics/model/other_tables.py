@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from wavescope.arch.errors import InputError
+from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.model.rank import OpenRank
 from wavescope.metrics.model.table import OTHER_TABLES, TableData
 from wavescope.metrics.support import watch
@@ -23,8 +23,8 @@ def find_table(ranks: Sequence[OpenRank], name: str) -> Places:
 
 
 def read_table(places: Places, name: str) -> TableData:
-    """With each row's `rank`. A rank that cannot be read leaves a remark, unless no rank can be."""
-    frames, remarks, errors = [], [], []
+    """With each row's `rank`. A rank that cannot be read leaves a notice, unless no rank can be."""
+    frames, notices, errors = [], [], []
     for files, rank in places.items():
         for path in files:
             if (since := rank.source.tables[name].stamps.get(path)) is not None:
@@ -33,11 +33,11 @@ def read_table(places: Places, name: str) -> TableData:
             table = rank.table(name, files)
         except InputError as error:
             errors.append(error)
-            remarks.append(str(error))
+            notices.append(Notice("damaged-file", str(error)))
         else:
             frames.append(table.frame.with_columns(rank=pl.lit(rank.number, pl.Int64)))
-            remarks += table.remarks
+            notices += table.notices
     if errors and not frames:
         raise errors[0]
     nothing = pl.DataFrame(schema={**OTHER_TABLES[name], "rank": pl.Int64})
-    return TableData(pl.concat(frames or [nothing]), list(dict.fromkeys(remarks)))
+    return TableData(pl.concat(frames or [nothing]), list(dict.fromkeys(notices)))

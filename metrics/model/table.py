@@ -178,7 +178,7 @@ class TableData(msgspec.Struct, frozen=True):
     """One of `OTHER_TABLES`, with what the user should know about it."""
 
     frame: pl.DataFrame
-    remarks: Sequence[str] = ()
+    notices: Sequence[Notice] = ()
 
 
 class TableSource(msgspec.Struct, frozen=True):

@@ -25,7 +25,7 @@ def fit_code(profile: Profile) -> None:
         profile.noted.append(Notice("damaged-file", f"The thread trace is left out. {error}"))
         profile.drop_table("instructions")
         return
-    profile.noted += [Notice("damaged-file", remark) for remark in profile.table("instructions").remarks]
+    profile.noted += profile.table("instructions").notices
     if strangers := [code.label for code in traces if code.kernel is None]:
         message = (
             f"No kernel of the profile is named as {first_few(strangers)}. Open that thread trace alone."

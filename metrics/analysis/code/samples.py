@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from wavescope.arch.errors import Notice
 from wavescope.metrics.analysis.code.codes import Code, kernel_numbers
 from wavescope.metrics.model.profile import Profile
 
@@ -16,7 +17,7 @@ class Samples(NamedTuple):
     counts: pl.DataFrame
     # Why some samples have no kernel.
     unattributed: str = ""
-    problems: Sequence[str] = ()
+    notices: Sequence[Notice] = ()  # those that the profile does not have already
 
 
 def samples(profile: Profile) -> Samples:
@@ -27,14 +28,13 @@ def samples(profile: Profile) -> Samples:
 def _attribute(profile: Profile) -> Samples:
     table = profile.table("samples")
     counts = _with_kernels(table.frame, profile)
-    warned = {notice.message for notice in profile.noted}
     if counts.filter(pl.col("kernel").is_null())["name"].count():
         why = "their kernels' names are not in this profile"
     elif counts["traced"].any():
         why = "their ids or times do not fit the kernel trace"
     else:
         why = "their run has no kernel trace"
-    return Samples(counts, why, [remark for remark in table.remarks if remark not in warned])
+    return Samples(counts, why, [notice for notice in table.notices if notice not in profile.noted])
 
 
 def _with_kernels(counts: pl.DataFrame, profile: Profile) -> pl.DataFrame:

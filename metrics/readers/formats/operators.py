@@ -39,7 +39,7 @@ def read_table(files: Sequence[Path]) -> TableData:
         operators.filter(~pl.col("name").str.contains(r"::|^torch\.")).with_columns(kind=pl.lit("range")),
         links.select("name", kind=pl.lit("link"), correlation="marker"),
     )
-    return TableData(as_table("events", *frames), [notice.message for notice in damage])
+    return TableData(as_table("events", *frames), damage)
 
 
 def _decode(text: str) -> tuple[str, str | None]:

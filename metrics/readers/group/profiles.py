@@ -48,8 +48,10 @@ def in_tree(root: Path, tree: Tree, found: list[Candidate]) -> list[Candidate]:
     found.sort(key=lambda each: names.natural(each.path))
     own = [each for each in found if each.path == root and not each.is_code]
     if len(own) == 1 and found[1:]:
-        others = first_few([str(each.path) for each in found if each.path != root])
-        return [own[0].with_notices(Notice("other-profiles", f"Not part of this profile: {others}."))]
+        others = [each.path for each in found if each.path != root]
+        message = f"Not part of this profile: {first_few(list(map(str, others)))}."
+        left_out = tuple(path.name for path in others)
+        return [own[0].with_notices(Notice("other-profiles", message, left_out=left_out))]
     return found
 
 
@@ -179,7 +181,8 @@ def _left_out(candidate: Candidate, tree: Tree) -> list[Notice]:
         why = "it holds NUL bytes, so it is damaged or UTF-16. Use the profiler's own file"
         notices.append(Notice("damaged-file", f"Left out {first_few(damaged)}: {why}."))
     unread = [f for f in left if f.kind in DISPATCH_KINDS and not names.USUAL.fullmatch(f.name)]
-    unread = [f for f in unread if not any(f.name in notice.message for notice in candidate.notices)]
+    told = {name for notice in candidate.notices for name in notice.left_out}
+    unread = [f for f in unread if f.name not in told]
     # rocprof makes its CSV from its listings.
     if spare := [
         f.name for f in unread if f.kind != "listing" or candidate.sources[0].format != "rocprof-v1"

@@ -84,9 +84,9 @@ def _captures(files: list[File], ranks: dict[File, int]) -> list[list[File]]:
 
 def _left_out(capture: list[File], idle: list[File], folder: Folder) -> list[Notice]:
     notices = []
-    if idle:
-        message = f"Left out {first_few([file.name for file in idle])}, in which no GPU kernel was recorded."
-        notices.append(Notice("other-profiles", message))
+    if left_out := tuple(file.name for file in idle):
+        message = f"Left out {first_few(left_out)}, in which no GPU kernel was recorded."
+        notices.append(Notice("other-profiles", message, left_out=left_out))
     alike = {names.without_numbers(file.name) for file in capture}
     unknown = (file for file in folder.files if file.kind in (None, "binary"))
     if lost := [file.name for file in unknown if names.without_numbers(file.name) in alike]:

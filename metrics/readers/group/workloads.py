@@ -44,7 +44,7 @@ def in_folder(folder: Folder) -> Candidate | None:
         message = (
             f"Not part of this workload: {first_few(unused)}. Name a file to open it, or add it with --with."
         )
-        return found.with_notices(Notice("other-profiles", message))
+        return found.with_notices(Notice("other-profiles", message, left_out=tuple(unused)))
     return found
 
 
@@ -83,7 +83,8 @@ def _candidate(path: Path, source: RankSource, folder: Folder) -> Candidate:
     own, twin = differing[0]
     more = f", and likewise for {len(differing) - 1:,} more" if differing[1:] else ""
     message = f"Read {own.name}, not {twin.name}, which differs{more}. Move the unwanted file away."
-    return Candidate(path, (source,), (Notice("conflicting-files", message),))
+    left_out = tuple(twin.name for _, twin in differing)
+    return Candidate(path, (source,), (Notice("conflicting-files", message, left_out=left_out),))
 
 
 def _tables(folder: Folder) -> dict[str, Path]:

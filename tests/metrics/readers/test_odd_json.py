@@ -123,8 +123,8 @@ def code_rows():
 
 def code_file():
     def read(path):
-        rows, remarks = traces.numbered_rows(path)
-        return list(rows["address"]), remarks
+        rows, notices = traces.numbered_rows(path)
+        return list(rows["address"]), [notice.message for notice in notices]
 
     records = code_rows()
     return {"code": records, "version": "3.0.0"}, records, read
@@ -267,7 +267,7 @@ def test_rpds_converted_json_points_to_its_database(tmp_path, reader):
 def test_rows_of_eight_columns_are_read(tmp_path):
     (table := tmp_path / "code.json").write_text(json.dumps({"code": [row[:8] for row in code_rows()]}))
     found = traces.read_instructions([table])
-    assert (found.frame["latency"].sum(), list(found.remarks)) == (72, [])
+    assert (found.frame["latency"].sum(), list(found.notices)) == (72, [])
 
 
 def test_whole_statistics_stand_in_for_a_cut_table(tmp_path):
@@ -278,4 +278,4 @@ def test_whole_statistics_stand_in_for_a_cut_table(tmp_path):
         "\n".join(["Vaddr,Instruction,Hitcount,Latency", *rows, ""])
     )
     found = traces.read_instructions([whole])
-    assert found.frame["latency"].sum() == 72 and "read in its place" in found.remarks[0]
+    assert found.frame["latency"].sum() == 72 and "read in its place" in found.notices[0].message

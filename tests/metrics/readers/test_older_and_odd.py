@@ -123,13 +123,13 @@ def totals(path):
 def instructions(path):
     table = traces.read_instructions([path])
     return table.frame["address", "hits", "latency"].rows(), [
-        r for r in table.remarks if "left out" in str(r)
+        r for r in table.notices if "left out" in str(r)
     ]
 
 
 def samples(path):
     table = reading.count_samples([files.SampleFile(path)])
-    return table.frame["instruction", "issued", "samples"].rows(), table.remarks
+    return table.frame["instruction", "issued", "samples"].rows(), table.notices
 
 
 def counters(path):

@@ -28,7 +28,7 @@ def test_ceilings_hold_every_measured_quantity(tmp_path):
     (tmp_path / "roofline.csv").write_text(rows)
     profile = open_profile(locate(tmp_path))
     table = profile.table("ceilings")
-    assert (table.frame.drop("rank").rows(), table.remarks) == ([("hbmbw", 11), ("newops", 7)], [])
+    assert (table.frame.drop("rank").rows(), table.notices) == ([("hbmbw", 11), ("newops", 7)], [])
     assert not profile.has_table("samples")
 
 

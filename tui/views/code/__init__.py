@@ -123,12 +123,12 @@ def _other_traces(subject: Subject) -> list[Block]:
 
 def _how_to_record(subject: Subject) -> list[Block]:
     profile = subject.profile
-    said = list(profile.table("listing").remarks)
+    said = [notice.message for notice in profile.table("listing").notices]
     if profile.has_table("samples"):
         found = samples(profile)
         said += [
             f"None of the run's {found.counts['samples'].sum():,} samples fell in this kernel.",
-            *found.problems,
+            *(notice.message for notice in found.notices),
         ]
     if said and profile.only_code:
         return [Prose(" ".join(said))]

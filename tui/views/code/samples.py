@@ -68,7 +68,7 @@ def _overview(counts: pl.DataFrame, roomy: bool) -> list[Block]:
 
 
 def _remarks(subject: Subject, found: Samples, own: pl.DataFrame, rest: pl.DataFrame) -> list[str]:
-    remarks = list(found.problems)
+    remarks = [notice.message for notice in found.notices]
     if len(rest) == len(found.counts):
         remarks.append(f"These are of the whole run: {found.unattributed}.")
     elif own.is_empty():

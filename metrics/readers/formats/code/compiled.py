@@ -15,7 +15,7 @@ import polars as pl
 import yaml
 
 from wavescope.arch import yaml_text
-from wavescope.arch.errors import InputError
+from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.model.table import OTHER_TABLES, TableData, as_table
 from wavescope.metrics.readers.formats.code.bundles import MAGICS, code_objects
 from wavescope.metrics.readers.parsing import heads, limits, streams
@@ -99,18 +99,20 @@ def read_listing(files: Sequence[Path]) -> TableData:
             f"The instructions of {path.name} need llvm-objdump, on PATH or in $ROCM_PATH/llvm/bin. "
             "A listing needs none: build with -save-temps, and open the .s file."
         )
-    frames, remarks, room = [], [], limits.DISASSEMBLED_BYTES
+    frames, notices, room = [], [], limits.DISASSEMBLED_BYTES
     for code, metadata in code_objects(path):
         if (resources := _resources(path, metadata)).is_empty():
             continue
         arch = resources["arch"][0]
         if (room := room - len(code)) < 0:
-            remarks.append(f"Only {limits.DISASSEMBLED_BYTES // 2**20} MiB of {path.name} are disassembled.")
+            message = f"Only {limits.DISASSEMBLED_BYTES // 2**20} MiB of {path.name} are disassembled."
+            notices.append(Notice("partial-listing", message))
         elif (rows := _disassembly(_objdump(program, code))).height:
             frames.append(_placed(rows, path, arch))
         else:
-            remarks.append(f"This llvm-objdump cannot read {arch}. ROCm's own can, as does LLVM 20.")
-    return TableData(as_table("listing", *frames), list(dict.fromkeys(remarks)))
+            message = f"This llvm-objdump cannot read {arch}. ROCm's own can, as does LLVM 20."
+            notices.append(Notice("partial-listing", message))
+    return TableData(as_table("listing", *frames), list(dict.fromkeys(notices)))
 
 
 def _placed(rows: pl.DataFrame, path: Path, arch: str | None) -> pl.DataFrame:

@@ -90,4 +90,4 @@ def _together(sources: Sequence[TableSource]) -> TableSource:
 
 def _read_together(sources: Sequence[TableSource], files: tuple[Path, ...]) -> TableData:
     tables = [source.read(source.find() or ()) for source in sources]
-    return TableData(pl.concat(each.frame for each in tables), [r for each in tables for r in each.remarks])
+    return TableData(pl.concat(each.frame for each in tables), [n for each in tables for n in each.notices])

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import msgspec
 import polars as pl
 
-from wavescope.arch.errors import InputError
+from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.model.table import INSTRUCTION_COUNTS, TableData, as_table
 from wavescope.metrics.readers.names import CODE_TABLE, RAW_CODE
 from wavescope.metrics.readers.parsing import delimited, heads, limits, streams
@@ -79,7 +79,7 @@ def _statistics_beside(path: Path) -> list[Path]:
 
 def read_instructions(files: Sequence[Path]) -> TableData:
     frames: dict[object, pl.DataFrame] = {}
-    errors, remarks = [], []
+    errors, notices = [], []
     paths = sorted(dict.fromkeys(map(fullest, files)), key=lambda path: not _is_json(path))
     for path in paths:
         try:
@@ -92,8 +92,9 @@ def read_instructions(files: Sequence[Path]) -> TableData:
             with suppress(InputError, IndexError):
                 whole = _statistics_beside(path)[0]
                 rows = _read_one(whole)[0]
-                damage = [f"{path} is cut short or damaged, so {whole.name} is read in its place."]
-        remarks += damage
+                message = f"{path} is cut short or damaged, so {whole.name} is read in its place."
+                damage = [Notice("damaged-file", message)]
+        notices += damage
         # After a renaming, only their numbers tell that a folder and statistics are one trace.
         first = frames.setdefault(key := (rows.height, *rows.select(INSTRUCTION_COUNTS).sum().row(0)), rows)
         if first is not rows and not _is_json(path) and _is_json(Path(first["origin"][0])):
@@ -102,10 +103,11 @@ def read_instructions(files: Sequence[Path]) -> TableData:
             frames[path] = rows
     if not frames:
         raise errors[0]
-    return TableData(pl.concat(frames.values()), [*map(str, errors), *remarks])
+    unread = [Notice("damaged-file", str(error)) for error in errors]
+    return TableData(pl.concat(frames.values()), unread + notices)
 
 
-def _read_one(path: Path) -> tuple[pl.DataFrame, list[str]]:
+def _read_one(path: Path) -> tuple[pl.DataFrame, list[Notice]]:
     if path.suffix == RAW_CODE:
         raise InputError(
             f"{path} is a raw thread trace, which needs decoding. Install rocprof-trace-decoder (part of "
@@ -120,7 +122,8 @@ def _read_one(path: Path) -> tuple[pl.DataFrame, list[str]]:
     if not rows["hits"].sum():
         raise InputError(f"{path} is an empty thread trace: {_WIDER}.")
     if not rows["text"].str.starts_with("s_endpgm").any():
-        damage.append(f"{path} has no s_endpgm, so it may be cut short. Its shares are of what is there.")
+        message = f"{path} has no s_endpgm, so it may be cut short. Its shares are of what is there."
+        damage.append(Notice("damaged-file", message))
     if (rows["name"].str.len_chars() > limits.NAME_CHARACTERS).any():
         raise InputError(f"{path} has a kernel name of over {limits.NAME_CHARACTERS:,} characters.")
     rows = _by_kernel(path, rows).with_columns(pl.col("source").replace("", None), origin=pl.lit(str(path)))
@@ -144,7 +147,7 @@ def _by_kernel(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def numbered_rows(path: Path) -> tuple[pl.DataFrame, list[str]]:
+def numbered_rows(path: Path) -> tuple[pl.DataFrame, list[Notice]]:
     """With the `index` by which wave files name them."""
     with suppress(OSError):
         if re.search(rb'"thread_trace"\s*:\s*false', path.with_name("filenames.json").read_bytes()):
@@ -155,10 +158,10 @@ def numbered_rows(path: Path) -> tuple[pl.DataFrame, list[str]]:
         raise InputError(f"{path} is cut short, or is not a thread trace's.")
     schema = dict.fromkeys(_Row.__struct_fields__[2:], int) | {"source": str, "text": str}
     frame = pl.DataFrame([(*row[2:], row[0]) for row in rows], schema, orient="row")
-    return frame, [notice.message for notice in reading.notices()]
+    return frame, reading.notices()
 
 
-def _statistics(path: Path) -> tuple[pl.DataFrame, list[str]]:
+def _statistics(path: Path) -> tuple[pl.DataFrame, list[Notice]]:
     fields = partial(known_columns, known=_COLUMNS)
     streams.check_size(path, path.stat().st_size, limits.CODE_BYTES)
     table = delimited.sniff(
@@ -176,8 +179,7 @@ def _statistics(path: Path) -> tuple[pl.DataFrame, list[str]]:
     why = "have an address that is no whole number, or a count that no trace could reach"
     if odd.sum() > rows.height / 2:
         raise InputError(f"{path}: most rows {why}. Save the numbers without separators.")
-    rows, damage = rows.filter(~odd), damage + lost_records(path, int(odd.sum()), why)
-    return rows, [notice.message for notice in damage]
+    return rows.filter(~odd), damage + lost_records(path, int(odd.sum()), why)
 
 
 def _concurrency(path: Path) -> float | None:

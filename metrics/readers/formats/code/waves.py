@@ -46,7 +46,7 @@ def read_waves(files: Sequence[Path]) -> TableData:
     tables = [path for path in dict.fromkeys(map(fullest, files)) if path.name == CODE_TABLE]
     readings: list[Reading] = []
     waves = as_table("waves", *(frame for table in tables for frame in _waves_of(table, readings)))
-    return TableData(waves, [notice.message for reading in readings for notice in reading.notices()])
+    return TableData(waves, [notice for reading in readings for notice in reading.notices()])
 
 
 def _waves_of(table: Path, readings: list[Reading]) -> Iterator[pl.DataFrame]:

@@ -118,7 +118,7 @@ def read_run(outputs: Sequence[Recording], wanted: Wanted, known: Sequence[Notic
         # A run that was only sampled has no dispatches of its own.
         if sampled := sampled_by([outputs[0].lead], [*outputs[0].files.values(), *outputs[0].others]):
             run = samples.read_alone(sampled[0], wanted)
-            return msgspec.structs.replace(run, notices=run.notices + _unless_idle(errors, outputs[0]))
+            return msgspec.structs.replace(run, notices=run.notices + _unless_idle(errors))
         raise errors[0]
     dispatches, counters, unmatched = passes.join(parts)
     gpus = next((recording.gpus for recording in recordings if recording.gpus), ())
@@ -130,9 +130,9 @@ def read_run(outputs: Sequence[Recording], wanted: Wanted, known: Sequence[Notic
     return RankData(dispatches, counters, about | system, notices, timeline=timeline)
 
 
-def _unless_idle(errors: Sequence[InputError], output: Recording) -> list[Notice]:
-    idle = str(records.nothing_launched(output.lead))
-    return [Notice("damaged-file", str(error)) for error in errors if str(error) != idle]
+def _unless_idle(errors: Sequence[InputError]) -> list[Notice]:
+    faults = (error for error in errors if not isinstance(error, records.NothingLaunchedError))
+    return [Notice("damaged-file", str(error)) for error in faults]
 
 
 def _read_output(output: Recording, wanted: Wanted) -> list[records.Recording]:

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 import polars as pl
 
-from wavescope.arch.errors import InputError
+from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.model.table import TableData, as_table
 from wavescope.metrics.readers.formats.rocprofv3 import rocpd
 from wavescope.metrics.readers.formats.sdk import agents, document
@@ -28,23 +28,23 @@ _COPY_COLUMNS: dict[str, tuple[str, Kind]] = {
 def read_events(output: Recording, files: Sequence[Path]) -> TableData:
     if output.kinds[0] == "rocpd":
         found, notices = rocpd.read_events(output.lead, output.process)
-        return TableData(as_table("events", *found), [notice.message for notice in notices])
+        return TableData(as_table("events", *found), notices)
     if output.kinds[0] == "json":
         reading = Reading(output.lead)
         events = as_table("events", *_from_json(reading))
-        return TableData(events, [notice.message for notice in reading.notices()])
+        return TableData(events, reading.notices())
     gpus = agents.read_gpus(output.files["agents"])[0] if "agents" in output.files else []
-    frames, remarks = [], []
+    frames, notices = [], []
     for path in (path for path in files if path != output.files.get("agents")):
         try:
             frame, damage = read_calls(path) if output.others[path] == "calls" else _copy_table(path, gpus)
         except InputError as error:
-            remarks.append(f"{path.name} is left out. {error}")
+            notices.append(Notice("damaged-file", f"{path.name} is left out. {error}"))
             continue
         mine = output.process and "process" in frame.columns
         frames.append(frame.filter(process=output.process) if mine else frame)
-        remarks += [notice.message for notice in damage]
-    return TableData(as_table("events", *frames), remarks)
+        notices += damage
+    return TableData(as_table("events", *frames), notices)
 
 
 def _copies(frame: pl.DataFrame) -> pl.DataFrame:

@@ -40,8 +40,12 @@ class Activity(NamedTuple):
     idle: bool = False
 
 
+class NothingLaunchedError(InputError):
+    """The file is sound, and has no dispatches."""
+
+
 def nothing_launched(path: Path) -> InputError:
-    return InputError(
+    return NothingLaunchedError(
         f"{path} has no dispatches: the run captured nothing. Record with --kernel-trace or --pmc, and check "
         "that the application launches kernels and that any kernel filter matches one."
     )

@@ -42,22 +42,22 @@ class Tally(NamedTuple):
 
 def count_samples(files: Sequence[SampleFile]) -> TableData:
     """The "samples" table of several processes. A damaged file is left out, unless all are."""
-    parts, remarks = [], []
+    parts, notices = [], []
     for file in files:
         try:
-            counts, _, notices = _tally(file)
+            counts, _, damage = _tally(file)
         except InputError as error:
-            remarks.append(str(error))
+            notices.append(Notice("damaged-file", str(error)))
         else:
             parts.append(_fill(counts.with_columns(traced=bool(file.trace)), OTHER_TABLES["samples"]))
-            remarks += [notice.message for notice in notices]
+            notices += damage
     if not parts:
-        raise InputError(remarks[0])
+        raise InputError(notices[0].message)
     # The two methods sample at different intervals, so their counts do not add up.
     stochastic = [part for part in parts if part["issued"].count()]
     if 0 < len(stochastic) < len(parts):
-        remarks.append("The host-trap samples beside these are left out.")
-    return TableData(pl.concat(stochastic or parts), remarks)
+        notices.append(Notice("other-profiles", "The host-trap samples beside these are left out."))
+    return TableData(pl.concat(stochastic or parts), notices)
 
 
 def _tally(file: SampleFile) -> Tally:
