@@ -63,6 +63,7 @@ def test_a_wheel_has_the_same_values_without_parsing(installed):
     assert same  # The texts are too long for pytest to explain.
 
 
+@pytest.mark.slow
 def test_a_small_cached_report_opens_few_files(installed, tmp_path):
     installed(ROOT / "benchmarks/generate.py", "wide", tmp_path / "small", 3, 1)
     report = ("report", tmp_path / "small", "--format", "json")

@@ -119,12 +119,14 @@ def test_the_users_settings_are_not_read(paths, private_home):
     assert "settings" not in [notice.code for notice in wavescope.open(paths[0], device="mi300x").warnings]
 
 
+@pytest.mark.slow
 def test_polars_loads_on_first_use_and_textual_never():
     loaded = "print(*{'polars', 'textual', 'wavescope.tui'} & sys.modules.keys())"
     use = "p = wavescope.demo(); p.findings(); p.compare(p).kernels()"
     assert python("-c", f"import sys, wavescope; {loaded}; {use}; {loaded}") == "\npolars\n"
 
 
+@pytest.mark.slow
 def test_the_example_runs(paths):
     assert "L2 hit rate: " in python(EXAMPLE)
     for path in paths:

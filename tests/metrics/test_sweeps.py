@@ -63,6 +63,7 @@ def test_each_error_is_said_with_its_runs(tiles):
     assert "captured no kernels" in said[0]
 
 
+@pytest.mark.slow
 def test_every_format_and_the_api_hold_the_same_rows(tiles):
     times = [400_000, 220_000, 100_000, 160_000, None]
     assert cli("sweep", tiles, "-o", "t.parquet").status == 0
@@ -82,12 +83,14 @@ def test_a_failed_run_is_kept_but_a_stray_file_is_no_obstacle(tiles, tmp_path):
 
 
 @pytest.mark.parametrize("size", [(80, 24), (200, 50)])
+@pytest.mark.slow
 async def test_the_table_is_painted_as_stored(tiles, size):
     async with explorer(tiles, size=size) as ui:
         await ui.press("j", "j")
         assert_snapshot(f"sweep-{size[0]}x{size[1]}.txt", painted(ui.app))
 
 
+@pytest.mark.slow
 async def test_the_explorer_sorts_pins_opens_compares_and_comes_back(tiles):
     async with explorer(tiles, size=(120, 30)) as ui:
         await ui.press("b", "s")

@@ -34,6 +34,7 @@ def value(path, key, *arguments):
         ("multiplexed", True, True, 8, []),
     ],
 )
+@pytest.mark.slow
 def test_what_survives_is_as_in_the_clean_run(awkward, name, hit_rates, rates, dispatches, codes):
     for kernel, (hit_rate, rate) in CLEAN.items():
         found = report(awkward / name, "-k", kernel)
@@ -123,6 +124,7 @@ def test_pasted_table(awkward):
     assert any("TCC_HIT" in key and metric["value"] for key, metric in found["metrics"].items())
 
 
+@pytest.mark.slow
 def test_real_records_that_are_wrong(shared):
     found = report(shared / "profiles" / "torch-matmul-mi325x")
     assert (found["device"]["xcds"], found["device"]["hbm_peak"]) == approx((8, 6144))

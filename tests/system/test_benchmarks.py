@@ -29,6 +29,7 @@ def verdicts(document):
     return [(k["name"], k["bound"]["unit"], [f["rule"] for f in k["findings"]]) for k in document["kernels"]]
 
 
+@pytest.mark.slow
 def test_every_layout_gives_the_same_metrics(generate, tmp_path):
     generate.wide(tmp_path / "wide", DISPATCHES, KERNELS, full=False)
     generate.per_pass(tmp_path / "per-pass", DISPATCHES, KERNELS)

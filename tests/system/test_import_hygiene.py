@@ -24,12 +24,14 @@ print(run(sys.argv[1:]), *sorted({"polars", "textual"} & sys.modules.keys()), fi
         ("report --demo", "0 polars"),
     ],
 )
+@pytest.mark.slow
 def test_heavy_modules_load_only_where_needed(arguments, status_and_modules):
     done = subprocess.run([sys.executable, "-c", PROBE, *arguments.split()], capture_output=True, text=True)
     assert done.stderr.strip() == status_and_modules
 
 
 @pytest.mark.parametrize("arguments", ["--help", "metrics", "report --demo --format json"])
+@pytest.mark.slow
 def test_a_closed_pipe_is_quiet(arguments):
     reader, writer = os.pipe()
     os.close(reader)

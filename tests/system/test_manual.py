@@ -74,6 +74,7 @@ def test_every_command_that_is_shown_on_the_demo_runs():
     [page for page in PAGES if "```console" in page.read_text(encoding="utf-8")],
     ids=lambda page: page.name,
 )
+@pytest.mark.slow
 def test_the_output_that_is_shown_is_what_is_printed(page):
     shown = page.read_text(encoding="utf-8")
     assert shown == EXAMPLES["refreshed"](page), "Run `uv run python docs/make_examples.py`."

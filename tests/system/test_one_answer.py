@@ -141,6 +141,7 @@ def assert_one_answer(path, seed):
 
 
 @pytest.mark.parametrize("write", [counters, torch_trace, idle_run, cut_calls, thread_trace])
+@pytest.mark.slow
 def test_synthetic_inputs_have_one_answer(tmp_path, write):
     path = write(tmp_path)
     warned = [each for each in assert_one_answer(path, seed=1)["findings"] if each["severity"] == "warn"]

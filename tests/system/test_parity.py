@@ -14,6 +14,7 @@ CASES = json.loads(LISTING.read_text()) if LISTING.exists() else []
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+@pytest.mark.slow
 def test_every_value_agrees(case, shared, capsys, monkeypatch):
     def in_process(arguments, **_):
         status, printed = cli.run(arguments), capsys.readouterr()

@@ -27,6 +27,7 @@ def kernel(shared, profile, which=0):
         ("vcopy-mi300x", 0, "unknown", None),
     ],
 )
+@pytest.mark.slow
 def test_bounds(shared, profile, which, unit, pct):
     bound, _ = kernel(shared, profile, which)
     assert (bound["unit"], bound["pct"]) == (unit, pct and pytest.approx(pct, abs=0.6))
@@ -48,10 +49,12 @@ def test_the_first_warning_promises_no_less_than_its_remedy_gained(shared, profi
 
 
 @pytest.mark.parametrize("kind", ["causes", "pairs"])
+@pytest.mark.slow
 def test_the_reference_answers_hold(shared, kind):
     assert check(shared, kind) == 0
 
 
+@pytest.mark.slow
 def test_nine_in_ten_hot_kernels_with_their_counters_get_a_cause(shared):
     rows = csv.DictReader((shared / "causes/causes.tsv").read_text().splitlines(), delimiter="\t")
     reports = (report_once("report", shared / path) for path in {row["profile"] for row in rows})
@@ -73,6 +76,7 @@ def test_nine_in_ten_hot_kernels_with_their_counters_get_a_cause(shared):
         ("vcopy-mi100", 0, "tail-effect"),
     ],
 )
+@pytest.mark.slow
 def test_healthy_kernels_are_not_accused(shared, profile, which, rule):
     _, findings = kernel(shared, profile, which)
     assert rule not in findings

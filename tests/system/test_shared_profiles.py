@@ -37,6 +37,7 @@ def fingerprint(folder):
 
 
 @pytest.mark.parametrize("name", [*DISPATCHES, *TRIMMED])
+@pytest.mark.slow
 async def test_opens_and_is_unchanged(shared, name):
     folder = shared / "profiles" / name
     before, counts = fingerprint(folder), []
@@ -54,6 +55,7 @@ async def test_opens_and_is_unchanged(shared, name):
     assert fingerprint(folder) == before
 
 
+@pytest.mark.slow
 def test_the_whole_collection_lists_each_folder_and_no_other(shared):
     root = shared / "profiles"
     found = discover(root)

@@ -99,6 +99,7 @@ def opened(job, monkeypatch):
 
 
 @pytest.mark.parametrize(("launcher", "doomed"), [("srun -n3", "1"), ("sbatch --array=4-8:2", "6")])
+@pytest.mark.slow
 def test_tasks_share_the_ranks_and_a_killed_one_costs_only_time(launch, opened, launcher, doomed):
     assert launch(launcher, doomed=doomed) == (False, [(0, 3, 3, 0), (2, 3, 2, 0)])
     assert sum(file.draft for file in Folder().files()) == 1
@@ -114,11 +115,13 @@ def test_tasks_share_the_ranks_and_a_killed_one_costs_only_time(launch, opened, 
 @pytest.mark.parametrize(
     "inherited", ["", ",SLURM_STEP_ID=0,SLURM_STEP_NUM_TASKS=2"], ids=["plain", "nested"]
 )
+@pytest.mark.slow
 def test_a_plain_command_in_a_batch_script_builds_everything(launch, opened, inherited):
     assert launch(f"sbatch -n3 --export=ALL{inherited}") == (True, [(0, 1, RANKS, 0)])
     assert opened() == []
 
 
+@pytest.mark.slow
 def test_a_command_typed_in_an_interactive_job_builds_everything(cluster, job, opened):
     typed = shlex.join([sys.executable, "-m", "wavescope", "cache", "build", str(job)])
     shell = shlex.join(["srun", "-n3", "--pty", "sh", "-c", f"[ ! -t 0 ] || {typed}"])
@@ -126,6 +129,7 @@ def test_a_command_typed_in_an_interactive_job_builds_everything(cluster, job, o
     assert opened() == []
 
 
+@pytest.mark.slow
 def test_the_steps_of_an_array_share_the_ranks_between_them_all(launch, opened):
     shares = [(0, 4, 2, 0), (1, 4, 2, 0), (2, 4, 2, 0), (3, 4, 1, 0)]
     assert launch("sbatch --array=0-1 -n2", "srun {}") == (True, shares)

@@ -16,6 +16,7 @@ from wavescope.tui.settings import read_settings, settings_path
 
 
 @pytest.mark.parametrize("nickname", ["y", "no", "12:30"])
+@pytest.mark.slow
 async def test_saving_settings_keeps_the_users_text(nickname):
     settings_path().parent.mkdir(parents=True)
     settings_path().write_text("keys: {down: [n, down], up: y}  # mine\n")

@@ -35,6 +35,7 @@ sys.exit(run(sys.argv[2:]))
 
 
 @pytest.mark.parametrize(("recorded", "lanes_filled"), [({}, 100), ({"wave_size": 64}, 75)])
+@pytest.mark.slow
 def test_a_new_family_needs_no_python_and_inherits_nothing_of_instinct(tmp_path, recorded, lanes_filled):
     folder = shutil.copytree(family.FOLDER, tmp_path / "families")
     (folder / "tiny/catalogue").mkdir(parents=True)

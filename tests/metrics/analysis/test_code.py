@@ -101,6 +101,7 @@ def test_two_traces_are_compared_per_wave(tmp_path):
         ("mi325x-gemm-counters", None),
     ],
 )
+@pytest.mark.slow
 def test_real_traces_get_their_known_fault(shared, path, rule):
     found = report(shared / "instructions" / path)
     assert [each["rule"] for each in found["instructions"][0]["findings"][:1]] == [rule] * bool(rule)

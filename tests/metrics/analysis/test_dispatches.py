@@ -55,6 +55,7 @@ def test_each_rank_warms_up():
     assert marked({"ns": [200, 100, 100, 100]}, {"ns": [300, 100, 100, 100]}) == [[0, 0], []]
 
 
+@pytest.mark.slow
 def test_a_hundred_thousand_dispatches_keep_their_one_outlier():
     rng = random.Random(0)
     times = [rng.gauss(1000, 30) for _ in range(100_000)]

@@ -159,6 +159,7 @@ def test_a_busy_unit_caps_what_occupancy_could_gain():
     assert "theoretical 12.5%" in text and "71% busy already, so more waves could gain 1.4" in text
 
 
+@pytest.mark.slow
 async def test_what_if_keys():
     async with explorer("--demo", "-k", "reaction_rates") as ui:
         await ui.press("o")

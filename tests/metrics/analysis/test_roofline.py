@@ -150,6 +150,7 @@ def test_a_real_profile_has_measured_roofs(shared):
     assert "HBM 1.40 TB/s" in text
 
 
+@pytest.mark.slow
 async def test_keys():
     async with explorer("--demo") as app:
         await app.press("r", "j")

@@ -42,6 +42,7 @@ LOOPS = {
 
 
 @pytest.mark.parametrize("rule", LOOPS)
+@pytest.mark.slow
 def test_each_fault_gets_its_finding_alone(tmp_path, rule):
     assert findings(write_torch(tmp_path / "a.json", loop(LOOPS[rule]))) == {rule}
 

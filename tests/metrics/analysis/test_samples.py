@@ -155,6 +155,7 @@ async def test_keys_in_the_demo():
 
 
 @pytest.mark.parametrize("size", [(10, 1), (30, 4), (45, 8), (62, 10), (76, 15), (111, 20), (196, 41)])
+@pytest.mark.slow
 def test_fits(tmp_path, size):
     for path in (None, write_samples(tmp_path, method="host_trap")):
         evaluator = Evaluator(opened(path), "per_kernel")

@@ -130,6 +130,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("rule", rulebook("gfx942").rules)
+@pytest.mark.slow
 def test_each_fault_gives_its_own_finding_alone(rule):
     rows, gain, cause = CASES[rule]
     found = verdict(*(rows if isinstance(rows, list) else [rows]))
@@ -214,6 +215,7 @@ def test_the_default_report_fits_one_screen():
     assert any("LDS bank conflicts" in line for line in lines)
 
 
+@pytest.mark.slow
 async def test_enter_on_evidence_jumps_to_the_metric_and_escape_returns():
     async with explorer("--demo") as ui:
         await ui.press("3", "j", "enter")

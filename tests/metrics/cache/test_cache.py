@@ -74,6 +74,7 @@ def reads(monkeypatch):
 
 
 @pytest.mark.parametrize("flags", [(), ("--all",), ("-k", "1", "-d", "1-3")])
+@pytest.mark.slow
 def test_a_second_opening_reads_no_table_and_gives_the_same(run, reads, flags):
     first = report(run, *flags)
     assert report(run, *flags) == first and len(reads) == 1
@@ -114,6 +115,7 @@ def test_a_new_reader_starts_afresh(run, reads, monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.slow
 def test_damage_costs_only_time(run, seed):
     rng, expected = random.Random(seed), report(run, "--all")
     files = sorted(file.path for file in Folder().files())
@@ -175,6 +177,7 @@ def test_the_longest_unused_entry_is_evicted(tmp_path, reads, monkeypatch):
     assert [table.path.parent for table in reads] == [first, second, third, second]
 
 
+@pytest.mark.slow
 def test_processes_that_build_at_once_agree(ranks, reads):
     command = [sys.executable, "-m", "wavescope", "cache", "build", ranks]
     children = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(2)]
@@ -206,6 +209,7 @@ def test_a_task_warns_when_the_whole_run_will_not_fit(ranks, monkeypatch):
 
 
 @pytest.mark.parametrize("flags", [(), ("--no-cache",)])
+@pytest.mark.slow
 def test_ranks_that_do_not_fit_in_memory_give_the_same(ranks, monkeypatch, flags):
     expected = report(ranks, "--all", "--no-cache")
     monkeypatch.setattr(opening, "_open_ranks", without_memory)
@@ -240,6 +244,7 @@ async def test_the_explorer_stores_a_profile_once_it_is_idle(run, monkeypatch):
     assert cli("cache", "info", "--format", "json").json["entries"] == 1
 
 
+@pytest.mark.slow
 def test_a_large_run_keeps_its_totals_for_new_questions_until_a_rank_changes(ranks, monkeypatch):
     monkeypatch.setattr(sums, "RANKS_AT_ONCE", 2)
     # Each rank has 100 misses a call, and rank n has 4 + n calls with 100 * (n + 1) hits.

@@ -39,6 +39,7 @@ def times(path):
 
 @pytest.mark.parametrize("linked", [False, True])
 @pytest.mark.parametrize("kind", ["rpd", "rocpd"])
+@pytest.mark.slow
 def test_each_commit_to_the_write_ahead_log_is_seen(kind, linked, tmp_path):
     real, table = write(kind, tmp_path / "real")
     path = tmp_path / "link.db" if linked else real
@@ -55,6 +56,7 @@ def test_each_commit_to_the_write_ahead_log_is_seen(kind, linked, tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["rpd", "rocpd"])
+@pytest.mark.slow
 def test_a_change_behind_a_rollback_journal_counts_once_it_is_committed(kind, tmp_path):
     real, table = write(kind, tmp_path / "real")
     (path := tmp_path / "link.db").symlink_to(real)

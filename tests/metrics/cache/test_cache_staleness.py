@@ -67,6 +67,7 @@ def test_a_read_error_is_not_remembered(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("order", [[(), ("--all",)], [("--all",), ()]])
+@pytest.mark.slow
 def test_a_bad_cell_costs_only_the_reports_that_read_it(tmp_path, order):
     run = wide(tmp_path / "run/pmc_perf_0.csv", {"SQ_WAVES": 1}).parent
     wide(run / "pmc_perf_1.csv", {"TCC_HIT_sum": 9, "TCC_MISS_sum": 1, "TCC_HIT[0]": "x7", "TCC_MISS[0]": 1})

@@ -48,6 +48,7 @@ def report(path, *flags):
     return cli("report", path, "--format", "json", *flags).json
 
 
+@pytest.mark.slow
 def test_the_sources_of_every_format_read_the_same_after_pickling(tmp_path):
     run = make_run()
     for name, tables in layouts.LAYOUTS.items():
@@ -67,12 +68,14 @@ def test_the_sources_of_every_format_read_the_same_after_pickling(tmp_path):
 
 
 @pytest.mark.parametrize("flags", [(), ("--all",)])
+@pytest.mark.slow
 def test_workers_read_all_ranks_and_give_the_files_own_result(job, two_threads, monkeypatch, flags):
     expected = report(job, "--no-cache", *flags)
     monkeypatch.setattr(wide, "read_pass", None)
     assert report(job, *flags) == expected
 
 
+@pytest.mark.slow
 def test_workers_store_the_events_of_traces(tmp_path, two_threads, monkeypatch):
     for rank in range(RANKS):
         traces.write_torch(tmp_path / f"job/rank{rank}.json", traces.training(), rank)
@@ -82,6 +85,7 @@ def test_workers_store_the_events_of_traces(tmp_path, two_threads, monkeypatch):
     assert report(tmp_path / "job", "--view", "run") == expected
 
 
+@pytest.mark.slow
 def test_a_damaged_rank_costs_only_itself(job, two_threads, monkeypatch):
     for file in (job / "3").glob("*.csv"):
         file.write_text(file.read_text().splitlines()[0] + "\n")
@@ -93,12 +97,14 @@ def test_a_damaged_rank_costs_only_itself(job, two_threads, monkeypatch):
     assert report(job) == report(job, "--no-cache")
 
 
+@pytest.mark.slow
 def test_ranks_that_workers_cannot_store_are_read_all_the_same(job, two_threads, monkeypatch):
     monkeypatch.setenv("WAVESCOPE_CACHE_DIR", str(job / "0/sysinfo.csv/cache"))
     assert report(job) == report(job, "--no-cache")
 
 
 @pytest.mark.parametrize(("kind", "limit"), [(resource.RLIMIT_NPROC, 256), (resource.RLIMIT_AS, 2**33)])
+@pytest.mark.slow
 def test_no_worker_starts_under_a_limit(job, two_threads, monkeypatch, kind, limit):
     usual = resource.getrlimit
     monkeypatch.setattr(resource, "getrlimit", lambda each: (limit, limit) if each == kind else usual(each))
@@ -106,6 +112,7 @@ def test_no_worker_starts_under_a_limit(job, two_threads, monkeypatch, kind, lim
     assert report(job)["kernels"]
 
 
+@pytest.mark.slow
 def test_a_script_without_a_main_guard_runs_once(job, tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
@@ -163,6 +170,7 @@ def reporting(job):
 
 @needs_proc
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.slow
 def test_workers_end_with_the_command(job, ending):
     with reporting(job) as (process, workers):
         process.send_signal(ending)
@@ -170,6 +178,7 @@ def test_workers_end_with_the_command(job, ending):
 
 
 @needs_proc
+@pytest.mark.slow
 def test_workers_end_when_the_explorer_quits(job):
     with terminal([*WAVESCOPE, str(job), "--threads", "2"]) as screen:
         workers = workers_of(screen.process.pid)
@@ -178,6 +187,7 @@ def test_workers_end_when_the_explorer_quits(job):
 
 
 @needs_proc
+@pytest.mark.slow
 def test_a_worker_that_dies_gives_one_message_and_leaves_only_whole_entries(job):
     with reporting(job) as (process, workers):
         until(Folder().files)

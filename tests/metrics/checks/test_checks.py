@@ -270,6 +270,7 @@ def test_a_rate_takes_its_time_from_the_launches_that_have_its_counters(tmp_path
         ({"VGPR_Count": 128, "Workgroup_Size": 1024}, 96, 62.5, []),
     ],
 )
+@pytest.mark.slow
 def test_halved_registers(tmp_path, other, vgprs, pct, codes):
     rocprofv3(tmp_path, "mi350x", [launch(1, "tile", 500, VGPR_Count=96), launch(2, **other)])
     for _ in ("from the files", "from the cache"):
@@ -296,6 +297,7 @@ def test_other_chips_registers_are_never_doubled(tmp_path):
         ("SQ_INSTS_VALU_MFMA_MOPS_F16", {"Accum_VGPR_Count": None}),
     ],
 )
+@pytest.mark.slow
 def test_an_incomplete_launch_is_doubted_wherever_it_is_used(tmp_path, sign, lacking):
     counted = [(launch(1, "scan", 300, **lacking), {sign: 900}), (launch(2, **lacking), {sign: 0})]
     found = report(rocprofv3(tmp_path, counted=counted), "-k", "scan")
@@ -335,6 +337,7 @@ def test_fetch_size_is_a_lower_limit_on_gfx950(tmp_path):
         assert "lower limit" in found["metrics"][key]["notes"][0]
 
 
+@pytest.mark.slow
 def test_the_real_profiles_gain_a_warning_only_where_they_have_the_fault(shared):
     from wavescope.metrics.opening import Options, open_profile
     from wavescope.metrics.readers.finding import discover

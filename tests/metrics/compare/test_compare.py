@@ -210,6 +210,7 @@ def test_kernels_left_unmatched_on_both_sides_give_a_warning(runs):
     ]
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_does_not_hide_a_regression(runs):
     reader, writer = os.pipe()
     os.close(reader)

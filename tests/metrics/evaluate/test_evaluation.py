@@ -267,6 +267,7 @@ def test_a_zero_is_doubted_only_against_other_counters(counter, values, others, 
         "transpose-mi300x/padded",
     ],
 )
+@pytest.mark.slow
 def test_healthy_profiles_have_no_silent_counters(name, shared):
     profile = open_profile(locate(shared / "profiles" / name))
     assert profile.silent == set()

@@ -41,6 +41,7 @@ def test_csv_holds_the_metrics_of_the_json_and_warns_on_stderr():
 
 
 @pytest.mark.parametrize("table", TABLES)
+@pytest.mark.slow
 def test_a_table_is_the_same_in_every_format(table, tmp_path):
     metrics = ["-b", "l2.hit_rate"] if table in ("metrics", "kernels", "dispatches") else []
     asked = "report", "--demo", *metrics, "--table", table
@@ -113,6 +114,7 @@ def test_refused_targets(profile, tmp_path, target, cause):
 
 
 @pytest.mark.parametrize("name", ["d.csv", "d.parquet"])
+@pytest.mark.slow
 def test_a_write_that_runs_out_of_room_loses_nothing(tmp_path, name):
     (tmp_path / name).write_text("kept")
     done = process(

@@ -55,6 +55,7 @@ def validator(command):
         "completion bash",
     ],
 )
+@pytest.mark.slow
 def test_output_is_valid_and_may_grow(line):
     command, *flags = line.split()
     document, schema = cli(command, *flags, "--format", "json").json, validator(command)

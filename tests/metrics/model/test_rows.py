@@ -48,6 +48,7 @@ def profile():
         (Selection(within=WITHIN, skip_first=1), [23]),
     ],
 )
+@pytest.mark.slow
 def test_each_dispatch_keeps_its_own_values(profile, monkeypatch, few, at_once, selection, waves):
     monkeypatch.setattr(rows, "FEW_ROWS", few)
     monkeypatch.setattr(rows, "ROWS_AT_ONCE", at_once)

@@ -95,6 +95,7 @@ PIECES = [
 
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=30).map("".join), max_size=8, unique=True))
+@pytest.mark.slow
 def test_labels_are_unique_printable_and_independent_of_order(names):
     result = labels(names)
     assert len(set(result)) == len(names)

@@ -43,6 +43,7 @@ def passes(*arguments):
 
 
 @pytest.mark.parametrize("arch", ARCHS)
+@pytest.mark.slow
 def test_any_plan_keeps_the_limits_and_makes_its_metrics_available(arch):
     rng, known = random.Random(arch), catalogue(arch)
     every = list({row.metric: None for row in known.rows() if row.metric.formula})
@@ -66,6 +67,7 @@ def test_any_plan_keeps_the_limits_and_makes_its_metrics_available(arch):
 
 
 @pytest.mark.parametrize(("arch", "bound"), list(zip(ARCHS, (10, 12, 12, 12, 12, 15), strict=True)))
+@pytest.mark.slow
 def test_the_catalogue_is_within_two_passes_of_the_bound_and_a_set_takes_one(arch, bound):
     outcome = cli("plan", "--device", arch)
     assert bound <= len(outcome.json["jobs"]) <= bound + 2

@@ -98,6 +98,7 @@ def assert_thread_trace(*opened):
 
 
 @pytest.mark.parametrize("launcher", ["", "mpirun -n 2"])
+@pytest.mark.slow
 def test_a_trace_leads_to_a_cause_and_to_a_thread_trace(shell, launcher):
     record_trace(shell, launcher)
     said = cli("plan", "--missing-from", "trace", "--set", "cause", "-k", 0, "-o", "plan.json").stderr
@@ -110,6 +111,7 @@ def test_a_trace_leads_to_a_cause_and_to_a_thread_trace(shell, launcher):
     assert "-d att-out-2" in cli("report", "trace", "--view", "code", "-k", 0, columns=200).stdout
 
 
+@pytest.mark.slow
 def test_the_plan_view_records_its_kernel_and_leaves_the_profile_as_it_was(shell, monkeypatch):
     record_trace(shell)
     shutil.copy("your_app", "trace")
@@ -123,12 +125,14 @@ def test_the_plan_view_records_its_kernel_and_leaves_the_profile_as_it_was(shell
     assert shlex.split(commands_in(cli(*view).stdout)[-1])[-1] != first[-1]
 
 
+@pytest.mark.slow
 def test_extra_definitions_are_accepted(shell):
     said = cli("plan", "-b", "occupancy.achieved", "l2.hit_rate", "-o", "my plan.json").stderr
     assert " -E " in said
     assert cli("report", *follow(shell, said)).status == 0
 
 
+@pytest.mark.slow
 def test_the_manuals_commands_give_folders_that_open(shell):
     assert cli("plan", "-b", "occupancy.achieved", "-o", "plan.json").status == 0
     Path("counters.txt").write_text("pmc: SQ_WAVES\n")
@@ -179,6 +183,7 @@ KERNELS = [
 ]
 
 
+@pytest.mark.slow
 def test_a_filter_matches_its_kernel_alone_in_both_engines(rocm, tmp_path):
     path = tmp_path / "1_kernel_trace.csv"
     with path.open("w", newline="") as file:

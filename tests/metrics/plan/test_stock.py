@@ -17,6 +17,7 @@ CHIPS = [arch for arch, own in architectures().items() if not own.variant and st
 
 
 @pytest.mark.parametrize("arch", CHIPS)
+@pytest.mark.slow
 def test_every_set_and_block_names_only_what_is_stock_or_defined(arch, monkeypatch):
     monkeypatch.setattr("wavescope.metrics.plan.packing.MOST_ROUNDS", 0)
     known, device, stock = catalogue(arch), named_device(arch), stock_counters(arch)

@@ -66,6 +66,7 @@ def read(path, layout, wanted):
 
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.slow
 def test_one_odd_row(tmp_path, layout, fault):
     chance = random.Random(f"{layout} {fault}")
     for trial in range(8):

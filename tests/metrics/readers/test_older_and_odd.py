@@ -30,6 +30,7 @@ def arrow(ph, n, event):
 
 @pytest.mark.parametrize("suffix", ["", " dim"])
 @pytest.mark.parametrize("cats", [("Operator", "Runtime", "Kernel"), ("cpu_op", "cuda_runtime", "kernel")])
+@pytest.mark.slow
 def test_older_rocm_traces_link_by_arrows(tmp_path, cats, suffix):
     events, sizes = [], {f"grid{suffix}": [10, 1, 1], f"block{suffix}": [64, 1, 1]}
     for n in range(1, COUNT + 1):
@@ -153,6 +154,7 @@ TABLES = [
 
 
 @pytest.mark.parametrize(("read", "header", "row", "numbers"), TABLES)
+@pytest.mark.slow
 def test_an_odd_row_costs_only_itself(tmp_path, read, header, row, numbers):
     def written(name, rows):
         (path := tmp_path / f"{name}.csv").write_text("\n".join([header, *map(",".join, rows), ""]))

@@ -179,6 +179,7 @@ def test_damaged_code_is_refused(tmp_path, data, said):
 
 
 @pytest.mark.parametrize("form", [*COMPILED, "code.json", "stats.csv"])
+@pytest.mark.slow
 def test_random_damage_is_read_or_refused(tmp_path, form):
     traces = {
         "code.json": write_folder(tmp_path / "a") / "code.json",
@@ -194,6 +195,7 @@ def test_random_damage_is_read_or_refused(tmp_path, form):
         assert status in (0, 2) and "unexpected" not in said
 
 
+@pytest.mark.slow
 def test_real_code_gives_the_reference_values(shared):
     assert check(shared, "instructions") == 0
 

@@ -23,6 +23,7 @@ def measured(run, counter):
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.slow
 def test_order_carries_no_meaning(tmp_path, monkeypatch, layout, seed):
     monkeypatch.setattr(blocks, "_BLOCK_BYTES", 2000)
     rng, run = random.Random(seed), make_run(calls=4, seed=seed, noise=0.3)
@@ -38,6 +39,7 @@ def test_order_carries_no_meaning(tmp_path, monkeypatch, layout, seed):
 
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.slow
 def test_damage_gives_a_result_or_a_message(tmp_path, layout, seed):
     rng = random.Random(seed)
     path = rng.choice(sorted(write(LAYOUTS[layout](RUN), tmp_path).iterdir()))

@@ -64,6 +64,7 @@ def codes(result):
 
 
 @pytest.mark.parametrize("tracer", TABLES)
+@pytest.mark.slow
 def test_one_odd_cell_costs_at_most_its_row(tmp_path, tracer):
     rng = random.Random(21)
     whole = calls(report(database_of(tracer, tmp_path / "whole")))
@@ -81,6 +82,7 @@ def test_one_odd_cell_costs_at_most_its_row(tmp_path, tracer):
 @pytest.mark.parametrize(
     ("tracer", "name"), [("rocpd", "pmc_event"), ("rocpd", "info_pmc"), ("rpd", "api_ops"), ("rpd", "api")]
 )
+@pytest.mark.slow
 def test_an_optional_table_may_be_absent(tmp_path, tracer, name):
     path = database_of(tracer, tmp_path / "trace")
     whole = calls(report(path))
@@ -110,6 +112,7 @@ def test_an_operation_of_an_unknown_kind_is_counted(tmp_path):
 
 @pytest.mark.parametrize("column", ["value", "pmc_id"])
 @pytest.mark.parametrize("odd", [None, "1,2", b"\xff"])
+@pytest.mark.slow
 def test_an_odd_counter_value_is_counted_as_lost(tmp_path, column, odd):
     path = database_of("rocpd", tmp_path / "trace")
     change(path, f"INSERT INTO {table_of(path, 'info_pmc')} VALUES (7, 'SQ_WAVES')")

@@ -48,6 +48,7 @@ def test_reads_a_process_in_an_awkward_read_only_folder(tmp_path, write):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_every_format_gives_the_same_metrics_in_any_order(tmp_path, seed):
     rng = random.Random(seed)
     run = make_run(rng.choices([SCALE, GATHER], k=3), calls=rng.randint(1, 4), seed=seed, noise=0.3)
@@ -226,6 +227,7 @@ def test_a_damaged_file_costs_only_its_pass(tmp_path, write, keep):
 
 
 @each_format
+@pytest.mark.slow
 def test_damaged_files_give_a_result_or_a_clean_error(tmp_path, write):
     rng = random.Random(7)
     v3.write_passes([make_run(calls=1)] * 2, tmp_path, write, PASSES[:2])

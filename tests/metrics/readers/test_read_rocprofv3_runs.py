@@ -125,6 +125,7 @@ def test_one_run_in_three_formats_is_one_profile(tmp_path):
     assert codes(read(tmp_path)) == ["damaged-file"]
 
 
+@pytest.mark.slow
 def test_named_outputs_are_passes_only_with_the_same_kernels_and_other_counters(tmp_path):
     run = make_run(noise=0.2)
     for name, counters in zip(("cache", "fabric", "waves"), PASSES, strict=True):
@@ -183,6 +184,7 @@ def test_other_programs_files_are_no_profiles(tmp_path):
         ("pc-samples/excerpts", [(4, 4)]),
     ],
 )
+@pytest.mark.slow
 def test_real_profiles(shared, folder, expected):
     found = [report(each.path, "--list-stats") for each in profiles(shared / "profiles" / folder)]
     assert sorted((len(each["kernels"]), each["profile"]["dispatches"]) for each in found) == expected

@@ -11,6 +11,7 @@ from wavescope.metrics.opening import locate, open_profile
 
 
 @pytest.mark.parametrize("name", ["", "pmc_perf.csv"])
+@pytest.mark.slow
 def test_a_workload_opens_without_the_other_readers(tmp_path, name):
     write_wide(make_run(), tmp_path)
     code = (

@@ -16,6 +16,7 @@ def by_name(rows):
 
 
 @pytest.mark.parametrize("tracer", TRACERS)
+@pytest.mark.slow
 def test_the_run_is_the_same_in_every_format(tmp_path, tracer):
     path = TRACERS[tracer](tmp_path / "trace", training())
     for _cached in (False, True):
@@ -31,6 +32,7 @@ def test_the_run_is_the_same_in_every_format(tmp_path, tracer):
 
 
 @pytest.mark.parametrize("tracer", TRACERS)
+@pytest.mark.slow
 def test_environment_and_metadata_are_never_shown_cached_or_exported(tmp_path, tracer, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     path = TRACERS[tracer](tmp_path / "trace", training(400))
@@ -99,5 +101,6 @@ def test_torch_trace_files_give_a_counter_profile_its_operators(tmp_path):
     assert not report(folder).get("run")
 
 
+@pytest.mark.slow
 def test_real_traces_give_the_reference_values(shared):
     assert check(shared, "traces") == 0

@@ -25,6 +25,7 @@ def ranks(path):
     return [run["rank"] for run in report(path)["run"]]
 
 
+@pytest.mark.slow
 def test_each_folder_is_listed_once_and_each_file_opened_at_most_twice(tmp_path):
     run = make_run()
     rocprofv3.write_passes([run], tmp_path / "out", passes=[[name] for name in run.counter_names[:12]])
@@ -40,6 +41,7 @@ def test_each_folder_is_listed_once_and_each_file_opened_at_most_twice(tmp_path)
 
 @pytest.mark.parametrize("name", ["trace.json", "trace", "trace.dat", "trace.csv", "results.db"])
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.slow
 def test_a_trace_opens_under_any_name_and_after_a_long_key(tmp_path, name, pack):
     plain = write_torch(tmp_path / "plain.json", training())
     document = {"notes": "x" * 200_000} | json.loads(plain.read_text())
@@ -55,6 +57,7 @@ def test_the_named_trace_opens_beside_a_thread_trace(tmp_path):
 
 
 @pytest.mark.parametrize("names", [("{}-DECODE", "{}-EXTEND"), ("host_9{}.17", "host_1{}.18")])
+@pytest.mark.slow
 def test_each_capture_has_a_path_that_opens_all_its_ranks(tmp_path, names):
     for capture, name in enumerate(names):
         events = [e._replace(at=e.at + capture * 10**6) for e in training(steps=2 + capture)]
@@ -90,6 +93,7 @@ def test_runs_made_in_turn_are_not_ranks(tmp_path):
 
 @pytest.mark.parametrize("count", [1, 2])
 @pytest.mark.parametrize("names", [("trace", "counters"), ("times", "pmc")])
+@pytest.mark.slow
 def test_a_programs_trace_counters_and_thread_traces_are_one_profile(tmp_path, names, count):
     runs = [rocprofv3.moved(make_run(), gpu=2 + rank) for rank in range(count)]
     trace, counters = (tmp_path / name for name in names)

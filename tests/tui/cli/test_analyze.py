@@ -42,6 +42,7 @@ def typed(line):
         ("--demo --list-metrics --format json", "metrics --device mi300x --format json"),
     ],
 )
+@pytest.mark.slow
 def test_analyze_is_another_spelling(theirs, ours):
     outcome = typed(f"analyze {theirs}")
     assert outcome.status == 0 and outcome[:2] == typed(ours)[:2]

@@ -36,6 +36,7 @@ def assert_refused(outcome, *words):
 
 @pytest.mark.parametrize("columns", [40, 80, 200])
 @pytest.mark.parametrize("flags", ["", "--list-stats", "-k 1 -b 2 17 --set mem_thruput -n per_wave"])
+@pytest.mark.slow
 def test_the_text_report_fits(flags, columns):
     outcome = cli("report", "--demo", *flags.split(), columns=columns)
     assert_legible(outcome, columns)
@@ -186,6 +187,7 @@ def test_metrics_fits_and_names_its_default_device(query, columns):
     assert outcome.stdout.startswith("MI300X gfx942") and "the default" in outcome.stdout
 
 
+@pytest.mark.slow
 def test_metrics_never_cuts_an_id_or_a_key():
     words = set(cli("metrics", columns=80).stdout.split())
     listed = cli("metrics", "--format", "json").json["metrics"]

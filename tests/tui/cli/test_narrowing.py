@@ -23,6 +23,7 @@ def run(tmp_path):
     )
 
 
+@pytest.mark.slow
 async def test_first_calls_are_left_out_everywhere(run):
     found = report(run, "--skip-first", "1")
     assert (found["selection"]["dispatches"], found["metrics"]["kernel.time"]["value"]) == (8, 25_000)

@@ -46,6 +46,7 @@ def assert_kept(file, *command):
     ["report a", "report a/pmc_perf.csv", "diff a b", "diff b a", "sweep b a", "analyze -p a",
      "report b --baseline a", "plan --missing-from a", "analyze -p a --list-metrics gfx90a --format text"],
 )  # fmt: skip
+@pytest.mark.slow
 def test_the_files_of_a_profile_are_kept_read_or_not(command):
     put("a/roofline.csv", "device,HBMBw\n0,1000\n")
     put("a/perfmon/first.txt", "pmc: SQ_WAVES\n")
@@ -58,6 +59,7 @@ def test_the_files_of_a_profile_are_kept_read_or_not(command):
 @pytest.mark.parametrize(
     "command", ["report a", "report --demo", "sweep a b", "analyze --list-metrics gfx90a", "plan"]
 )
+@pytest.mark.slow
 def test_settings_and_metric_files_are_kept(command):
     own = "metrics:\n  mine.one: {name: One, formula: ns, unit: ns}\n"
     for file in (put("conf/m.yaml", own), put(settings_folder() / "settings.yaml", "pins: []\n")):
@@ -104,6 +106,7 @@ WRITERS = {
 
 
 @pytest.mark.parametrize("layout", WRITERS)
+@pytest.mark.slow
 def test_exports_can_be_repeated_and_leave_the_folder_as_it_opens(layout):
     (folder := Path("run")).mkdir()
     WRITERS[layout](folder)
@@ -123,6 +126,7 @@ def test_exports_can_be_repeated_and_leave_the_folder_as_it_opens(layout):
     assert cli("report", folder, "--format", "json").json == before
 
 
+@pytest.mark.slow
 def test_listing_metrics_keeps_what_with_names():
     assert_kept(put("k.s", "listing"), "analyze", "-p", "a", "--with", "k.s", "--list-metrics", "gfx90a")
 

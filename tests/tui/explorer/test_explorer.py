@@ -83,6 +83,7 @@ async def test_scope_to_a_gpu(small):
         assert "3 calls of 30 µs" in ui.page()
 
 
+@pytest.mark.slow
 async def test_uncollected_metrics_stay_out_of_the_way_but_say_why(small):
     async with explorer(*small) as ui:
         assert "Command processor" not in ui.page("tree_pane")
@@ -93,6 +94,7 @@ async def test_uncollected_metrics_stay_out_of_the_way_but_say_why(small):
         assert ui.page().startswith("unknown: needs SQ_ACTIVE_INST_VALU")
 
 
+@pytest.mark.slow
 async def test_every_metric_can_be_reached():
     async with explorer("--demo") as ui:
         await ui.press("u", "2")
@@ -136,6 +138,7 @@ async def test_views_help_and_palette(small):
 
 
 @pytest.mark.parametrize("size", [(200, 50), (80, 24), (50, 14), (20, 6)])
+@pytest.mark.slow
 async def test_panes_fill_the_terminal_after_a_resize_and_a_zoom(size):
     async with explorer("--demo", size=(100, 30)) as ui:
         await ui.resize(*size)

@@ -28,6 +28,7 @@ async def export(ui, name):
     await ui.type(name)
 
 
+@pytest.mark.slow
 async def test_kernels_keep_their_pins_order_and_baseline(profile):
     async with explorer(profile, "--device", "mi300x") as ui:
         await ui.press("=")
@@ -52,6 +53,7 @@ async def test_kernels_keep_their_pins_order_and_baseline(profile):
         ("bjC", "change_pct"),
     ],
 )
+@pytest.mark.slow
 async def test_the_data_behind_a_view(keys, column):
     async with explorer("--demo") as ui:
         await ui.press(*keys)

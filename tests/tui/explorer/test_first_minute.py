@@ -71,6 +71,7 @@ async def test_a_filter_that_names_no_kernel_leads_to_the_metrics_with_their_val
         assert (ui.state.metric.key, ui.state.filter) == ("lds.utilization", "")
 
 
+@pytest.mark.slow
 async def test_an_export_holds_the_table_that_is_on_screen(tmp_path):
     async with explorer("--demo") as ui:
         for keys, name in (("", "list.csv"), ("2", "tree.csv"), ("dv", "shapes.csv")):

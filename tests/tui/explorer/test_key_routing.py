@@ -87,6 +87,7 @@ async def test_the_way_to_a_thread_trace_follows_a_rebound_key():
         assert "in a thread trace (f3 shows them)" in ui.page()
 
 
+@pytest.mark.slow
 async def test_hints_follow_rebound_keys():
     settings_path().parent.mkdir(parents=True, exist_ok=True)
     settings_path().write_text("keys: {back: F2, changes: ',', open: Ctrl-O, find: s}")

@@ -154,6 +154,7 @@ def test_saving_keeps_comments(text):
         ("- a list\n", "expected mapping"),
     ],
 )
+@pytest.mark.slow
 async def test_a_broken_file_is_reported_and_never_overwritten(small, text, said):
     store(text)
     warnings = cli("report", *small, "--format", "json").json["warnings"]

@@ -176,6 +176,7 @@ async def wander(arguments, seed, waits, shown):
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("compared", [False, True], ids=["alone", "compared"])
 @pytest.mark.parametrize("kind", PROFILES)
+@pytest.mark.slow
 async def test_random_keys(kind, compared, seed, shown, tmp_path):
     arguments, turn = [PROFILES[kind](tmp_path / "run")], list(PROFILES).index(kind) + seed
     if compared:

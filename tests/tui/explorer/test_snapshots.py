@@ -66,6 +66,7 @@ async def test_a_screen_is_painted_as_stored(name, size):
 
 
 @pytest.mark.parametrize("name", ASCII_SCREENS)
+@pytest.mark.slow
 async def test_an_ascii_screen_is_painted_as_stored(name):
     text = await screen(name, SMALL, "--ascii")
     assert text.isascii()

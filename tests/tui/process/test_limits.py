@@ -46,10 +46,12 @@ def message(done):
     ("cpus", "variable", "flags", "threads"),
     [(256, None, [], "4"), (1, None, [], "1"), (256, "7", [], "7"), (2, "7", ["--threads", "9"], "9")],
 )
+@pytest.mark.slow
 def test_the_number_of_threads(cpus, variable, flags, threads):
     assert report(patched(POOL.format(cpus=cpus)), *flags, POLARS_MAX_THREADS=variable).stderr == threads
 
 
+@pytest.mark.slow
 def test_only_the_default_gives_way_to_a_limit():
     command = patched(POOL.format(cpus=256) + ROOM.format(room=27))
     assert report(command).stderr == "2"
@@ -61,11 +63,13 @@ def test_a_bad_variable_is_named():
     assert "POLARS_MAX_THREADS is 'many'" in message(report(WAVESCOPE, POLARS_MAX_THREADS="many"))
 
 
+@pytest.mark.slow
 def test_two_gigabytes_of_addresses_are_enough():
     done = report(after("ulimit -v 2000000", WAVESCOPE), "--all", "--threads", "4")
     assert (done.returncode, done.stderr) == (0, "") and "stencil27" in done.stdout
 
 
+@pytest.mark.slow
 def test_analyze_with_tui_runs_under_a_limit():
     command = after("ulimit -v 8000000", [*WAVESCOPE, "analyze", "--demo", "--tui"])
     done = subprocess.run(command, capture_output=True, text=True, env=environment())
@@ -76,6 +80,7 @@ def test_too_few_are_refused():
     assert "`ulimit -v` allows 195 MiB" in message(report(after("ulimit -v 200000", WAVESCOPE)))
 
 
+@pytest.mark.slow
 def test_an_abort_inside_polars_is_explained():
     greedy = """
 from wavescope.tui.process import lifetime
@@ -107,6 +112,7 @@ def test_bytecode_cut_by_a_full_disk_is_explained(tmp_path):
     assert "delete its __pycache__" in message(report(WAVESCOPE, PYTHONPATH=str(tmp_path)))
 
 
+@pytest.mark.slow
 def test_the_api_leaves_its_host_alone():
     code = """
 import os, sys, wavescope

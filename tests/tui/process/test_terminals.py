@@ -53,6 +53,7 @@ def on_help_key(statement):
 
 @watched_or_not
 @pytest.mark.parametrize("ending", [b"\x03", b"\xe9q", signal.SIGTERM, signal.SIGHUP, signal.SIGINT])
+@pytest.mark.slow
 def test_keys_and_signals_end_the_explorer(ending, limit):
     with terminal(after(limit, DEMO)) as screen:
         screen.expect(KERNEL)
@@ -65,6 +66,7 @@ def test_keys_and_signals_end_the_explorer(ending, limit):
 
 @watched_or_not
 @pytest.mark.parametrize(("command", "status"), [([], 0), (["report"], 130)])
+@pytest.mark.slow
 def test_ctrl_c_cancels_long_work(command, status, limit):
     with terminal(after(limit, [*patched(ENDLESS_OPENING), *command, "--demo"])) as screen:
         screen.expect(b"Still reading")
@@ -83,6 +85,7 @@ def test_ctrl_c_cancels_long_work(command, status, limit):
         "assembly._read_together({'one': slow, 'two': slow})",
     ],
 )
+@pytest.mark.slow
 def test_ctrl_c_is_heard_whatever_polars_makes_of_it(statement, limit):
     # Polars must be imported late, as in a real run, so that its signal handler comes after ours.
     late = "from wavescope.tui.cli import entry\nprepare = entry._prepare_process\n"
@@ -97,6 +100,7 @@ def test_ctrl_c_is_heard_whatever_polars_makes_of_it(statement, limit):
 
 @watched_or_not
 @pytest.mark.parametrize("trap", [":", "trap '' HUP"])
+@pytest.mark.slow
 def test_a_dropped_connection_leaves_no_process(trap, limit):
     with terminal(after(f"{trap}; {limit}", DEMO)) as screen:
         screen.expect(KERNEL)
@@ -105,6 +109,7 @@ def test_a_dropped_connection_leaves_no_process(trap, limit):
 
 
 @watched_or_not
+@pytest.mark.slow
 def test_ctrl_z_gives_the_terminal_back_until_fg(limit):
     shell = ["bash", "--norc", "--noediting", "+o", "history", "-b", "-i"]
     with terminal(shell) as screen:
@@ -122,6 +127,7 @@ def test_ctrl_z_gives_the_terminal_back_until_fg(limit):
         screen.assert_sane()
 
 
+@pytest.mark.slow
 def test_ctrl_z_without_a_shell_does_not_freeze():
     with terminal(DEMO) as screen:
         screen.expect(KERNEL)
@@ -142,6 +148,7 @@ def test_ctrl_z_without_a_shell_does_not_freeze():
         ("ulimit -v 8000000", "os.abort()", 2, "`ulimit -v` allows 7812 MiB"),
     ],
 )
+@pytest.mark.slow
 def test_a_crash_is_one_line_on_a_sane_terminal(limit, statement, status, words):
     with terminal(after(limit, [*on_help_key(statement), "--demo"])) as screen:
         screen.expect(KERNEL)
@@ -152,6 +159,7 @@ def test_a_crash_is_one_line_on_a_sane_terminal(limit, statement, status, words)
         assert line.startswith("wavescope: ") and words in line
 
 
+@pytest.mark.slow
 def test_an_interrupted_query_is_no_crash():
     interrupted = "app.background('x', lambda: (_ for _ in ()).throw(KeyboardInterrupt), print)"
     with terminal([*on_help_key(interrupted), "--demo"]) as screen:
@@ -163,6 +171,7 @@ def test_an_interrupted_query_is_no_crash():
 @pytest.mark.parametrize(
     ("setup", "name"), [(":", "dumb"), ("unset TERM", None), ("exec 2>/dev/null", "xterm")]
 )
+@pytest.mark.slow
 def test_a_terminal_that_cannot_show_the_explorer_gets_the_report(setup, name):
     with terminal(after(setup, DEMO), TERM=name) as screen:
         assert screen.status() == 0
@@ -171,6 +180,7 @@ def test_a_terminal_that_cannot_show_the_explorer_gets_the_report(setup, name):
 
 
 @pytest.mark.parametrize("size", [(40, 10), (10, 3), (1, 1), (0, 0)])
+@pytest.mark.slow
 def test_a_tiny_terminal_works_and_can_grow(size):
     with terminal(DEMO, size) as screen:
         screen.expect(b"\x1b[?2004h")
@@ -182,6 +192,7 @@ def test_a_tiny_terminal_works_and_can_grow(size):
         screen.assert_sane()
 
 
+@pytest.mark.slow
 def test_the_c_locale_gets_an_ascii_explorer():
     with terminal(DEMO, LC_ALL="C") as screen:
         screen.expect(KERNEL)
@@ -191,6 +202,7 @@ def test_the_c_locale_gets_an_ascii_explorer():
 
 
 @pytest.mark.parametrize("program", ["tmux", "screen"])
+@pytest.mark.slow
 def test_under_a_multiplexer(program, tmp_path_factory):
     if not shutil.which(program):
         pytest.skip(f"needs {program}")

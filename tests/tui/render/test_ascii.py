@@ -49,6 +49,7 @@ def test_names_keep_their_width(name, spelled):
         "occupancy --vgprs 96",
     ],
 )
+@pytest.mark.slow
 def test_text_keeps_its_shape(arguments):
     usual, plain = cli(*arguments.split()), cli(*arguments.split(), "--ascii")
     assert plain.status == 0 and plain.stdout.isascii()
@@ -63,6 +64,7 @@ def test_only_text_files_are_ascii(tmp_path):
     assert "µs" in (tmp_path / "a.md").read_text("utf-8")
 
 
+@pytest.mark.slow
 async def test_every_view_of_the_explorer():
     async with explorer("--demo") as driver:
         views = [view.key for view in MENU if view.key]
@@ -101,11 +103,13 @@ def printed(arguments, **variables):
         ({"WAVESCOPE_ASCII": "0", "LC_ALL": "C"}, False),
     ],
 )
+@pytest.mark.slow
 def test_the_locale_chooses(variables, plain):
     text = printed("occupancy --vgprs 96", **variables)
     assert "VGPRs" in text and text.isascii() == plain
 
 
+@pytest.mark.slow
 def test_markdown_stays_utf8_and_messages_spell_names_out():
     assert "µs" in printed("report --demo --format markdown", LC_ALL="C")
     assert r"\u4e2d" in printed("report --demo -k 中", LC_ALL="C")

@@ -40,6 +40,7 @@ def arguments_of(kind, folder):
 
 
 @pytest.mark.parametrize("kind", ["demo", "trace", "thread trace", "samples", "listing", "comparison"])
+@pytest.mark.slow
 async def test_every_view_is_drawn_at_tiny_and_odd_sizes(kind, tmp_path):
     async with explorer(*arguments_of(kind, tmp_path)) as ui:
         opened = ui.state
@@ -54,6 +55,7 @@ async def test_every_view_is_drawn_at_tiny_and_odd_sizes(kind, tmp_path):
 
 
 @pytest.mark.parametrize("height", [5, 12, 13])
+@pytest.mark.slow
 async def test_a_low_timeline_keeps_the_cursors_lane_in_view(height, tmp_path):
     async with explorer(*arguments_of("trace", tmp_path), size=(80, height)) as ui:
         await ui.press("t")

@@ -20,6 +20,7 @@ THREAD_TRACES = ("instructions/mi325x-spills", "instructions/mi325x-gemm-counter
 
 
 @pytest.mark.parametrize(("paths", "figure"), [(COUNTERS, "27% faster"), (THREAD_TRACES, "-96.0%")])
+@pytest.mark.slow
 def test_the_explorer_shows_what_diff_prints_about_a_kernel(shared, capsys, paths, figure):
     base, new = (Side(Evaluator(loading.open_profile(Request(Inputs(path=shared / p))))) for p in paths)
     page = changes.page(Subject(*new, 0, comparison=Comparison(base, new)), 80, 24)

@@ -46,6 +46,7 @@ async def on_screen(*arguments):
 
 
 @pytest.mark.parametrize("kind", ["trace", "samples", "listing"])
+@pytest.mark.slow
 async def test_a_source_file_needs_a_terminal_or_the_flag_and_a_newer_one_is_named(kind, tmp_path):
     file = write(tmp_path / "src/k.hip")
     profile = naming(kind, file, tmp_path)
@@ -59,6 +60,7 @@ async def test_a_source_file_needs_a_terminal_or_the_flag_and_a_newer_one_is_nam
 
 
 @pytest.mark.parametrize("name", ["../.notes", "../src/link.hip"])
+@pytest.mark.slow
 async def test_a_private_file_is_shown_nowhere(name, tmp_path):
     (tmp_path / "src").mkdir()
     (tmp_path / "src/link.hip").symlink_to(write(tmp_path / ".notes"))
@@ -79,6 +81,7 @@ def test_a_snapshot_is_a_file_of_the_trace_and_is_never_called_newer(leaf, tmp_p
     assert (TEXT in page) == (leaf == "source_0_k.hip") and "newer" not in page
 
 
+@pytest.mark.slow
 def test_a_report_on_a_terminal_shows_a_source_file_and_its_output_file_does_not(tmp_path):
     command = [*WAVESCOPE, "report", naming("trace", write(tmp_path / "k.hip"), tmp_path)]
     with terminal(command) as screen:
