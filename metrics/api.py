@@ -23,7 +23,7 @@ from wavescope.metrics.compare.diff import Diff, chosen_pairs
 from wavescope.metrics.compare.sweep import sweep_frame
 from wavescope.metrics.evaluate import adhoc
 from wavescope.metrics.evaluate.evaluation import Evaluator
-from wavescope.metrics.evaluate.result import report_notices
+from wavescope.metrics.evaluate.notices import report_notices
 from wavescope.metrics.export import flat, frames, tables
 from wavescope.metrics.export.report import Report, device_record, metric_record
 from wavescope.metrics.joining import open_together
@@ -154,9 +154,7 @@ class Profile:
     @property
     def warnings(self) -> tuple[Notice, ...]:
         """Those of the JSON report on the same selection."""
-        metrics = [row.metric for table in self._tables((), None) for row in table.rows]
-        results = self._evaluator.values(metrics, self._selection)
-        notices = report_notices(self._profile, self._selection, results)
+        notices = report_notices(self._evaluator, self._selection)
         return tuple(_record(Notice, notice.record()) for notice in notices)
 
     def select(

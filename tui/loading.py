@@ -65,6 +65,10 @@ def _open(
         from wavescope.metrics.analysis.roofline import check_type
 
         check_type(profile, data_type)
+    if tuning := request.display.tuning:
+        from wavescope.metrics.analysis.gemm.clblast import read_database
+
+        profile.tuning = read_database(tuning)
     profile.rename({name: str(nickname) for name, nickname in settings.nicknames.items()})
     profile.noted += [Notice("settings", problem)] if problem else []
     return profile
@@ -139,9 +143,4 @@ def view_choices(request: Request) -> tuple[Choices, ...]:
         if not display.source.is_dir():
             raise InputError(f"--source: {display.source} is not a folder.")
         choices.append(SourceFolder(display.source))
-    if display.tuning:
-        from wavescope.metrics.analysis.gemm.clblast import read_database
-        from wavescope.tui.views.summary.gemm import Tuning
-
-        choices.append(Tuning(read_database(display.tuning)))
     return tuple(choices)

@@ -17,8 +17,12 @@ def findings(
     A page that shows only a few kernels can name them, so that the others need not be judged.
     """
     profile, verdicts = evaluator.profile, triage(evaluator, selection)
-    kernels = profile.selected_kernels(selection) if kernels is None else kernels
-    found = [finding for kernel in kernels for finding in verdicts[kernel.number].findings]
+    judged = profile.selected_kernels(selection) if kernels is None else kernels
+    found = [finding for kernel in judged for finding in verdicts[kernel.number].findings]
+    if kernels is None and not selection.kernels and profile.has_table("compiled"):
+        from wavescope.metrics.analysis.code.compiled_findings import compiled_findings
+
+        found += compiled_findings(profile).get(None, [])
     if not profile.is_trace:
         return by_stake(found)
     from wavescope.metrics.analysis.run.summary import run_summary

@@ -1,13 +1,23 @@
 """How a kernel's time is spread over ranks and GPUs."""
 
+from typing import Any
+
 import msgspec
 import polars as pl
 
-from wavescope.metrics.model.profile import Profile
+from wavescope.metrics.analysis.findings import Finding
+from wavescope.metrics.model.profile import Kernel, Profile
 from wavescope.metrics.model.selection import Selection
 
 # From this multiple of the median on, the others are kept waiting by more than ordinary jitter.
 STRAGGLER_RATIO = 1.2
+# A straggler whose extra time is a smaller percentage of the run is only a note.
+WARNING_PCT = 1
+STRAGGLER_RULE = "kernel-straggler"
+ADVICE = (
+    "Compare its share of the work, and its GPU's clock, with the others' (--view spread). "
+    "In a collective, the longest time is that of a rank which waits for the others."
+)
 
 
 class Straggler(msgspec.Struct, frozen=True):
@@ -30,11 +40,32 @@ def spread(profile: Profile, selection: Selection) -> pl.DataFrame:
     )
 
 
-def stragglers(profile: Profile, selection: Selection) -> dict[int, Straggler]:
-    """The slowest place of each kernel that has a straggler."""
+def place_name(profile: Profile, rank: int | None, gpu: int | None) -> str:
+    parts = [
+        f"rank {rank}" if rank is not None else "",
+        f"GPU {gpu}" if gpu is not None and len(profile.gpus) > 1 else "",
+    ]
+    return ", ".join(filter(None, parts)) or "no GPU id"
+
+
+def slowest_places(profile: Profile, selection: Selection) -> dict[int, dict[str, Any]]:
+    """For each kernel that has a straggler, the slowest row of its spread."""
     if not has_spread(profile):
         return {}
     slow = spread(profile, selection).filter("straggler").sort("ratio", maintain_order=True)
-    return {
-        kernel: Straggler(*rest) for kernel, *rest in slow.select("kernel", "rank", "gpu", "ratio").rows()
-    }
+    return {row["kernel"]: row for row in slow.to_dicts()}
+
+
+def stragglers(profile: Profile, selection: Selection) -> dict[int, Straggler]:
+    places = slowest_places(profile, selection)
+    return {kernel: Straggler(row["rank"], row["gpu"], row["ratio"]) for kernel, row in places.items()}
+
+
+def straggler_finding(profile: Profile, kernel: Kernel, slowest: dict[str, Any]) -> Finding:
+    """At stake is the time by which the slowest place exceeds the median."""
+    rank, gpu, ratio = slowest["rank"], slowest["gpu"], slowest["ratio"]
+    title = f"Straggler: {place_name(profile, rank, gpu)} takes {ratio:.2f}× the median time"
+    stake = slowest["total_ns"] * (1 - 1 / ratio) / kernel.total_ns if kernel.total_ns else 0
+    severity = "warn" if stake * (kernel.pct or 0) >= WARNING_PCT else "info"
+    where = {"kernel": kernel.number, "rank": rank, "gpu": gpu}
+    return Finding(kernel, STRAGGLER_RULE, title, severity, None, (), ADVICE, stake=stake, **where)

@@ -42,7 +42,10 @@ def _text(text: object) -> str:
 
 
 def _storable(notices: Sequence[Notice]) -> list[Notice]:
-    return [Notice(*map(_text, texts), tuple(map(_text, left_out))) for *texts, left_out in notices]
+    return [
+        Notice(code, _text(message), _text(subject), _text(path), tuple(map(_text, left_out)))
+        for code, message, subject, path, left_out in notices
+    ]
 
 
 def chunks(columns: Sequence[str], rows: int) -> list[Sequence[str]]:

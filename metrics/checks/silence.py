@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def silent_counters(profile: "Profile", _: object) -> None:
-    """Fills `profile.silent`. Without a remedy, the warning waits until a value rests on one of them."""
+    """Fills `profile.silent`. Without a remedy, the warning comes with the other doubts about metrics."""
     arch, names = profile.device.arch, [name for name in profile.counters if "[" not in name]
     if not names:
         return

@@ -6,8 +6,6 @@ import msgspec
 
 from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import Notice, first_few
-from wavescope.metrics.model.profile import Profile
-from wavescope.metrics.model.selection import Selection
 from wavescope.metrics.model.table import EXPECTED_TO_MOVE
 
 # Counters of different passes never agree exactly. From this error on, the user is told.
@@ -33,6 +31,7 @@ class Result(msgspec.Struct, frozen=True):
     stated_pct: float | None = None  # the percent of peak by a panel file's own formula
     silent: tuple[str, ...] = ()  # its counters that read 0 although they cannot be
     per_channel: bool = False  # whether it rests on per-channel counters
+    contradictory: bool = False  # whether its counters contradict each other, or its peak
 
     @property
     def pct_of_peak(self) -> float | None:
@@ -43,14 +42,11 @@ class Result(msgspec.Struct, frozen=True):
 
 def doubts(results: Collection[Result]) -> list[Notice]:
     """The results' notes, gathered into warnings."""
-    clashing = dict.fromkeys(each.metric.name for each in results if {DISAGREE, ABOVE_PEAK} & {*each.notes})
+    clashing = dict.fromkeys(each.metric.name for each in results if each.contradictory)
     silent = dict.fromkeys(name for each in results for name in each.silent)
     notices = []
     if clashing:
-        message = (
-            f"Counters disagree in {first_few(list(clashing))}. They come from different runs of the "
-            "program: negative differences are shown as 0, and shares are not capped."
-        )
+        message = f"Counters from different runs disagree in {first_few(list(clashing))}."
         notices.append(Notice("inconsistent-counters", message))
     if silent:
         message = (
@@ -58,14 +54,3 @@ def doubts(results: Collection[Result]) -> list[Notice]:
         )
         notices.append(Notice("silent-counters", message, EXPECTED_TO_MOVE))
     return notices
-
-
-def report_notices(profile: Profile, selection: Selection, results: Collection[Result]) -> list[Notice]:
-    """The profile's notices, and those about the records that this selection and these results rest on."""
-    notices = profile.notices
-    if selection.within and not profile.is_trace:
-        notices += profile.event_notices()
-    if any(result.per_channel for result in results):
-        notices += [notice for notice in profile.channel_notices if notice not in notices]
-    told = {(notice.code, notice.subject) for notice in notices if notice.subject}
-    return notices + [notice for notice in doubts(results) if (notice.code, notice.subject) not in told]

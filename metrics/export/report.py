@@ -12,7 +12,8 @@ from wavescope.metrics.analysis.ranking import findings
 from wavescope.metrics.analysis.spread import stragglers
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.evaluate.evaluation import Evaluator
-from wavescope.metrics.evaluate.result import Result, report_notices
+from wavescope.metrics.evaluate.notices import report_notices
+from wavescope.metrics.evaluate.result import Result
 from wavescope.metrics.model.profile import EVERYTHING, Profile
 from wavescope.metrics.model.selection import Selection
 
@@ -36,7 +37,7 @@ class Report(msgspec.Struct, frozen=True):
         return self.evaluator.profile
 
     def notices(self) -> list[Notice]:
-        return report_notices(self.profile, self.selection, self.results.values())
+        return report_notices(self.evaluator, self.selection, self.results.values())
 
     def metric_records(self) -> list[dict[str, Any]]:
         return [

@@ -19,7 +19,6 @@ from wavescope.metrics.readers.finding import discover
 
 COLLECTIONS = ("profiles", "traces", "instructions", "causes", "rdna", "cases/design")
 WITHOUT_PROFILES = ("no-dispatches", "expected")
-ABOUT_METRICS = {"inconsistent-counters", "silent-counters"}
 # Laying out longer tables for reading takes too long.
 MOST_READ = 1000
 
@@ -125,9 +124,8 @@ def assert_one_answer(path, seed):
     assert profile.kernel(0).cause.id == profile.kernels()["cause"][0] == report["kernels"][0]["cause"]["id"]
     for form in ("text", "markdown"):
         words = plain_words(cli("report", path, "--format", form, columns=200).stdout)
-        # A doubt about some metrics is printed only with those metrics.
         codes = {each["code"] for each in report["warnings"]}
-        assert {code for code in codes if code not in words} <= ABOUT_METRICS, (path, form)
+        assert {code for code in codes if code not in words} == set(), (path, form)
         with_metrics = cli("report", path, "--table", "metrics", "--format", form, columns=200).stdout
         assert {code for code in codes if code not in with_metrics} == set(), (path, form)
         # One screen of text may leave out findings, but never a first warning that is worth 1% of the time.

@@ -3,11 +3,11 @@
 import polars as pl
 from rich.text import Text
 
-from wavescope.metrics.analysis.code.resources import Compiled
+from wavescope.metrics.analysis.code.compiled_findings import RULES, compiled_subject
+from wavescope.metrics.analysis.ranking import findings
 from wavescope.metrics.export import tables
 from wavescope.metrics.export.code import selected_compiled
-from wavescope.metrics.names.demangling import demangle
-from wavescope.metrics.names.labels import labels
+from wavescope.tui.render import verdicts
 from wavescope.tui.render.layout import ALERT, FAINT
 from wavescope.tui.render.page import Block, Gap, Page, Prose
 from wavescope.tui.render.table import Col, Row, Table
@@ -22,12 +22,6 @@ CAVEAT = (
     "VGPRs include AGPRs from gfx90a on. Occupancy is at each kernel's launch bound, and leaves out LDS that "
     "is sized at launch, as Triton's is."
 )
-
-
-def _label(subject: Subject, each: Compiled) -> str:
-    if each.kernel is None:
-        return labels([demangle(each.facts["symbol"])])[0]
-    return subject.profile.kernels[each.kernel].label
 
 
 def _spills(row: Row) -> Text:
@@ -49,31 +43,18 @@ COLUMNS = (
 )
 
 
-def _advice(each: Compiled) -> str:
-    facts, fit = each.facts, each.occupancy
-    spilled = (
-        f"It spills at {facts['vgprs']} VGPRs: keep fewer values alive, or loosen its launch bounds."
-        if facts["vgpr_spills"]
-        else "It keeps an array or a call stack in scratch memory."
-        if facts["scratch_bytes"]
-        else ""
-    )
-    return " ".join(filter(None, [spilled, f"{fit.next_step}." if fit and fit.next_step else ""]))
-
-
 def page(subject: Subject, width: int, height: int) -> Page:
     found = selected_compiled(subject.profile, subject.scope)
-    names = [_label(subject, each) for each in found]
+    names = [compiled_subject(subject.profile, each).label for each in found]
     frame = tables.frame("compiled", subject.evaluator, subject.scope).with_columns(
         _label=pl.Series(names, dtype=pl.String),
         _kernel=pl.Series([each.kernel for each in found], dtype=pl.Int64),
     )
     blocks: list[Block] = [Table(frame, COLUMNS, lambda row: _link(row["_kernel"]), "compiled"), Gap()]
-    several_chips = frame["arch"].n_unique() > 1
-    for name, each in zip(names, found, strict=True):
-        if advice := _advice(each):
-            chip = f" on {each.facts['arch']}" * several_chips
-            blocks.append(Prose(f"{name}{chip}: {advice}", mark="→ ", target=_link(each.kernel)))
+    for finding in findings(subject.evaluator, subject.scope):
+        if finding.rule in RULES:
+            said = f"{finding.subject.label}: {finding.title}. {finding.advice}"
+            blocks.append(Prose(said, mark=verdicts.mark(finding).plain, target=_link(finding.kernel)))
     if subject.comparison:
         from wavescope.metrics.compare.code import compiled_changes
         from wavescope.tui.render.code import compiled_change_blocks

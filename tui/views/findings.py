@@ -17,6 +17,7 @@ from wavescope.tui.views.subject import Subject
 
 TITLE = "What to fix first"
 NOTE = "the stakes overlap"
+CAVEAT = "The stakes overlap, and the gains are ceilings."
 SILENCE = "A rule whose counters were not collected stays silent, so this is not proof of health."
 # What concerns less of the run than this is not worth a line.
 LEAST_PCT = 1
@@ -56,7 +57,9 @@ def finding_table(found: Sequence[Finding]) -> Table:
 
 
 def finding_blocks(found: Sequence[Finding]) -> list[Block]:
-    return [finding_table(found)] if found else [Prose("No findings."), Prose(SILENCE, FAINT)]
+    if not found:
+        return [Prose("No findings."), Prose(SILENCE, FAINT)]
+    return [finding_table(found), Prose(CAVEAT, FAINT, keep=1)]
 
 
 def page(subject: Subject, width: int, height: int) -> Page:

@@ -24,6 +24,8 @@ PICTURE_HEIGHT = 20
 # How many kernels are listed: at least, above metrics, on a tall screen, and in a document.
 FEWEST, ABOVE_METRICS, ON_SCREEN, IN_DOCUMENT = 3, 6, 12, 20
 MOST_FINDINGS = 8
+# On a short screen, the advice of the run's first finding goes last, and that of the others early.
+LATER_ADVICE, FIRST_ADVICE = 2, 9
 
 
 def report_page(
@@ -55,7 +57,9 @@ def report_page(
     elif opening not in ("", "run"):
         blocks = _views(report, subject, [opening], width)
     else:
-        most = limit or min(max(height // 4, ABOVE_METRICS), ON_SCREEN)
+        # A bare trace has no summary to leave room for.
+        usual = ON_SCREEN if opening == "run" else min(max(height // 4, ABOVE_METRICS), ON_SCREEN)
+        most = limit or usual
         kernels = replace(_kernels(report, most), least=None if limit else FEWEST)
         blocks = [*_run(subject, width), kernels, *_answer(report, subject, most, width)]
     title = " · ".join(filter(None, [*title_parts(report.profile), report.selection.describe()]))
@@ -99,7 +103,7 @@ def _run(subject: Subject, width: int) -> list[Block]:
     blocks: list[Block] = [Picture([run.breakdown_line(runs, width)])]
     blocks.append(Prose(run.what_dominates(runs, bool(subject.scope.within)), STRONG))
     for place, finding in enumerate(once_per_rule(findings(subject.evaluator, subject.scope, []))):
-        blocks += verdicts.finding_blocks(placed(finding, runs), keep=2 if place else 9)
+        blocks += verdicts.finding_blocks(placed(finding, runs), keep=LATER_ADVICE if place else FIRST_ADVICE)
     return [*blocks, Gap(keep=6)]
 
 

@@ -4,9 +4,9 @@ import msgspec
 import polars as pl
 from rich.text import Text
 
-from wavescope.metrics.analysis.spread import STRAGGLER_RATIO, has_spread
+from wavescope.metrics.analysis.spread import STRAGGLER_RATIO, has_spread, place_name
 from wavescope.metrics.export import tables
-from wavescope.metrics.model.profile import Profile, finite
+from wavescope.metrics.model.profile import finite
 from wavescope.metrics.model.selection import Selection
 from wavescope.tui.render import numbers
 from wavescope.tui.render.layout import ACCENT, ALERT, BAD
@@ -16,14 +16,6 @@ from wavescope.tui.render.tables import abbreviate
 from wavescope.tui.views.subject import Subject
 
 TITLE = "Spread over ranks and GPUs"
-
-
-def place_name(profile: Profile, rank: int | None, gpu: int | None) -> str:
-    parts = [
-        f"rank {rank}" if rank is not None else "",
-        f"GPU {gpu}" if gpu is not None and len(profile.gpus) > 1 else "",
-    ]
-    return ", ".join(filter(None, parts)) or "no GPU id"
 
 
 def page(subject: Subject, width: int, height: int) -> Page:

@@ -7,12 +7,12 @@ import polars as pl
 
 from wavescope.metrics.analysis.gemm.clblast import Match
 from wavescope.metrics.analysis.gemm.entries import DEFAULT, PRECISIONS, Entry
+from wavescope.metrics.analysis.gemm.tuning import FALLBACKS
 from wavescope.metrics.analysis.occupancy import Occupancy
 from wavescope.tui.render import numbers
 from wavescope.tui.render.layout import FAINT
 from wavescope.tui.render.page import Block, Facts, Gap, Page, Prose
 from wavescope.tui.render.table import Col, Table
-from wavescope.tui.views.summary.gemm import FALLBACKS
 
 _UPPER_LIMIT = "Occupancy is the limit from LDS and workgroup size; registers are unknown and may lower it."
 

@@ -11,7 +11,7 @@ from wavescope.arch.catalogue.causes import ACCOUNT, LAUNCH, UNKNOWN
 from wavescope.arch.catalogue.rules import Rule
 from wavescope.arch.families.family import products
 from wavescope.arch.families.hardware import roofline_spec
-from wavescope.metrics.analysis import occupancy
+from wavescope.metrics.analysis import occupancy, spread
 from wavescope.metrics.analysis.findings import Finding, by_stake
 from wavescope.metrics.analysis.triage.cause import Cause
 from wavescope.metrics.analysis.triage.query import query_for
@@ -101,7 +101,9 @@ class Triage:
         if in_code and cause.id == UNKNOWN:
             cause, top = _cause_in_code(in_code[0], cause), in_code[0].rule
             found = [replace(each, explains=each.rule == top) for each in found]
-            found.sort(key=lambda finding: not finding.explains)
+        compiled, checked = self._compiled_findings(kernel, cause)
+        found += [*self._launch_findings(kernel), *compiled]
+        found.sort(key=lambda finding: (not finding.explains, finding.severity != "warn"))
         parts = {part: finite(row.get(f"account.{part}")) for part in ACCOUNT}
         account = {part: pct for part, pct in parts.items() if pct is not None}
         return Verdict(
@@ -116,8 +118,32 @@ class Triage:
             tuple(found),
             fit,
             self._roofline(whole),
-            query.rules.checked(row),
+            query.rules.checked(row).union(checked),
         )
+
+    @cached_property
+    def _slowest_places(self) -> dict[int, Row]:
+        return spread.slowest_places(self._profile, self._scope)
+
+    def _launch_findings(self, kernel: Kernel) -> list[Finding]:
+        slowest = self._slowest_places.get(kernel.number)
+        found = [spread.straggler_finding(self._profile, kernel, slowest)] if slowest else []
+        if self._profile.tuning is None:
+            return found
+        from wavescope.metrics.analysis.gemm.tuning import tuning_findings
+
+        return found + tuning_findings(self._profile, self._scope, kernel)
+
+    def _compiled_findings(self, kernel: Kernel, cause: Cause) -> tuple[list[Finding], Iterable[str]]:
+        """With the rules that were checked. They are only notes where a measurement gives the cause."""
+        if not self._profile.has_table("compiled"):
+            return [], ()
+        from wavescope.metrics.analysis.code.compiled_findings import RULES, compiled_findings
+
+        if (found := compiled_findings(self._profile).get(kernel.number)) is None:
+            return [], ()
+        severity = {} if cause.id == UNKNOWN else {"severity": "info"}
+        return [replace(each, subject=kernel, **severity) for each in found], RULES
 
     def _code_findings(self, kernel: Kernel) -> list[Finding]:
         """Of a kernel's thread traces, the costliest speaks for it."""

@@ -13,7 +13,6 @@ from wavescope.metrics.model.selection import Selection
 from wavescope.tui.render.page import for_pane
 from wavescope.tui.views.subject import Subject
 from wavescope.tui.views.summary import summary_page
-from wavescope.tui.views.summary.gemm import Tuning
 
 
 @pytest.fixture
@@ -28,9 +27,11 @@ def tuning(path, *flags):
     return cli("tuning", path, *flags, "--format", "json").json
 
 
-def subject_of(name, device="mi210", choices=(), **launch):
+def subject_of(name, device="mi210", tuning=None, **launch):
     row = {"name": name, "grid_size": 256 * 260, "workgroup_size": 256, "vgprs": 32, "lds_bytes": 0} | launch
-    return Subject(Evaluator(profile_of([row], device=device)), Selection(), 0, choices=choices)
+    profile = profile_of([row], device=device)
+    profile.tuning = tuning
+    return Subject(Evaluator(profile), Selection(), 0)
 
 
 def summary_rows(subject, *size):
@@ -143,7 +144,7 @@ def test_a_malformed_file_is_named_with_its_line(file, old, new, message):
     ("device", "workgroup", "lds", "said"),
     [
         ("mi210", 256, 12288, "Tuned: the launch fits the FP32 entry for AMD Instinct MI210"),
-        ("mi210", 64, 16384, "Probably untuned: the launch fits a fallback, AMD's default for FP32"),
+        ("mi210", 64, 16384, "The launch fits a fallback, AMD's default for FP32"),
         ("mi250x", 128, 4096, "the architecture's default"),
         ("mi300x", 32, 512, "the default for any vendor"),  # 256 bytes, in a whole granule
         ("mi300x", 256, 12288, "neither a tuned nor a fallback entry in FP32"),
@@ -152,8 +153,7 @@ def test_a_malformed_file_is_named_with_its_line(file, old, new, message):
     ],
 )
 def test_a_profiled_launch(file, device, workgroup, lds, said):
-    choices = (Tuning(read_database(file)),)
-    assert said in summary("Xgemm", device, choices, workgroup_size=workgroup, lds_bytes=lds)
+    assert said in summary("Xgemm", device, read_database(file), workgroup_size=workgroup, lds_bytes=lds)
 
 
 @pytest.mark.parametrize(
@@ -162,7 +162,7 @@ def test_a_profiled_launch(file, device, workgroup, lds, said):
 )
 def test_a_fallback_with_the_same_launch_hides_the_answer_unless_it_is_the_same(file, default, said):
     file.write_text(SINGLE.replace("16, 16, 64, 8, 64, 1, 0", default))
-    assert said in summary("Xgemm", "mi210", (Tuning(read_database(file)),), lds_bytes=12288)
+    assert said in summary("Xgemm", "mi210", read_database(file), lds_bytes=12288)
 
 
 async def test_the_flag_reaches_the_explorer_and_the_report(file, tmp_path):
@@ -174,5 +174,6 @@ async def test_the_flag_reaches_the_explorer_and_the_report(file, tmp_path):
     )
     flags = (profile, "--device", "mi300x", "--tuning", tmp_path)
     assert "Probably untuned" in cli("report", *flags).stdout
+    assert "| ! Probably untuned" in cli("report", *flags, "--format", "markdown").stdout.replace("\\", "")
     async with explorer(*flags) as driver:
         assert "Probably untuned" in driver.page()

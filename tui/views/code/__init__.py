@@ -9,7 +9,7 @@ from wavescope.metrics.analysis.code.samples import samples
 from wavescope.metrics.analysis.code.sources import Sources
 from wavescope.metrics.export.code import selected_traces
 from wavescope.metrics.plan import rocprofv3
-from wavescope.tui.render import numbers
+from wavescope.tui.render import numbers, verdicts
 from wavescope.tui.render.layout import (
     FAINT,
     STRONG,
@@ -29,6 +29,8 @@ TITLES = {"trace": "Thread trace", "samples": "PC samples", "listing": "Compiled
 MODES = {"innermost": " by source line", "outermost": " by outermost line"}
 NO_LINES = "No source lines were recorded. Build with -g to get them."
 PRINTED_ROWS = 8
+# In narrower print, the stall and idle columns would cut off the load that a wait is for.
+LATENCY_PARTS_FROM = 100
 # In a lower pane, the fixed lines would leave too little room for the rows.
 LEAST_WITH_HEAD = 8
 
@@ -41,7 +43,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
     title = TITLES[code.kind] + MODES.get(choices.mode, "") + ", waits charged to loads" * choices.charged
     note, remarks = _note(subject, now), source_remarks(code, sources)
     if subject.printed:
-        return Page(title, [*_printed(subject, now, sources), *remarks], note)
+        return Page(title, [*_printed(subject, now, sources, width), *remarks], note)
     head = _head(subject, code, width, height)
     if choices.mode == "findings":
         blocks = [head[0], Gap(keep=1), *_changes(subject, code), Gap(keep=1)]
@@ -83,7 +85,7 @@ def _changes(subject: Subject, code: Code) -> list[Block]:
     return [block for change in changes for block in trace_change_blocks(change)]
 
 
-def _printed(subject: Subject, now: Shown, sources: Sources) -> list[Block]:
+def _printed(subject: Subject, now: Shown, sources: Sources, width: int) -> list[Block]:
     code = now.code
     if code.kind == "samples":
         blocks = sample_blocks(subject, code, roomy=True)
@@ -96,6 +98,8 @@ def _printed(subject: Subject, now: Shown, sources: Sources) -> list[Block]:
         return f"… and {rows.height:,} more, with {numbers.percent(code.share(int(rows['cost'].sum())))}"
 
     table = instruction_table(now, sources, now.hottest() if code.cost else None)
+    if width < LATENCY_PARTS_FROM:
+        table = replace(table, columns=[each for each in table.columns if each.name not in ("stall", "idle")])
     blocks += [Gap(), replace(table, most=PRINTED_ROWS, rest=rest) if code.cost else table, Gap()]
     by_line = (
         replace(line_table(now, sources), most=PRINTED_ROWS) if code.has_lines else Prose(NO_LINES, FAINT)
@@ -108,6 +112,7 @@ def _other_traces(subject: Subject) -> list[Block]:
     records = [
         {"kernel": code.kernel, "dispatch": code.dispatch, "label": code.label}
         | {"finding": found[0].finding.title if found else overview.quiet_verdict(profile, code)}
+        | {"_mark": verdicts.mark(found[0].finding).plain if found else "  "}
         for code in traces
         if traces[1:] and code.kernel is not None
         for found in [judge(profile, code).findings]
@@ -116,7 +121,7 @@ def _other_traces(subject: Subject) -> list[Block]:
         Col("kernel", "-k"),
         Col("dispatch", "dispatch"),
         Col("label", "every trace", kind="name"),
-        Col("finding", "finding", kind="text"),
+        Col("finding", "finding", kind="text", draw=lambda row: row["_mark"] + row["finding"]),
     ]
     return [Table(pl.DataFrame(records), columns, name="traces")] if records else []
 

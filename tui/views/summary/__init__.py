@@ -8,25 +8,26 @@ from wavescope.arch.catalogue.causes import causebook
 from wavescope.arch.catalogue.contents import raw_metric
 from wavescope.arch.catalogue.metrics import Row
 from wavescope.metrics.analysis.findings import Evidence
-from wavescope.metrics.analysis.spread import stragglers
+from wavescope.metrics.analysis.spread import STRAGGLER_RULE
 from wavescope.metrics.analysis.triage.cause import Cause
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.analysis.triage.verdict import Verdict
 from wavescope.metrics.model.profile import Kernel
 from wavescope.tui.render import numbers, verdicts
 from wavescope.tui.render.hints import hint
-from wavescope.tui.render.layout import ACCENT, ALERT, ALWAYS, FAINT, STRONG
+from wavescope.tui.render.layout import ACCENT, ALWAYS, FAINT, STRONG
 from wavescope.tui.render.page import Block, Command, Facts, Gap, Page, Picture, Prose, for_pane
 from wavescope.tui.render.tables import metric_table
-from wavescope.tui.views.spread import place_name
 from wavescope.tui.views.subject import Subject
-from wavescope.tui.views.summary.gemm import Tuning, gemm_blocks
+from wavescope.tui.views.summary.gemm import gemm_blocks
 
 # A wider pane is a zoomed or a large one, in which the user expects everything.
 SCROLLS_FROM, TWO_COLUMNS = 60, 118
 MOST_KEY_ROWS = 12
 # What goes first when the room is short. The cause, the account and the first thing to change stay.
 SPACING, OTHER_ADVICE, BUSY_SHARES, LAUNCH, OTHER_TITLES, EVIDENCE = 1, 2, 3, 6, 7, 8
+# Print cannot be zoomed, so there advice outlasts the rows of tables and the raw counters.
+PRINTED_ADVICE, PRINTED_LAUNCH, FIRST_PRINTED_ADVICE = 7, 8, 9
 
 
 def timing_parts(kernel: Kernel) -> list[str]:
@@ -56,14 +57,6 @@ def launch_facts(subject: Subject, verdict: Verdict) -> Facts:
         limiter = f" ({fit.limiter_title})" if fit.limiter_title else ""
         parts.append(f"occupancy {'at most ' if fit.doubts else ''}{numbers.percent(fit.pct)}{limiter}")
     return Facts(parts, FAINT, target=fit and "occupancy")
-
-
-def _straggler(subject: Subject) -> list[Block]:
-    slow = stragglers(subject.profile, subject.selection).get(subject.kernel)
-    if slow is None:
-        return []
-    place, ratio = place_name(subject.profile, slow.rank, slow.gpu), numbers.factor(slow.ratio)
-    return [Prose(f"Straggler: {place} takes {ratio} the median time", ALERT, "! ", target="spread")]
 
 
 def key_rows(subject: Subject, limit: int) -> list[Row]:
@@ -103,7 +96,7 @@ def summary_page(subject: Subject, width: int, height: int) -> Page:
 
 
 def summary_blocks(subject: Subject, width: int, spaced: bool = False) -> list[Block]:
-    """In print, evidence is packed into lines, and nothing goes that the reader could not zoom to."""
+    """In print, evidence is packed into lines, and the title of every finding stays."""
     verdict, printed = triage(subject.evaluator, subject.scope)[subject.kernel], subject.printed
     cause, gap, picture_width = verdict.cause, [Gap(keep=SPACING)] * spaced, min(width, 80)
 
@@ -132,21 +125,24 @@ def summary_blocks(subject: Subject, width: int, spaced: bool = False) -> list[B
     else:
         blocks.append(Prose(verdicts.advice(first[0]) if first else cause.advice, mark="→ "))
         blocks += [Command(cause.command)] if cause.command and not first else []
-    blocks += [*gap, *_code(subject, verdict, width), *gap, *_straggler(subject), *gap]
+    blocks += [*gap, *_code(subject, verdict, width), *gap]
     # Someone who gave --tuning is looking for its answer; otherwise a tile is a detail of the launch.
-    gemm, asked = gemm_blocks(subject, verdict.occupancy, width), subject.chosen(Tuning).database is not None
+    gemm, asked = gemm_blocks(subject, verdict.occupancy, width), subject.profile.tuning is not None
     blocks += gemm if asked else []
     for finding in verdict.findings[len(first) :]:
-        blocks += [*gap, verdicts.finding_figure(finding, "findings", in_pane(OTHER_TITLES))]
-        blocks += evidence(finding.evidence, OTHER_ADVICE)
-        blocks.append(Prose(verdicts.advice(finding), mark="  ", keep=OTHER_ADVICE))
+        target = "spread" if finding.rule == STRAGGLER_RULE else "findings"
+        in_print = FIRST_PRINTED_ADVICE if finding is verdict.findings[0] else PRINTED_ADVICE
+        keep = in_print if printed else OTHER_ADVICE
+        blocks += [*gap, verdicts.finding_figure(finding, target, in_pane(OTHER_TITLES))]
+        blocks += evidence(finding.evidence, keep)
+        blocks.append(Prose(verdicts.advice(finding), mark="  ", keep=keep))
     if has_shares := any(share is not None for share in verdict.gauges.values()):
         keep = BUSY_SHARES if account else in_pane(BUSY_SHARES)
         why_not = "" if printed else causebook(subject.profile.device.arch).no_account
         blocks += [*gap, Prose(why_not, FAINT, keep=keep), *[Gap(keep=keep)] * (not printed)]
         blocks.append(Picture(verdicts.busy_bars(verdict, min(width, 89)), keep=keep))
     launch = [*([] if asked else gemm), launch_facts(subject, verdict)]
-    blocks += [*gap, *(replace(each, keep=in_pane(LAUNCH)) for each in launch)]
+    blocks += [*gap, *(replace(each, keep=PRINTED_LAUNCH if printed else LAUNCH) for each in launch)]
     return blocks if has_shares else [*blocks, *gap, *_key_table(subject)]
 
 

@@ -1,32 +1,19 @@
 """GEMM tiles: the summary's lines on Tensile and CLBlast kernels."""
 
 import math
-import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from wavescope.metrics.analysis.occupancy import Occupancy
 from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import ALERT, FAINT
+from wavescope.tui.render.layout import FAINT
 from wavescope.tui.render.page import Facts, Prose
-from wavescope.tui.views.subject import Choices, Subject
+from wavescope.tui.views.subject import Subject
 
 if TYPE_CHECKING:
-    from wavescope.metrics.analysis.gemm.clblast import Database
     from wavescope.metrics.analysis.gemm.tensile import Tile
 
-# The kernels built from Xgemm's parameters. XgemmDirect has a table of its own.
-_XGEMM = re.compile(r"Xgemm(?:Upper|Lower|Batched|StridedBatched)?\b")
-FALLBACKS = {
-    "architecture": "the architecture's default",
-    "vendor": "AMD's default",
-    "generic": "the default for any vendor",
-}
 ROOMY_WIDTH = 60
-
-
-class Tuning(Choices, frozen=True):
-    database: "Database | None" = None  # named with --tuning
 
 
 def gemm_blocks(subject: Subject, fit: Occupancy | None, width: int) -> list[Facts | Prose]:
@@ -39,7 +26,7 @@ def gemm_blocks(subject: Subject, fit: Occupancy | None, width: int) -> list[Fac
     if tile := decode(name):
         fill = _fill_parts(shape, subject.profile.device.cus, fit if width >= ROOMY_WIDTH else None)
         return [Facts([*_tile_parts(tile), *fill])]
-    return _tuning(subject, shape) if _XGEMM.match(name) else []
+    return _tuning(subject)
 
 
 def _tile_parts(tile: "Tile") -> list[str]:
@@ -67,24 +54,24 @@ def _fill_parts(shape: Mapping[str, int | None], cus: int | None, fit: Occupancy
     return parts
 
 
-def _tuning(subject: Subject, shape: Mapping[str, int | None]) -> list[Facts | Prose]:
-    database = subject.chosen(Tuning).database
+def _tuning(subject: Subject) -> list[Facts | Prose]:
+    """A launch that fits only a fallback is among the kernel's findings."""
+    from wavescope.metrics.analysis.gemm.entries import PRECISIONS
+    from wavescope.metrics.analysis.gemm.tuning import XGEMM, main_launch, precision_titles
+
+    profile, database = subject.profile, subject.profile.tuning
+    if not XGEMM.match(profile.kernels[subject.kernel].name):
+        return []
     if database is None:
         return [Prose("Is it tuned? Give --tuning CLBLAST_DIR.", FAINT)]
-    from wavescope.metrics.analysis.gemm.clblast import judge_launch
-    from wavescope.metrics.analysis.gemm.entries import PRECISIONS
-
-    launch = judge_launch(database, subject.profile.device, shape["workgroup_size"], shape["lds_bytes"])
+    launch = main_launch(profile, database, subject.selection)
     if launch.verdict == "unknown":
         return [Prose(f"Tuning unknown: {launch.reason}.")]
     if launch.verdict == "neither":
         tried = ", ".join(PRECISIONS[precision].title for precision in database)
         scope = f" in {tried}" if len(database) < len(PRECISIONS) else ""
         return [Prose(f"The launch fits neither a tuned nor a fallback entry{scope}.")]
-    first = launch.fits[0]
-    alike = (match.entry.precision for match in launch.fits if match.matched == first.matched)
-    titles = " or ".join(PRECISIONS[precision].title for precision in dict.fromkeys(alike))
     if launch.verdict == "tuned":
-        return [Prose(f"Tuned: the launch fits the {titles} entry for {first.entry.name}.")]
-    text = f"Probably untuned: the launch fits a fallback, {FALLBACKS[first.matched]} for {titles}."
-    return [Prose(text, ALERT, "! "), Prose("Run clblast_tuner_xgemm on this GPU.", mark="  ")]
+        entry = f"the {precision_titles(launch)} entry for {launch.fits[0].entry.name}"
+        return [Prose(f"Tuned: the launch fits {entry}.")]
+    return []
