@@ -142,7 +142,9 @@ def summary_blocks(subject: Subject, width: int, spaced: bool = False) -> list[B
         blocks += [*gap, Prose(why_not, FAINT, keep=keep), *[Gap(keep=keep)] * (not printed)]
         blocks.append(Picture(verdicts.busy_bars(verdict, min(width, 89)), keep=keep))
     launch = [*([] if asked else gemm), launch_facts(subject, verdict)]
-    blocks += [*gap, *(replace(each, keep=PRINTED_LAUNCH if printed else LAUNCH) for each in launch)]
+    # In print, the launch gives way only to the advice of a first finding that is not the cause.
+    keep = PRINTED_LAUNCH if printed and verdict.findings and not first else in_pane(LAUNCH)
+    blocks += [*gap, *(replace(each, keep=keep) for each in launch)]
     return blocks if has_shares else [*blocks, *gap, *_key_table(subject)]
 
 
