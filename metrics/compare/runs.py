@@ -49,5 +49,5 @@ def _times(side: Side, steps: list[str]) -> tuple[dict[str, float], dict[str, fl
     runs = run_summary(profile, scope)
     count = max(len(runs), 1) * max(len(steps), 1)
     parts = {part: sum(run.parts[part] for run in runs) / count for part in PARTS}
-    operators = group_table(profile, scope, "operators").select("name", "gpu_ns").rows()
+    operators = group_table(profile, scope.of_kernels(), "operators").select("name", "gpu_ns").rows()
     return {"span": sum(parts.values()), **parts}, {name: ns / count for name, ns in operators}

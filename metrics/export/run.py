@@ -37,10 +37,13 @@ def run_frame(profile: Profile, scope: Selection, table: str) -> pl.DataFrame:
     if table == "run":
         return pl.DataFrame(list(map(_times, runs)), place | {f"{name}_ns": int for name in _TIMES})
     gaps = [_times(run) | _gap(gap) for run in runs for gap in run.longest]
-    return pl.DataFrame(gaps, {**place, **_GAP})
+    # A kernel's gaps are those that it ends.
+    labels = [profile.kernels[number].label for number in scope.kernels]
+    return pl.DataFrame([gap for gap in gaps if not labels or gap["next"] in labels], {**place, **_GAP})
 
 
 def run_records(profile: Profile, scope: Selection) -> list[dict[str, Any]]:
+    scope = scope.of_kernels()
     runs = run_summary(profile, scope)
     lists = {
         table: run_frame(profile, scope, table).partition_by("rank", "gpu", as_dict=True, include_key=False)

@@ -1,6 +1,6 @@
 """Every table by its name. --table, the explorer and the API all take their rows from here."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 import polars as pl
@@ -18,6 +18,12 @@ from wavescope.metrics.model.selection import Selection
 RUN_TABLES = ("run", "gaps", "gemms", "attention", "operators", "shapes", "ranges", "steps")
 # These tables take a further column for each metric.
 WITH_METRICS = ("kernels", "dispatches", "spread")
+_NEEDS = {
+    **dict.fromkeys(("gemms", "attention"), "a PyTorch trace made with record_shapes=True"),
+    **dict.fromkeys(("run", "gaps"), "a trace, made without counters"),
+    "instructions": "a thread trace, which --view code shows how to record",
+    "compiled": "the program, its code object or a listing, added with --with",
+}
 
 
 def _metrics(evaluator: Evaluator, selection: Selection) -> pl.DataFrame:
@@ -87,6 +93,18 @@ def batches(
     if name == "dispatches":
         return frames.dispatch_batches(evaluator, selection, metrics)
     return [frame(name, evaluator, selection, metrics)]
+
+
+def first_rows(pieces: Iterable[pl.DataFrame], most: int) -> Iterator[pl.DataFrame]:
+    for piece in pieces:
+        yield piece.head(most)
+        if (most := most - piece.height) <= 0:
+            return
+
+
+def why_empty(name: str) -> str:
+    needs = _NEEDS.get(name, "a trace that recorded them" if name in RUN_TABLES else "")
+    return f"The table {name} has no rows for this selection." + (f" It needs {needs}." if needs else "")
 
 
 def notices(name: str, evaluator: Evaluator) -> list[Notice]:

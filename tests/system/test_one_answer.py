@@ -86,21 +86,25 @@ def assert_people_see_the_rows(asked, frame):
 
 
 def assert_tables_agree(path, profile, names):
+    """Every table is compared as CSV and read by people. JSON shares their frame, so it takes turns."""
+    has_seen_empty = False
     for place, name in enumerate(names):
         # With no metric named, the command adds them all to the dispatches, and the API adds none.
         metrics = ["kernel.time"] if name == "dispatches" else []
         frame = profile.table(name, *metrics)
+        # Most inputs lack most tables. The order differs by input, so each is still asked for somewhere.
+        if frame.is_empty() and has_seen_empty:
+            continue
+        has_seen_empty |= frame.is_empty()
         asked = "report", path, "--table", name, *(["-b", *metrics] if metrics else [])
-        uncached = ["--no-cache"] if place % 6 == 0 else []
         printed = cli(*asked, "--format", "csv")
         if printed.status == 2:
             assert frame.is_empty(), (path, name, printed.stderr)
             continue
         assert printed.stdout == wavescope.to_csv(frame), (path, name)
-        assert cli(*asked, "--format", "json", *uncached).json["rows"] == json.loads(frame.write_json()), (
-            path,
-            name,
-        )
+        if place % 3 == 0:
+            rows = cli(*asked, "--format", "json", *["--no-cache"] * (place == 0)).json["rows"]
+            assert rows == json.loads(frame.write_json()), (path, name)
         assert_people_see_the_rows(asked, frame)
 
 
@@ -108,8 +112,8 @@ def assert_one_answer(path, seed):
     """Asks for the tables in a seeded order."""
     report = cli("report", path, "--format", "json", "--no-cache").json
     assert warnings_of(wavescope.open(path, cache=False)) == report["warnings"], path
-    assert warnings_of(wavescope.open(path)) == report["warnings"], path
     profile, names = wavescope.open(path), random.Random(seed).sample(list(TABLES), len(TABLES))
+    assert warnings_of(profile) == report["warnings"], path
     assert_tables_agree(path, profile, names)
     assert warnings_of(profile) == report["warnings"], path
 

@@ -14,6 +14,7 @@ from wavescope.metrics.export import flat
 from wavescope.metrics.model.profile import places_of
 from wavescope.metrics.names.symbols import printable
 from wavescope.tui import loading
+from wavescope.tui.cli.honoured import refuse_for_comparison
 from wavescope.tui.process import lifetime
 from wavescope.tui.request import Display, Request
 
@@ -72,12 +73,7 @@ def _refuse_unusable_flags(request: Request) -> None:
             "A comparison is written as text, JSON, CSV or Markdown, and holds kernels and metrics. "
             "Parquet and --table need one profile."
         )
-    for name in ("view", "mem_level", "roofline_data_type", "source", "tuning"):
-        if getattr(display, name):
-            raise InputError(
-                f"A printed comparison has no views, so it cannot use --{name.replace('_', '-')}. Drop it, "
-                "drop the baseline, or open the explorer: `wavescope NEW --baseline BASE`."
-            )
+    refuse_for_comparison(request)
     if _lists_kernels(display) and request.subset.names_tables:
         raise InputError(
             "--list-stats prints only the kernels, and -b, --set and --all add metrics: drop one."

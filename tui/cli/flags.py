@@ -131,7 +131,7 @@ NUMBERS = under(
     one_of("-n --normal-unit UNIT", "give counts", NORMALIZATIONS, "per_kernel"),
     one_of("-t --time-unit UNIT", "one unit for all times in text", ("s", "ms", "us", "ns")),
     flag("--decimal N", "decimal places in text", whole_number(0, 15)),
-    flag("--max-stat-num N", "list N kernels at most", whole_number(1, 10**9)),
+    flag("--max-stat-num N", "list N kernels, or N rows of a table, at most", whole_number(1, 10**9)),
 )
 _PAIR_HELP = "compare these two kernels, each a number or part of a name; repeatable"
 COMPARISON = (

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextvars import copy_context
 from functools import partial
 from itertools import chain
@@ -29,6 +30,8 @@ class Rows(NamedTuple):
 
     batches: Iterable[pl.DataFrame]
     about: Mapping[str, object] = {}  # what its JSON holds besides the rows
+    layout: "Callable[[pl.DataFrame], Table] | None" = None  # for people; by default, every column
+    if_empty: str = "No rows."
 
 
 def content(result: "Page | Table | Rows", form: str, width: int = UNLIMITED) -> Content:
@@ -50,7 +53,11 @@ def pieces(rows: Rows, form: str, width: int = UNLIMITED) -> Iterator[str | byte
     if form == "csv":
         return in_threads(lambda each: csv_bytes(each[1], header=not each[0]), enumerate(rows.batches), 2)
     small = chain.from_iterable(map(_slices, rows.batches))
-    return _json(small, rows.about) if form == "json" else _for_reading(small, form, width)
+    return (
+        _json(small, rows.about)
+        if form == "json"
+        else _for_reading(rows._replace(batches=small), form, width)
+    )
 
 
 def _slices(frame: pl.DataFrame) -> Iterable[pl.DataFrame]:
@@ -58,21 +65,22 @@ def _slices(frame: pl.DataFrame) -> Iterable[pl.DataFrame]:
     return frame.iter_slices(BATCH_CELLS // frame.width + 1) if frame.height else [frame]
 
 
-def _for_reading(batches: Iterable[pl.DataFrame], form: str, width: int) -> Iterator[str]:
-    """In text, the columns that pass the width continue below, after the row's name."""
+def _for_reading(rows: Rows, form: str, width: int) -> Iterator[str]:
+    """In text, a table with keys continues below where it passes the width."""
     from wavescope.tui.render.layout import plain_line
     from wavescope.tui.render.page import Gap, Page, as_text, markdown_rows
     from wavescope.tui.render.table import Table
 
-    for number, frame in enumerate(batches):
-        table = Table.of(frame)
+    for number, frame in enumerate(rows.batches):
+        if frame.is_empty():
+            yield from (f"{line}\n" for line in textwrap.wrap(rows.if_empty, width))
+            continue
+        table = (rows.layout or Table.of)(frame)
         if form == "markdown":
             yield "".join(f"{row}\n" for row in markdown_rows(table, titled=not number))
             continue
-        naming = [name for name in ("id", "label", "key") if name in frame.columns][:1] or frame.columns[:1]
-        # Each rank counts its dispatches from the start.
-        naming = ["rank", "id"] if {"rank", "id"} <= set(frame.columns) and frame["rank"].count() else naming
-        page = Page("", [block for panel in table.panels(width, naming) for block in (panel, Gap())])
+        panels = table.panels(width, table.keys) if table.keys else [table]
+        page = Page("", [block for panel in panels for block in (panel, Gap())])
         yield "".join(f"{plain_line(line)}\n" for line in as_text(page, width))
 
 

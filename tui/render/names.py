@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import groupby
 
-from wavescope.tui.render.layout import squeeze
+from rich.cells import cell_len
+
+from wavescope.tui.render.layout import first_cells, squeeze
 
 # A number stays with the word that says what it counts, as in tile_64.
 _WORD = re.compile(r"[^\W_]+(?:[_=-]\d+(?![^\W_]))?|.", re.DOTALL)
@@ -13,15 +15,15 @@ _WORD = re.compile(r"[^\W_]+(?:[_=-]\d+(?![^\W_]))?|.", re.DOTALL)
 
 @lru_cache(maxsize=16)
 def shortened(names: tuple[str, ...], width: int) -> dict[str, str]:
-    """Each name in at most `width` characters. Similar names lose what they share, not what differs."""
+    """Each name in at most `width` cells. Similar names lose what they share, not what differs."""
     distinct = list(dict.fromkeys(names))
     short = {name: name for name in distinct}
-    too_long = (name for name in distinct if len(name) > width)
+    too_long = (name for name in distinct if cell_len(name) > width)
     for similar in _grouped(too_long, lambda name: name[: width // 3]):
         short |= _told_apart(similar, width)
     for alike in _grouped(distinct, short.__getitem__):
         for number, name in enumerate(alike[1:], 2):
-            short[name] = f"{short[name][: max(width - len(str(number)) - 1, 0)]}~{number}"
+            short[name] = f"{first_cells(short[name], width - len(str(number)) - 1)}~{number}"
     return short
 
 
@@ -58,10 +60,10 @@ def _elided(words: list[str], shared: list[bool], width: int) -> str:
         (is_shared, "".join(word for word, _ in own))
         for is_shared, own in groupby(zip(words, shared, strict=True), lambda pair: pair[1])
     ]
-    spare = width - sum(1 if is_shared else len(text) for is_shared, text in stretches)
+    spare = width - sum(1 if is_shared else cell_len(text) for is_shared, text in stretches)
     parts = []
     for is_shared, text in stretches:
-        kept = min(max(spare, 0), len(text) - 1) if is_shared else len(text) - 1
-        parts.append(text if kept == len(text) - 1 else f"{text[:kept]}…")
-        spare -= kept * is_shared
+        is_cut = is_shared and cell_len(text) > max(spare, 0) + 1
+        parts.append(f"{first_cells(text, spare)}…" if is_cut else text)
+        spare -= cell_len(parts[-1]) - 1 if is_shared else 0
     return squeeze("".join(parts), width)

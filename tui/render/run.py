@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+import polars as pl
 from rich.text import Text
 
 from wavescope.arch.catalogue.traces import trace_spec
@@ -14,7 +15,7 @@ from wavescope.tui.render.layout import (
     STRONG,
     stacked_bar,
 )
-from wavescope.tui.render.table import Col
+from wavescope.tui.render.table import Col, Table
 
 PARTS = {
     "compute": ("█", GOOD, "compute"),
@@ -24,6 +25,14 @@ PARTS = {
 }
 # From this share on, a part other than compute is worth a sentence.
 NOTABLE_PCT = 10
+GAP_COLUMNS = (
+    Col("length_ns", "longest"),
+    Col("at_ns", "at"),
+    Col("cause", "cause", kind="word"),
+    Col("host", "the host was in", kind="name"),
+    Col("next", "then came", kind="name"),
+)
+RATE_TITLES = {"gemms": "GEMM (M×N×K)", "attention": "attention"}
 
 
 def shares(runs: Sequence[GpuRun]) -> dict[str, float]:
@@ -105,3 +114,21 @@ def group_columns(title: str) -> list[Col]:
         Col("kernels", "kernels", "{:,}".format, keep=2),
         Col("name", title, kind="name"),
     ]
+
+
+def rate_table(name: str, frame: pl.DataFrame) -> Table:
+    if name == "gemms":
+        shape = pl.concat_str(pl.when(pl.col("b") > 1).then("b"), *"mnk", separator="×", ignore_nulls=True)
+    else:
+        causal = pl.when("causal").then(pl.lit(" causal")).otherwise(pl.lit(""))
+        shape = pl.format("{}×{} heads, {}×{}×{}{}", "b", "h", "sq", "sk", "d", causal)
+    operator = pl.col("operator").str.replace_all("^aten::|_scaled_dot_product_", "")
+    columns = [
+        Col("gpu_ns", "time"),
+        Col("tflops", "TFLOP/s", numbers.digits),
+        Col("pct_of_peak", "of peak"),
+        Col("peak", "peak", lambda peak: peak.partition(",")[0], keep=1, kind="text"),
+        Col("saving_ns", "to save", keep=2),
+        Col("_shape", RATE_TITLES[name], kind="name"),
+    ]
+    return Table(frame.with_columns(_shape=pl.format("{} {}", operator, shape)), columns, name=name)

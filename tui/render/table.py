@@ -63,17 +63,17 @@ class Table(msgspec.Struct, frozen=True):
     titled: bool = True  # whether it has a row of titles
     complete: bool = False  # whether it shows even the columns in which nothing is known
     keep: int = ALWAYS
+    keys: Sequence[str] = ()  # the columns that name a row, for a table that is printed in panels
 
     @classmethod
     def of(cls, frame: pl.DataFrame, name: str = "") -> Table:
         """With every column of the frame, in the form that its name and type suggest."""
-        kinds: dict[bool, Literal["name", "figure"]] = {True: "name", False: "figure"}
         columns = [
-            Col(column, column.removesuffix("_ns"), kind=kinds[dtype.to_python() in (str, list)])
+            Col(column, _usual_title(column), kind="name" if dtype.to_python() in (str, list) else "figure")
             for column, dtype in frame.schema.items()
             if not column.startswith(PRIVATE)
         ]
-        return cls(frame, columns, name=name, complete=True)
+        return cls(frame, columns, name=name, complete=True, keys=frame.columns[:1])
 
     def ordered(self) -> pl.DataFrame:
         if self.sort is None or self.sort.column not in self.frame.columns:
@@ -111,13 +111,22 @@ class Table(msgspec.Struct, frozen=True):
             column.name: 2 + (size if column.kind == "figure" else min(size, width // 3))
             for column, size in _measured(self, self.frame)
         }
-        panels: list[list[Col]] = [[]]
-        for column in self.known_columns():
-            if panels[-1] and sum(widths[each.name] for each in (*panels[-1], column)) > width + 2:
-                panels.append([each for each in first if each is not column])
-            if column not in panels[-1]:
-                panels[-1].append(column)
+        panels = [[*first]]
+        for column in (each for each in self.known_columns() if each not in first):
+            if (
+                panels[-1] != first
+                and sum(widths.get(each.name, 0) for each in (*panels[-1], column)) > width + 2
+            ):
+                panels.append([*first])
+            panels[-1].append(column)
         return [replace(self, columns=columns) for columns in panels]
+
+
+def _usual_title(name: str) -> str:
+    """A time is shown with its own unit, so the title must not say nanoseconds."""
+    return {"ns": "time", "gpu_ns": "gpu_time", "kernel_ns": "kernel_time"}.get(
+        name, name.removesuffix("_ns")
+    )
 
 
 def usual_form(name: str, value: Any) -> str:

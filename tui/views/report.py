@@ -1,10 +1,12 @@
 """The report: the kernels, the verdict on the hottest, and what to fix first."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
 from wavescope.arch.catalogue.causes import UNKNOWN
+from wavescope.arch.catalogue.metrics import Metric
 from wavescope.metrics.analysis.ranking import findings, once_per_rule
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.export.report import Report
@@ -13,7 +15,7 @@ from wavescope.tui.render.kernels import kernel_table
 from wavescope.tui.render.layout import FAINT, STRONG
 from wavescope.tui.render.page import Block, Gap, Heading, Page, Picture, Prose
 from wavescope.tui.render.system import notice_blocks, title_parts
-from wavescope.tui.render.table import Table
+from wavescope.tui.render.table import Col, Table
 from wavescope.tui.render.tables import footnotes, metric_table
 from wavescope.tui.views import VIEWS
 from wavescope.tui.views import findings as findings_view
@@ -36,26 +38,34 @@ def report_page(
     limit: int | None,
     width: int,
     height: int | None,
+    columns: Sequence[Metric] = (),
 ) -> Page:
     """`part` is kernels, findings or metrics. Without a height it is a document, which leaves nothing out."""
     opening = opening_view(report.profile)
     if part == "kernels":
-        blocks: list[Block] = [_kernels(report, limit)]
+        blocks = _with_columns(_kernels(report, limit), report, columns, height and width)
     elif part == "findings":
-        blocks = findings_view.finding_blocks(findings(report.evaluator, report.selection))
+        found = findings(report.evaluator, report.selection)
+        blocks = _cut(findings_view.finding_blocks(found), limit)
+        if not height:
+            for finding in found[:limit]:
+                blocks += verdicts.finding_blocks(
+                    replace(finding, title=f"{finding.title} ({finding.subject.label})")
+                )
     elif part == "metrics":
         blocks = _metrics(report)
     elif not height:
-        has_code = report.profile.has_table("instructions") or opening not in ("", "run")
+        if not views and (report.profile.has_table("instructions") or opening not in ("", "run")):
+            views = [opening or "code"]
         blocks = _document(report, subject, limit, width)
-        blocks += _views(report, subject, views or [opening or "code"] * has_code, width)
+        blocks += _cut(_views(report, subject, views, width), limit)
         blocks += _metrics(report)
     elif views:
-        blocks = _views(report, subject, views, width)
+        blocks = [*_cut(_views(report, subject, views, width), limit), *_metrics(report)]
     elif report.tables:
         blocks = [_kernels(report, limit or ABOVE_METRICS), *_metrics(report)]
     elif opening not in ("", "run"):
-        blocks = _views(report, subject, [opening], width)
+        blocks = _cut(_views(report, subject, [opening], width), limit)
     else:
         # A bare trace has no summary to leave room for.
         usual = ON_SCREEN if opening == "run" else min(max(height // 4, ABOVE_METRICS), ON_SCREEN)
@@ -70,6 +80,30 @@ def report_page(
 def _kernels(report: Report, most: int | None) -> Table:
     kernels = report.profile.selected_kernels(report.selection)
     return replace(kernel_table(kernels, triage(report.evaluator, report.selection)), most=most)
+
+
+def _with_columns(
+    kernels: Table, report: Report, metrics: Sequence[Metric], width: int | None
+) -> list[Block]:
+    """With a width, the metrics follow the usual table in panels. Without one, they widen it."""
+    if not metrics:
+        return [kernels]
+    values = report.evaluator.by_group(metrics, report.selection, ["kernel"]).rename({"kernel": "rank"})
+    frame = kernels.frame.join(values, "rank", "left", maintain_order="left")
+    columns = [
+        Col(metric.key, metric.key, partial(numbers.brief, unit=report.evaluator.unit(metric)))
+        for metric in metrics
+    ]
+    wide = replace(kernels, frame=frame, columns=[*kernels.columns, *columns], complete=True)
+    if not width:
+        return [wide]
+    keys = [column for column in kernels.columns if column.name in ("rank", "label")]
+    panels = replace(wide, columns=[*keys, *columns], rest=lambda rest: "").panels(width, ("rank", "label"))
+    return [kernels, *(block for panel in panels for block in (Gap(), panel))]
+
+
+def _cut(blocks: Sequence[Block], limit: int | None) -> list[Block]:
+    return [replace(each, most=limit) if limit and isinstance(each, Table) else each for each in blocks]
 
 
 def _subjects(report: Report, subject: Subject, view: str = "") -> list[Subject]:

@@ -16,8 +16,8 @@ from wavescope.metrics.analysis.run.summary import GpuRun, run_summary
 from wavescope.metrics.export import tables
 from wavescope.metrics.model.selection import Selection
 from wavescope.metrics.plan import rocprofv3
-from wavescope.tui.render import numbers, verdicts
 from wavescope.tui.render import run as render
+from wavescope.tui.render import verdicts
 from wavescope.tui.render.layout import FAINT, STRONG
 from wavescope.tui.render.page import Block, Command, Gap, Page, Picture, Prose
 from wavescope.tui.render.table import Col, Row, Table
@@ -101,13 +101,6 @@ def _gaps(subject: Subject, runs: Sequence[GpuRun], most: int) -> list[Block]:
         Col("gaps", "gaps", "{:,}".format),
         Col("meaning", kind="text", keep=1, style=lambda row: FAINT),
     ]
-    longest = [
-        Col("length_ns", "longest"),
-        Col("at_ns", "at"),
-        Col("cause", "cause", kind="word"),
-        Col("host", "the host was in", kind="name"),
-        Col("next", "then came", kind="name"),
-    ]
 
     def moment(row: Row) -> object:
         """The timeline shows the first rank."""
@@ -119,34 +112,18 @@ def _gaps(subject: Subject, runs: Sequence[GpuRun], most: int) -> list[Block]:
         Prose(f"Gaps of {run.label}, which is idle longest:" if runs[1:] else "", FAINT),
         Table(causes, by_cause, name="idle"),
         Gap(),
-        Table(gaps, longest, moment, "gaps", most=most, rest=lambda rest: ""),
+        Table(gaps, render.GAP_COLUMNS, moment, "gaps", most=most, rest=lambda rest: ""),
     ]
 
 
 def _rates(subject: Subject, run: GpuRun, most: int) -> list[Block]:
-    batch = pl.when(pl.col("b") > 1).then("b")
-    causal = pl.when("causal").then(pl.lit(" causal")).otherwise(pl.lit(""))
-    shapes = {
-        "gemms": ("GEMM (M×N×K)", pl.concat_str(batch, "m", "n", "k", separator="×", ignore_nulls=True)),
-        "attention": ("attention", pl.format("{}×{} heads, {}×{}×{}{}", "b", "h", "sq", "sk", "d", causal)),
-    }
-    operator = pl.col("operator").str.replace_all("^aten::|_scaled_dot_product_", "")
     blocks: list[Block] = []
     has_peaks = False
-    for name, (title, shape) in shapes.items():
+    for name in render.RATE_TITLES:
         if (frame := _frame(subject, name, run)).is_empty():
             continue
         has_peaks |= frame["peak"].count() > 0
-        columns = [
-            Col("gpu_ns", "time"),
-            Col("tflops", "TFLOP/s", numbers.digits),
-            Col("pct_of_peak", "of peak"),
-            Col("peak", "peak", lambda peak: peak.partition(",")[0], keep=1, kind="text"),
-            Col("saving_ns", "to save", keep=2),
-            Col("_shape", title, kind="name"),
-        ]
-        frame = frame.with_columns(_shape=pl.format("{} {}", operator, shape))
-        blocks += [Gap(), Table(frame, columns, name=name, most=most)]
+        blocks += [Gap(), replace(render.rate_table(name, frame), most=most)]
     note = DATA_SHEET if has_peaks else "Peaks need the GPU: see --device."
     return [*blocks, Prose(note, FAINT)] if blocks else []
 

@@ -87,6 +87,7 @@ def group_table(profile: Profile, scope: Selection, grouping: str, by: Sequence[
         own = [name for name in by if name != "rank"]
         parts = (
             in_scope(rank, members(profile, rank, grouping), scope)
+            .filter(pl.col("kernel").is_in(scope.kernels) | (not scope.kernels))
             .group_by("name", *own)
             .agg(
                 instances=pl.col("instance").drop_nulls().n_unique(),
@@ -102,7 +103,7 @@ def group_table(profile: Profile, scope: Selection, grouping: str, by: Sequence[
         )
         return totals.with_columns(pl.col("name").cast(pl.String)).sort(-pl.col("gpu_ns"), "name", *by)
 
-    return profile.results.get("groups", (scope.of_kernels(), grouping, tuple(by)), work_out, 16)
+    return profile.results.get("groups", (scope, grouping, tuple(by)), work_out, 16)
 
 
 def within_groups(
@@ -130,7 +131,11 @@ def within_groups(
 
 def recorded_names(profile: Profile, grouping: str, scope: Selection = EVERYTHING) -> list[str]:
     """Without the groups that stand for the lack of one."""
-    return [name for name in group_table(profile, scope, grouping)["name"] if not name.startswith("(")]
+    return [
+        name
+        for name in group_table(profile, scope.of_kernels(), grouping)["name"]
+        if not name.startswith("(")
+    ]
 
 
 def step_names(profile: Profile) -> dict[int, str]:

@@ -23,7 +23,7 @@ _RATES: dict[str, Any] = {"flops": int, "bytes": int, "peak": str, "peak_tflops"
 
 def rate_table(profile: Profile, scope: Selection, kind: str) -> pl.DataFrame:
     """A row per rank, GPU and shape, of `gemms` or `attention`. `flops` and `bytes` are those of one call."""
-    return profile.results.get("rates", (scope.of_kernels(), kind), lambda: _rates(profile, scope, kind), 4)
+    return profile.results.get("rates", (scope, kind), lambda: _rates(profile, scope, kind), 4)
 
 
 def _rates(profile: Profile, scope: Selection, kind: str) -> pl.DataFrame:
@@ -31,6 +31,9 @@ def _rates(profile: Profile, scope: Selection, kind: str) -> pl.DataFrame:
     for rank in launches(profile, scope):
         operators = rank.operators.filter(pl.col("name").is_in(known)).drop_nulls(["dims", "types"])
         pairs = in_scope(rank, rank.launched_in(operators), scope)
+        if scope.kernels:
+            # A rate needs all of a call's time, so the calls that launched these kernels stay whole.
+            pairs = pairs.filter(pl.col("kernel").is_in(scope.kernels).any().over("record"))
         timed = pairs.hstack(operators.select(_SHAPE)[pairs["record"]]).group_by("gpu", *_SHAPE)
         parts.append(
             timed.agg(calls=pl.n_unique("record"), gpu_ns=pl.sum("ns")).with_columns(rank=rank.rank or 0)

@@ -75,6 +75,8 @@ def _summarize(profile: Profile, scope: Selection) -> list[GpuRun]:
                 if (run := _describe(profile, rank, gpu, ", ".join(place) or "the run", stretch)).total_ns:
                     runs.append(run)
                     measures.append(_measure(run, stretch))
+    if _records_thread_traces(profile):
+        return runs
     spec = trace_spec()
     rows = [own | _against_the_others(run, runs) for run, own in zip(runs, measures, strict=True)]
     for run, found in zip(
@@ -84,6 +86,17 @@ def _summarize(profile: Profile, scope: Selection) -> list[GpuRun]:
             msgspec.structs.replace(each, level="run", rank=run.rank or 0, gpu=run.gpu) for each in found
         ]
     return runs
+
+
+def _records_thread_traces(profile: Profile) -> bool:
+    """Thread tracing stalls the run that it records. One added from another run's folder stalled nothing."""
+    for source in (rank.source for rank in profile.by_rank if "instructions" in rank.source.tables):
+        beside = {folder for file in source.files for folder in file.absolute().parents[:2]}
+        for file in source.tables["instructions"].find() or ():
+            folder = file.absolute().parent
+            if (folder.parent if folder.name.startswith("ui_output") else folder) in beside:
+                return True
+    return False
 
 
 def _describe(profile: Profile, rank: Launches, gpu: int | None, label: str, stretch: Stretch) -> GpuRun:

@@ -150,4 +150,4 @@ def test_text_is_not_passed_off_as_another_format(name, tmp_path):
 
 def test_json_says_that_it_holds_no_picture():
     outcome = cli("report", "--demo", "--view", "memory", "--format", "json")
-    assert (outcome.status, outcome.stdout) == (2, "") and "--view draws pictures" in outcome.stderr
+    assert (outcome.status, outcome.stdout) == (2, "") and "Drop --view" in outcome.stderr

@@ -64,4 +64,4 @@ def test_each_panel_of_a_wide_table_names_its_rows_ranks(tmp_path):
     for rank in range(2):
         write_wide(make_run(), tmp_path / str(rank))
     panels = cli("report", tmp_path, "--table", "dispatches", columns=80).stdout.split("\n\n")
-    assert len(panels) > 1 and all(panel.split()[:2] == ["rank", "id"] for panel in panels[1:])
+    assert len(panels) > 1 and all(panel.split()[:2] == ["rank", "id"] for panel in panels)

@@ -27,7 +27,7 @@ MOST_KEY_ROWS = 12
 # What goes first when the room is short. The cause, the account and the first thing to change stay.
 SPACING, OTHER_ADVICE, BUSY_SHARES, LAUNCH, OTHER_TITLES, EVIDENCE = 1, 2, 3, 6, 7, 8
 # Print cannot be zoomed, so there advice outlasts the rows of tables and the raw counters.
-PRINTED_ADVICE, PRINTED_LAUNCH, FIRST_PRINTED_ADVICE = 7, 8, 9
+PRINTED_ADVICE, PRINTED_LAUNCH, FIRST_PRINTED_ADVICE, LAST_TO_GO = 7, 8, 9, 10
 
 
 def timing_parts(kernel: Kernel) -> list[str]:
@@ -142,8 +142,9 @@ def summary_blocks(subject: Subject, width: int, spaced: bool = False) -> list[B
         blocks += [*gap, Prose(why_not, FAINT, keep=keep), *[Gap(keep=keep)] * (not printed)]
         blocks.append(Picture(verdicts.busy_bars(verdict, min(width, 89)), keep=keep))
     launch = [*([] if asked else gemm), launch_facts(subject, verdict)]
-    # In print, the launch gives way only to the advice of a first finding that is not the cause.
-    keep = PRINTED_LAUNCH if printed and verdict.findings and not first else in_pane(LAUNCH)
+    # In print, the launch goes last, except that the advice of a first finding outlasts it.
+    in_print = PRINTED_LAUNCH if verdict.findings and not first else LAST_TO_GO
+    keep = in_print if printed else LAUNCH
     blocks += [*gap, *(replace(each, keep=keep) for each in launch)]
     return blocks if has_shares else [*blocks, *gap, *_key_table(subject)]
 
