@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from wavescope.tui.views import MENU, VIEWS, OwnKey
+from wavescope.tui.views import MENU, VIEWS
+from wavescope.tui.views.own_keys import OwnKey
 
 
 class Key(NamedTuple):

@@ -52,6 +52,8 @@ def settled(request: Request) -> Request:
         unused = [flag for flag, tables in _ONLY_FOR.items() if table not in tables]
         unused += [flag for flag, tables in _NOT_FOR.items() if table in tables]
         _refuse(request, unused, f"It does not apply to --table {table}.")
+    else:
+        _refuse(request, ["max_stat_num"], "The JSON report lists every kernel. --table kernels can be cut.")
     return request
 
 

@@ -53,7 +53,7 @@ def run(request: Request) -> int:
         output.warn([] if display.format == "json" else notices)
     else:
         document = report.document(request.subset.all)
-        write(document | {"kernels": document["kernels"][: display.max_stat_num]})
+        write(document)
     return 0
 
 

@@ -5,15 +5,7 @@
 
 from typing import Literal, NamedTuple
 
-
-class OwnKey(NamedTuple):
-    """A key that works only within one view."""
-
-    action: str  # passed to the module's `adjust`; the settings file calls the key VIEW-ACTION
-    keys: str  # separated by spaces
-    help: str
-    label: str = ""  # in the footer
-    asks: str = ""  # the label of a prompt, whose answer follows the action after a space
+from wavescope.tui.views.own_keys import OWN_KEYS, OwnKey
 
 
 class View(NamedTuple):
@@ -29,7 +21,10 @@ class View(NamedTuple):
     lists_kernels: bool = False  # so -k narrows it when printed, where others set a kernel among all the rest
     printable: bool = True  # --view offers it, and --table its exports
     exports: tuple[str, ...] = ()  # the tables that it gives as data, the main one first
-    own_keys: tuple[OwnKey, ...] = ()
+
+    @property
+    def own_keys(self) -> tuple[OwnKey, ...]:
+        return OWN_KEYS.get(self.name, ())
 
 
 _ALL = (
@@ -48,10 +43,6 @@ _ALL = (
         "Roofline",
         footer=(3, "roofline"),
         exports=("roofline", "ceilings"),
-        own_keys=(
-            OwnKey("level", "v", "next memory level", "level"),
-            OwnKey("type", "t", "next data type", "type"),
-        ),
     ),
     View("memory", "m", "Memory chart", footer=(4, "memory")),
     View(
@@ -59,7 +50,6 @@ _ALL = (
         "c",
         "Heat map of the L2 channels",
         footer=(10, "channels"),
-        own_keys=(OwnKey("next", "v", "next metric", "metric"), OwnKey("previous", "V", "previous metric")),
     ),
     View(
         "dispatches",
@@ -68,23 +58,12 @@ _ALL = (
         footer=(2, "dispatches"),
         takes_focus=True,
         exports=("dispatches",),
-        own_keys=(
-            OwnKey("group", "v", "group by launch shape", "shapes"),
-            OwnKey("order", "t", "order by id or by value", "order"),
-            OwnKey("mark", "space", "start a range, which {open} ends", "range"),
-        ),
     ),
     View(
         "occupancy",
         "o",
         "Occupancy, and what would raise it",
         footer=(9, "occupancy"),
-        own_keys=(
-            OwnKey("resource", "v", "next resource to vary", "resource"),
-            OwnKey("less", "-", "what if there were less of it", "less"),
-            OwnKey("more", "+ =", "what if there were more of it", "more"),
-            OwnKey("reset", "0", "back to the real launch", "reset"),
-        ),
     ),
     View(
         "code",
@@ -92,17 +71,6 @@ _ALL = (
         "The kernel's instructions and source lines",
         takes_focus=True,
         exports=("instructions",),
-        own_keys=(
-            OwnKey("findings", "f", "findings, classes and loops", "findings"),
-            OwnKey("group", "v", "by instruction, innermost line or outermost line", "lines"),
-            OwnKey("cooler", "]", "next hottest", "hottest"),
-            OwnKey("hotter", "[", "previous hottest"),
-            OwnKey("charge", "x", "charge each wait to what it waits for", "charge"),
-            OwnKey("search", "/", "search the instructions and lines", asks="search"),
-            OwnKey("marked", "n", "next marked instruction"),
-            OwnKey("return", "backspace", "back to where {open} was pressed"),
-            OwnKey("other", "t", "the kernel's next trace or chip"),
-        ),
     ),
     View(
         "compiled",
@@ -129,34 +97,12 @@ _ALL = (
         subject="run",
         takes_focus=True,
         exports=("operators", "shapes", "ranges", "steps"),
-        own_keys=(
-            OwnKey("next", "v", "next way to group", "group by"),
-            OwnKey("unfold", "l right", "show the group's kernels", "kernels"),
-            OwnKey("fold", "h left", "hide them"),
-        ),
     ),
     View(
         "timeline",
         "t",
         "Timeline",
         takes_focus=True,
-        own_keys=(
-            OwnKey("zoom-in", "+ =", "zoom in", "in"),
-            OwnKey("zoom-out", "-", "zoom out", "out"),
-            OwnKey("cursor-right", "l right", "cursor to the right", "move"),
-            OwnKey("cursor-left", "h left", "cursor to the left"),
-            OwnKey("lane-down", "j down", "next lane", "lane"),
-            OwnKey("lane-up", "k up", "previous lane"),
-            OwnKey("pan-right", "pagedown", "half a screen later"),
-            OwnKey("pan-left", "pageup", "half a screen earlier"),
-            OwnKey("gap-next", "]", "next gap", "gap"),
-            OwnKey("gap-back", "[", "previous gap"),
-            OwnKey("call-next", ".", "next call of the kernel", "call"),
-            OwnKey("call-back", ",", "previous call of it"),
-            OwnKey("record-next", ">", "next record of the lane"),
-            OwnKey("record-back", "<", "previous record of it"),
-            OwnKey("reset", "0", "show it all"),
-        ),
     ),
     View("plan", "L", "Plan a run that collects what this profile lacks", takes_focus=True),
     View("spread", "R", "Spread over ranks and GPUs", takes_focus=True, exports=("spread",)),
