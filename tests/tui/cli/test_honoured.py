@@ -23,7 +23,7 @@ def demo(words):
         ("--list-stats", "-b 2.1.0"),
         ("--list-stats --format markdown", "-b 2.1.0"),
         ("--list-stats --format json", "-b 2.1.0"),
-        ("--list-stats --format json", "--max-stat-num 1"),
+        ("--table kernels --format json", "--max-stat-num 1"),
         ("--table findings", "--max-stat-num 1"),
         ("", "--mem-level l2"),
         ("--format markdown", "--roofline-data-type fp16"),
