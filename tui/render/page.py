@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate, chain
 from typing import Any, TypeVar
 
@@ -100,6 +100,8 @@ class Page(msgspec.Struct, frozen=True):
     jump: tuple[object, int] | None = None
     unwrapped: str = ""  # for a page of one long line, which a copy should keep whole
     scrolls: bool = False  # whether a pane shows all of it, in place of what fits
+    # Explains the row under a pane's cursor, given that row's target. It is shown under the rows.
+    below: Callable[[Any], Sequence[Block]] | None = None
 
     @property
     def tables(self) -> list[Table]:
