@@ -16,6 +16,7 @@ ACCOUNT = ("empty", "issuing", "stalled", "waiting")
 
 
 class CauseSpec(Spec, frozen=True):
+    limit: str  # in the two or three words that a list has room for
     says: str
     advice: str
     likely_advice: str = ""

@@ -30,6 +30,7 @@ class Rule(Spec, frozen=True):
     when: str
     advice: str
     evidence: list[str] = []
+    limit: str = ""  # what a list calls it, for a rule about instructions, which can stand for the cause
     # At most one of these: the share of the time that could go, or the gain itself.
     share: str | float | None = None
     speedup: str | float | None = None
@@ -54,6 +55,7 @@ class Rulebook(Spec, frozen=True):
     units: dict[str, Unit] = {}
     undecided: str = ""  # why low shares leave the bound unknown. Otherwise they make it latency.
     gauges: dict[str, str] = {}  # the busy shares that a summary draws, by title
+    alu_gauges: list[str] = []  # the titles of those that compute. The others move data.
 
     def variables(self) -> list[str]:
         """What a rule may name besides all that a metric may."""

@@ -1,4 +1,4 @@
-"""The detail pane's page: the open view, or else the node under the tree's cursor."""
+"""What explains the cursor's row: the preview under the kernel list, and the detail beside the tree."""
 
 from rich.text import Text
 
@@ -6,6 +6,7 @@ from wavescope.arch.catalogue.metrics import Table
 from wavescope.metrics.analysis.triage.account import account_table
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.tui.explorer.state import State
+from wavescope.tui.explorer.tree import Remark
 from wavescope.tui.render import changes
 from wavescope.tui.render.layout import FAINT, STRONG, Drawn
 from wavescope.tui.render.page import Block, Gap, Page, Picture, Prose, for_pane
@@ -13,7 +14,9 @@ from wavescope.tui.render.tables import footnotes, metric_table
 from wavescope.tui.render.verdicts import account_bar
 from wavescope.tui.views.metric import metric_page
 from wavescope.tui.views.pages import draw_view
-from wavescope.tui.views.summary import summary_page
+from wavescope.tui.views.subject import Subject
+from wavescope.tui.views.summary import key_rows
+from wavescope.tui.views.summary.why import explanation, launch_text, preview_page, summary_page
 
 
 def detail_page(state: State, width: int, height: int) -> Drawn:
@@ -21,9 +24,41 @@ def detail_page(state: State, width: int, height: int) -> Drawn:
         return draw_view(state.view, state.subject, width, height, state.sorts)
     if state.metric:
         page = metric_page(state.subject, state.metric, width, state.node.id)
+    elif isinstance(state.node, Remark):
+        page = _remark_page(state.subject, state.node, width, height)
     else:
-        page = _branch_page(state, width) if state.node.tables else summary_page(state.subject, width, height)
+        page = _branch_page(state, width) if state.node.tables else _group_page(state)
     return for_pane(page.sorted(state.sorts), width, height)
+
+
+def kernel_preview(state: State, width: int, height: int) -> Drawn:
+    """Its title is the kernel's name. The rows fit the height."""
+    drawn = for_pane(preview_page(state.subject, width), width, height)
+    return Drawn(drawn.title, drawn.lines()[:height])
+
+
+def launch_line(state: State, width: int) -> Text:
+    """It may have to judge the kernel, so it belongs on a worker thread."""
+    return launch_text(state.subject, width)
+
+
+def _remark_page(subject: Subject, node: Remark, width: int, height: int) -> Page:
+    if not node.rule:
+        return summary_page(subject, width, height)
+    found = node.findings(triage(subject.evaluator, subject.scope)[subject.kernel])
+    blocks = [block for finding in found for block in (*explanation(finding, width), Gap())]
+    return Page("Finding", blocks or [Prose(f"This kernel does not have the finding “{node.title}”.", FAINT)])
+
+
+def _group_page(state: State) -> Page:
+    """The units' shares, or else the metrics that say most about the kernel."""
+    node = state.node
+    rows = [child.row for child in node.children if child.row] or key_rows(state.subject)
+    results = state.evaluator.values((row.metric for row in rows), state.selection)
+    table = metric_table(rows, {result.metric.key: result for result in results})
+    return Page(
+        node.title, [Prose(node.about, FAINT), Gap(), *([table] if rows else []), *footnotes(results)]
+    )
 
 
 def _branch_page(state: State, width: int) -> Page:
@@ -32,7 +67,12 @@ def _branch_page(state: State, width: int) -> Page:
     blocks: list[Block] = [Prose(node.about if several else node.tables[0].about, FAINT)]
     if not several and node.tables[0] is account_table(state.profile.catalogue):
         account = triage(state.evaluator, state.scope)[state.kernel].account
-        blocks.append(Picture(account_bar(account, min(width, 80)) if account else []))
+        # The tree has the figures, so they are not listed again.
+        return Page(
+            node.title,
+            [Picture(account_bar(account, min(width, 80)) if account else []), Gap(), *blocks],
+            node.id,
+        )
     hidden = [child.tables[0] for child in node.children if several and not child.collected]
     for table in sorted(node.tables, key=hidden.__contains__):
         blocks += [Gap(), Prose(table.title, STRONG)] if several else []

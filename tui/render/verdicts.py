@@ -10,14 +10,15 @@ from wavescope.metrics.analysis.triage.verdict import Verdict
 from wavescope.tui.render import numbers
 from wavescope.tui.render.layout import ACCENT, ALERT, ALWAYS, FAINT, GOOD, STRONG, bar, fit, stacked_bar
 from wavescope.tui.render.page import Block, Facts, Figure, Prose
-from wavescope.tui.render.tables import DOUBT, ESTIMATE, abbreviate
+from wavescope.tui.render.tables import ESTIMATE, abbreviate
 
 BAR_CELL = 19  # the narrowest that holds a title, a bar and a share
 PARTS = {"empty": ("·", FAINT), "issuing": ("█", GOOD), "stalled": ("▓", "yellow"), "waiting": ("░", ACCENT)}
 
 
 def cause_text(cause: Cause) -> str:
-    return f"{cause.id}{DOUBT}" if cause.likely or cause.doubts else cause.id
+    """The limit in plain words. Filters, CSV and JSON have its id."""
+    return f"likely {cause.limit}" if cause.likely or cause.doubts else cause.limit
 
 
 def account_bar(account: Mapping[str, float], width: int) -> list[Text]:
@@ -66,6 +67,13 @@ def advice(finding: Finding) -> str:
     part = f"This concerns the launch shape with {numbers.percent(100 * finding.time_share)} of its time. "
     doubts = "".join(f" In doubt: {doubt}." for doubt in finding.doubts)
     return (part if finding.time_share < 0.95 else "") + finding.advice + doubts
+
+
+def stake_text(finding: Finding) -> str:
+    """What acting on it could bring, as the end of a sentence."""
+    if finding.max_speedup:
+        return f"at most {numbers.factor(finding.max_speedup)} faster"
+    return f"{numbers.percent(100 * finding.stake)} at stake" if finding.stake else ""
 
 
 def finding_figure(finding: Finding, target: object = None, keep: int = ALWAYS) -> Figure:

@@ -11,6 +11,7 @@ units:
 
 gauges: {HBM: running.hbm, L2: running.l2, L1: running.l1, Queue: running.queue, LDS: running.lds,
   VALU: running.valu, MFMA: running.mfma, SALU: running.salu}
+alu_gauges: [VALU, MFMA, SALU]
 
 # A remedy that also removes waits and other work has no ceiling, only the time at stake.
 rules:

@@ -96,6 +96,7 @@ saturated: largest(code.matrix_pipe, 0) >= 60 or largest(code.valu_pipe, 0) >= 7
 rules:
   spills:
     title: Registers spill to memory
+    limit: register spills
     explains: [spills]
     when: code.spills >= 5
     stake: code.spills
@@ -106,6 +107,7 @@ rules:
 
   narrow-loads:
     title: Loads are narrow
+    limit: narrow loads
     explains: [l1]
     when: code.narrow >= 10 and code.narrow_loads > 50
     stake: code.narrow
@@ -116,6 +118,7 @@ rules:
 
   memory-latency:
     title: Waves wait for memory
+    limit: memory latency
     explains: [memory-latency]
     when: code.memory_waits >= 25
     stake: code.memory_waits
@@ -126,6 +129,7 @@ rules:
 
   early-wait:
     title: A wait comes right after its load
+    limit: memory latency
     explains: [memory-latency]
     when: code.early_waits > 0
     stake: code.early_waits
@@ -135,6 +139,7 @@ rules:
 
   drained-prefetch:
     title: The loop waits for all of its loads at once
+    limit: memory latency
     explains: [memory-latency]
     when: code.drains > 0
     stake: code.drains
@@ -144,6 +149,7 @@ rules:
 
   memory-queue:
     title: The memory queue is full
+    limit: memory queue
     when: code.memory_stalls >= 20
     stake: code.memory_stalls
     # Narrow loads fill it, and are then what to change.
@@ -153,6 +159,7 @@ rules:
 
   lds-pressure:
     title: LDS holds waves up
+    limit: LDS latency
     explains: [lds-latency]
     when: code.lds >= 25
     stake: code.lds
@@ -163,6 +170,7 @@ rules:
 
   barrier-imbalance:
     title: Waves wait at barriers for a late one
+    limit: barriers
     when: code.barriers >= 15 and code.imbalance >= 2
     stake: code.barriers
     warns: "1"
@@ -171,6 +179,7 @@ rules:
 
   hazard-padding:
     title: Hazards are padded with s_nop
+    limit: hazard padding
     when: code.padding >= 5
     stake: code.padding
     warns: code.padding >= 10
@@ -179,6 +188,7 @@ rules:
 
   short-waves:
     title: Waves spend most of their time outside the loop
+    limit: short waves
     when: code.outside_loops >= 50 and code.trips >= 4
     stake: code.outside_loops
     evidence: [code.outside_loops, code.trips]
@@ -186,6 +196,7 @@ rules:
 
   matrix-starved:
     title: The matrix pipe is starved
+    limit: starved matrix pipe
     when: code.matrix_pipe < 50 and code.besides_matrix > 0
     evidence: [code.besides_matrix, code.matrix_pipe]
     advice: Overlap these with the matrix instructions, or do more matrix work for each of them with a larger tile.

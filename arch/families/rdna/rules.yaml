@@ -16,6 +16,7 @@ undecided: no unit is shown to be 60% busy, and this chip's counters cannot rule
 
 gauges: {Mem: hbm.utilization, GL2: l2.bandwidth_utilization, GL0: l1.bandwidth_utilization, LDS: lds.utilization,
   VALU: valu.issue_share}
+alu_gauges: [VALU]
 
 rules:
   lds-bank-conflicts:

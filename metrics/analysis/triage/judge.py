@@ -39,8 +39,9 @@ def _cause_in_code(top: Finding, unknown: Cause) -> Cause:
     """It is only likely, because a thread trace follows a few waves of one dispatch."""
     from wavescope.arch.catalogue.instructions import instruction_spec
 
-    name = next(iter(instruction_spec().rules[top.rule].explains), top.rule)
-    return Cause(name, True, top.title, top.advice, lacks=unknown.lacks)
+    rule = instruction_spec().rules[top.rule]
+    name = next(iter(rule.explains), top.rule)
+    return Cause(name, True, top.title, top.advice, lacks=unknown.lacks, limit=rule.limit)
 
 
 class Triage:

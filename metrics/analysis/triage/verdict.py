@@ -55,6 +55,11 @@ class Verdict(msgspec.Struct, frozen=True):
         """The unit that the cause names, if it names one."""
         return self.book.units.get(self.cause.steady.id)
 
+    def busiest(self, alu: bool) -> float | None:
+        """The largest known share among the units that compute, or among those that move data."""
+        keys = (key for title, key in self.book.gauges.items() if (title in self.book.alu_gauges) == alu)
+        return max((share for key in keys if (share := self.gauges.get(key)) is not None), default=None)
+
     def record(self) -> dict[str, Any]:
         return {
             "cause": self.cause.record(),

@@ -12,7 +12,7 @@ from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.model.selection import Selection
 from wavescope.tui.render.page import for_pane
 from wavescope.tui.views.subject import Subject
-from wavescope.tui.views.summary import summary_page
+from wavescope.tui.views.summary.why import summary_page
 
 
 @pytest.fixture

@@ -21,13 +21,9 @@ from wavescope.tui.render.tables import metric_table
 from wavescope.tui.views.subject import Subject
 from wavescope.tui.views.summary.gemm import gemm_blocks
 
-# A wider pane is a zoomed or a large one, in which the user expects everything.
-SCROLLS_FROM, TWO_COLUMNS = 60, 118
 MOST_KEY_ROWS = 12
-# What goes first when the room is short. The cause, the account and the first thing to change stay.
-SPACING, OTHER_ADVICE, BUSY_SHARES, LAUNCH, OTHER_TITLES, EVIDENCE = 1, 2, 3, 6, 7, 8
-# Print cannot be zoomed, so there advice outlasts the rows of tables and the raw counters.
-PRINTED_ADVICE, PRINTED_LAUNCH, FIRST_PRINTED_ADVICE, LAST_TO_GO = 7, 8, 9, 10
+# What goes first on a short screen. The cause, the account, the first thing to change and the launch stay.
+BUSY_SHARES, KEY_ROWS, OTHER_ADVICE, TILE, FIRST_ADVICE = 3, 6, 7, 8, 9
 
 
 def timing_parts(kernel: Kernel) -> list[str]:
@@ -53,13 +49,17 @@ def launch_parts(shape: Mapping[str, int | None], shapes: int = 1) -> list[str]:
 def launch_facts(subject: Subject, verdict: Verdict) -> Facts:
     shapes = subject.profile.shapes(subject.selection)
     parts = [*timing_parts(subject.timed_kernel()), *launch_parts(shapes.row(0, named=True), shapes.height)]
-    if fit := verdict.occupancy:
-        limiter = f" ({fit.limiter_title})" if fit.limiter_title else ""
-        parts.append(f"occupancy {'at most ' if fit.doubts else ''}{numbers.percent(fit.pct)}{limiter}")
-    return Facts(parts, FAINT, target=fit and "occupancy")
+    return Facts([*parts, occupancy_part(verdict)], FAINT)
 
 
-def key_rows(subject: Subject, limit: int) -> list[Row]:
+def occupancy_part(verdict: Verdict) -> str:
+    if not (fit := verdict.occupancy):
+        return ""
+    limiter = f" ({fit.limiter_title})" if fit.limiter_title else ""
+    return f"occupancy {'at most ' if fit.doubts else ''}{numbers.percent(fit.pct)}{limiter}"
+
+
+def key_rows(subject: Subject, limit: int = MOST_KEY_ROWS) -> list[Row]:
     """For a kernel without busy shares: the first block's rows that have a value, or else raw counters."""
     profile = subject.profile
     blocks = profile.catalogue.blocks[:1] if profile.catalogue.stock else []
@@ -70,86 +70,45 @@ def key_rows(subject: Subject, limit: int) -> list[Row]:
     return (telling if len(telling) > 2 else [*telling, *raw])[:limit]
 
 
-def _key_table(subject: Subject) -> list[Block]:
-    rows = key_rows(subject, MOST_KEY_ROWS)
+def key_table(subject: Subject) -> list[Block]:
+    rows = key_rows(subject)
     results = subject.evaluator.values((row.metric for row in rows), subject.selection)
     table = metric_table(rows, {result.metric.key: result for result in results})
-    return [replace(table, titled=False, least=2, keep=LAUNCH)] if rows else []
+    return [replace(table, titled=False, least=2, keep=KEY_ROWS)] if rows else []
 
 
-def summary_page(subject: Subject, width: int, height: int) -> Page:
-    """For a pane. Enter follows any row with a target."""
-    title = subject.timed_kernel().label
-    if width >= TWO_COLUMNS:
-        from wavescope.tui.views.summary.pictures import TEXT_WIDTH, beside_pictures
-
-        verdict = triage(subject.evaluator, subject.scope)[subject.kernel]
-        launch, blocks = launch_facts(subject, verdict), summary_blocks(subject, TEXT_WIDTH, spaced=True)
-        text = for_pane(
-            Page(title, [block for block in blocks if block != replace(launch, keep=LAUNCH)]), TEXT_WIDTH
-        )
-        return Page(title, [beside_pictures(text, subject, verdict, launch, width, height)])
-    page = Page(title, summary_blocks(subject, width, spaced=height > 20))
-    if width >= SCROLLS_FROM:
-        return replace(page, scrolls=True)
-    return replace(page, note=hint("{zoom} more") if len(for_pane(page, width).rows) > height else "")
-
-
-def summary_blocks(subject: Subject, width: int, spaced: bool = False) -> list[Block]:
-    """In print, evidence is packed into lines, and the title of every finding stays."""
-    verdict, printed = triage(subject.evaluator, subject.scope)[subject.kernel], subject.printed
-    cause, gap, picture_width = verdict.cause, [Gap(keep=SPACING)] * spaced, min(width, 80)
-
-    def in_pane(keep: int) -> int:
-        return ALWAYS if printed else keep
-
-    def evidence(facts: Sequence[Evidence], keep: int) -> list[Block]:
-        if printed:
-            return [verdicts.evidence_facts(facts, keep)]
-        return [verdicts.evidence_figure(each, picture_width, keep) for each in facts]
-
-    blocks: list[Block] = [Prose(cause.sentence, STRONG, target="code"), Prose(_caveats(cause))]
-    blocks += [*evidence(cause.steady.evidence[: None if printed else 3], in_pane(EVIDENCE)), *gap]
-    if subject.comparison:
-        from wavescope.tui.render.changes import time_change
-
-        changes = time_change(subject.comparison, subject.kernel)
-        blocks += [*(replace(each, target="changes") for each in changes), *gap]
-    if account := verdict.account:
-        largest = subject.profile.catalogue.metrics[f"account.{max(account, key=account.__getitem__)}"]
-        blocks += [Picture(verdicts.account_bar(account, picture_width), target=largest), *gap]
-    first = [finding for finding in verdict.findings[:1] if finding.explains]
-    blocks += map(verdicts.finding_figure, first)
-    if offer := cause.lacks and hint("{plan} plans the passes that would tell"):
-        blocks.append(Prose(offer, ACCENT, target="plan"))
-    else:
-        blocks.append(Prose(verdicts.advice(first[0]) if first else cause.advice, mark="→ "))
-        blocks += [Command(cause.command)] if cause.command and not first else []
-    blocks += [*gap, *_code(subject, verdict, width), *gap]
+def summary_blocks(subject: Subject, width: int) -> list[Block]:
+    """For the printed report. The explorer spreads the same over the rows of its tree."""
+    verdict = triage(subject.evaluator, subject.scope)[subject.kernel]
+    cause, first = verdict.cause, [finding for finding in verdict.findings[:1] if finding.explains]
+    blocks: list[Block] = [Prose(cause.sentence, STRONG), Prose(caveats(cause))]
+    blocks.append(verdicts.evidence_facts(cause.steady.evidence))
+    if verdict.account:
+        blocks.append(Picture(verdicts.account_bar(verdict.account, min(width, 80))))
+    blocks += [*map(verdicts.finding_figure, first), *fix_blocks(verdict), *_code(subject, verdict, width)]
     # Someone who gave --tuning is looking for its answer; otherwise a tile is a detail of the launch.
     gemm, asked = gemm_blocks(subject, verdict.occupancy, width), subject.profile.tuning is not None
     blocks += gemm if asked else []
     for finding in verdict.findings[len(first) :]:
-        target = "spread" if finding.rule == STRAGGLER_RULE else "findings"
-        in_print = FIRST_PRINTED_ADVICE if finding is verdict.findings[0] else PRINTED_ADVICE
-        keep = in_print if printed else OTHER_ADVICE
-        blocks += [*gap, verdicts.finding_figure(finding, target, in_pane(OTHER_TITLES))]
-        blocks += evidence(finding.evidence, keep)
-        blocks.append(Prose(verdicts.advice(finding), mark="  ", keep=keep))
+        keep = FIRST_ADVICE if finding is verdict.findings[0] else OTHER_ADVICE
+        blocks += verdicts.finding_blocks(finding, keep=keep)
     if has_shares := any(share is not None for share in verdict.gauges.values()):
-        keep = BUSY_SHARES if account else in_pane(BUSY_SHARES)
-        why_not = "" if printed else causebook(subject.profile.device.arch).no_account
-        blocks += [*gap, Prose(why_not, FAINT, keep=keep), *[Gap(keep=keep)] * (not printed)]
+        keep = BUSY_SHARES if verdict.account else ALWAYS
         blocks.append(Picture(verdicts.busy_bars(verdict, min(width, 89)), keep=keep))
-    launch = [*([] if asked else gemm), launch_facts(subject, verdict)]
-    # In print, the launch goes last, except that the advice of a first finding outlasts it.
-    in_print = PRINTED_LAUNCH if verdict.findings and not first else LAST_TO_GO
-    keep = in_print if printed else LAUNCH
-    blocks += [*gap, *(replace(each, keep=keep) for each in launch)]
-    return blocks if has_shares else [*blocks, *gap, *_key_table(subject)]
+    blocks += [replace(each, keep=TILE) for each in gemm if not asked]
+    blocks.append(launch_facts(subject, verdict))
+    return blocks if has_shares else [*blocks, *key_table(subject)]
 
 
-def _caveats(cause: Cause) -> str:
+def fix_blocks(verdict: Verdict, mark: str = "→ ") -> list[Block]:
+    """What to do about the cause. A finding that explains it knows best."""
+    cause = verdict.cause
+    if verdict.findings and verdict.findings[0].explains:
+        return [Prose(verdicts.advice(verdict.findings[0]), mark=mark)]
+    return [Prose(cause.advice, mark=mark), *([Command(cause.command)] if cause.command else [])]
+
+
+def caveats(cause: Cause) -> str:
     others = cause.otherwise
     said = [f"In the others, {others.sentence[0].lower()}{others.sentence[1:]}"] if others else []
     return ". ".join([*said, *(f"In doubt: {doubt}" for doubt in cause.steady.doubts)])
@@ -162,7 +121,6 @@ def _code(subject: Subject, verdict: Verdict, width: int) -> list[Block]:
 
         # The summary lists the trace's findings along with the others.
         listed = list(map(verdicts.finding_figure, verdict.findings))
-        blocks = [block for block in brief_blocks(subject, width) if block not in listed]
-        return [*(replace(block, target="code") for block in blocks[:1]), *blocks[1:]]
-    has_samples = subject.printed and subject.profile.has_table("samples")
+        return [block for block in brief_blocks(subject, width) if block not in listed]
+    has_samples = subject.profile.has_table("samples")
     return [Prose("It has PC samples: see --view code.", FAINT, keep=BUSY_SHARES)] if has_samples else []
