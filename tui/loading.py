@@ -60,6 +60,7 @@ def _open(
     elif sum(file.stat().st_size for file in profile.files) > WORTH_CACHING_BYTES:
         profile.store.save()
     profile.added, profile.other_inputs = inputs.more, other_inputs(request)
+    profile.flags = _opening_flags(request)
     settings, problem = load_settings()
     if data_type := request.display.roofline_data_type:
         from wavescope.metrics.analysis.roofline import check_type
@@ -72,6 +73,18 @@ def _open(
     profile.rename({name: str(nickname) for name, nickname in settings.nicknames.items()})
     profile.noted += [Notice("settings", problem)] if problem else []
     return profile
+
+
+def _opening_flags(request: Request) -> list[str]:
+    """Those that change what is said about a profile, so that a command can open it alike from anywhere."""
+    inputs, tuning = request.inputs, request.display.tuning
+    given = {
+        "--device": inputs.device,
+        "--specs-correction": inputs.specs_correction,
+        "--config-dir": inputs.config_dir and inputs.config_dir.absolute(),
+        "--tuning": tuning and tuning.absolute(),
+    }
+    return [word for flag, value in given.items() if value for word in (flag, str(value))]
 
 
 def other_inputs(request: Request) -> list[Path]:

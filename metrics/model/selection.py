@@ -23,6 +23,8 @@ class Within:
     rows: Mapping[int | None, pl.Series] = field(compare=False)
     # By rank: each such `operation`, with the `instance` that launched it.
     operations: Mapping[int | None, pl.DataFrame] = field(compare=False)
+    # The words of a command line that select the same, if there are any.
+    flags: Sequence[str] = field(default=(), compare=False)
 
 
 class Selection(msgspec.Struct, frozen=True):

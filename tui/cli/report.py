@@ -45,8 +45,14 @@ def run(request: Request) -> int:
     report = Report.build(evaluator, loading.selection(profile, request), tables)
     write = partial(output.write, form=display.format, target=target, keep_out=places)
     output.set_numbers(display)
-    if display.format in FOR_READING and table in (None, "metrics", "kernels", "findings"):
-        write(_page(report, table, request), one_screen=_is_brief(report, table, display))
+    if _asks_for_brief(report, table, display):
+        from wavescope.tui.views.brief import brief_page
+        from wavescope.tui.views.subject import Subject
+
+        scope, [number] = report.selection.of_kernels(), report.selection.kernels
+        write(brief_page(Subject(evaluator, scope, number, printed=True)))
+    elif display.format in FOR_READING and table in (None, "metrics", "kernels", "findings"):
+        write(_page(report, table, request), one_screen=_is_first_answer(report, table, display))
     elif table:
         rows, notices = _rows(report, table, request)
         write(rows)
@@ -65,8 +71,14 @@ def _metric_columns(report: Report, request: Request) -> list[Metric]:
     return list({row.metric.key: row.metric for each in chosen for row in each.rows}.values())
 
 
-def _is_brief(report: Report, table: str | None, display: Display) -> bool:
-    """Whether it is the first answer, which should fit one screen."""
+def _asks_for_brief(report: Report, table: str | None, display: Display) -> bool:
+    """Whether it is Markdown about one kernel, with no flag that asks for more."""
+    is_plain = _is_first_answer(report, table, display) and not display.max_stat_num
+    return display.format == "markdown" and bool(report.selection.kernels) and is_plain
+
+
+def _is_first_answer(report: Report, table: str | None, display: Display) -> bool:
+    """That should fit one screen."""
     asks_for_more = table or display.view or report.tables
     return not (asks_for_more or report.selection.kernels[1:])
 

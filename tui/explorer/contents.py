@@ -28,6 +28,7 @@ from wavescope.tui.views.pages import exported_tables
 
 # Wide enough that the kernel list drops no column and cuts no label.
 KERNEL_LIST_WIDTH = 400
+WITH_BRIEF = ("kernels", "summary", "changes")
 _Batches = Iterable[pl.DataFrame]
 _Tables = dict[str, Callable[[], _Batches]]
 
@@ -68,6 +69,22 @@ class Focus(NamedTuple):
         data = {"findings": lambda: [tables.frame("findings", state.evaluator, state.selection)]}
         return cls(state, "summary", page, data)
 
+    @property
+    def has_brief(self) -> bool:
+        """Whether the page is about a kernel as a whole, so that its Markdown is that kernel's brief."""
+        return self.name in WITH_BRIEF
+
+    def copied(self) -> tuple[str, Iterator[str]]:
+        """A title, and the lines for the clipboard. Any row of the tree stands for its kernel."""
+        if self.has_brief or self.name == "metrics":
+            return "the brief", iter(self._brief().splitlines())
+        return self.text()
+
+    def _brief(self) -> str:
+        from wavescope.tui.views.brief import brief
+
+        return brief(self.state.subject)
+
     def text(self) -> tuple[str, Iterator[str]]:
         """The page's title and all of its lines."""
         page = self.page()
@@ -77,6 +94,9 @@ class Focus(NamedTuple):
 
     def data(self, form: str) -> Iterator[str | bytes]:
         """As csv, markdown or json. The last two also say what the table is of, and hold further tables."""
+        if form == "markdown" and self.has_brief:
+            yield self._brief()
+            return
         state, profile = self.state, self.state.profile
         (name, batches), *others = self.tables.items()
         more = {own: pl.concat(rows()) for own, rows in others if form != "csv"}

@@ -9,7 +9,7 @@ from wavescope.arch.errors import InputError
 from wavescope.metrics.analysis.filtering import filter_kernels
 from wavescope.metrics.analysis.triage.judge import Triage, has_triage, triage
 from wavescope.tui.explorer.state import State
-from wavescope.tui.render.kernels import kernel_table, with_changes, with_pins
+from wavescope.tui.render.kernels import kernel_table, with_changes, with_operators, with_pins
 from wavescope.tui.render.table import Table
 
 
@@ -21,7 +21,7 @@ class Listing(NamedTuple):
 
 
 def listings(state: State) -> Iterator[Listing]:
-    """The kernels and their times first, then again with all that needs counters."""
+    """The kernels and their times first, then with all that needs counters, then with a trace's operators."""
     profile, scope = state.profile, state.scope
     try:
         kernels = filter_kernels(state.evaluator, scope, profile.selected_kernels(scope), state.filter)
@@ -29,8 +29,9 @@ def listings(state: State) -> Iterator[Listing]:
         yield Listing(kernel_table([]), problem=str(error))
         return
 
-    def listing(verdicts: Triage | None) -> Listing:
+    def listing(verdicts: Triage | None, operators: bool = False) -> Listing:
         table = kernel_table(kernels, verdicts)
+        table = with_operators(table, profile, scope) if operators else table
         table = with_changes(table, state.comparison) if state.comparison else table
         table = with_pins(table, state.evaluator, scope, () if verdicts is None else state.pins)
         table = replace(table, sort=state.sort)
@@ -38,4 +39,8 @@ def listings(state: State) -> Iterator[Listing]:
 
     if not has_triage(profile, scope):
         yield listing(None)
-    yield listing(triage(state.evaluator, scope))
+    verdicts = triage(state.evaluator, scope)
+    if not (profile.is_trace and profile.results.has("events", None)):
+        yield listing(verdicts)
+    if profile.is_trace:
+        yield listing(verdicts, operators=True)

@@ -10,11 +10,12 @@ from rich.text import Text
 from wavescope.arch.catalogue.causes import UNKNOWN
 from wavescope.arch.catalogue.metrics import Metric
 from wavescope.metrics.analysis.triage.judge import Triage
+from wavescope.metrics.analysis.triage.verdict import Verdict
 from wavescope.metrics.evaluate.evaluation import Evaluator
-from wavescope.metrics.model.profile import Kernel
+from wavescope.metrics.model.profile import Kernel, Profile
 from wavescope.metrics.model.selection import Selection
 from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import ALERT, FAINT, squeeze
+from wavescope.tui.render.layout import ALERT, FAINT, fit, squeeze
 from wavescope.tui.render.table import WANTED, Col, Row, Table
 from wavescope.tui.render.tables import abbreviate
 from wavescope.tui.render.verdicts import cause_text
@@ -22,7 +23,7 @@ from wavescope.tui.render.verdicts import cause_text
 if TYPE_CHECKING:
     from wavescope.metrics.compare.comparison import Comparison
 
-PIN_TITLE_WIDTH = 14
+PIN_TITLE_WIDTH, LEAST_NAME, WIDEST_WARNING = 14, 26, 26
 _SCHEMA = {
     "rank": pl.Int64,
     "pct": pl.Float64,
@@ -31,48 +32,70 @@ _SCHEMA = {
     "mean_ns": pl.Float64,
     "cause": pl.String,
     "label": pl.String,
+    "_alu": pl.Float64,
+    "_mem": pl.Float64,
+    "_limit": pl.String,
 }
 
 
-def kernel_table(kernels: Sequence[Kernel], verdicts: Triage | None = None) -> Table:
-    """A kernel with a warning carries a mark. Without verdicts, the cause's column holds their place."""
+def kernel_table(kernels: Sequence[Kernel], verdicts: Triage | None = None, numbered: bool = False) -> Table:
+    """The name leads, and the times always stay. `numbered` adds the numbers that -k takes."""
     by_number = {kernel.number: kernel for kernel in kernels}
 
-    def cause(row: Row) -> Text:
+    def record(kernel: Kernel) -> tuple[object, ...]:
+        times = kernel.number, kernel.pct, kernel.total_ns, kernel.dispatches, kernel.mean_ns
         if verdicts is None:
-            return Text("…", FAINT)
-        verdict = verdicts[row["rank"]]
-        warned = any(finding.severity == "warn" for finding in verdict.findings)
-        text = cause_text(verdict.cause), FAINT if verdict.cause.id == UNKNOWN else ""
-        return Text.assemble(text, (" !" if warned else "", ALERT))
+            return *times, None, kernel.label, None, None, None
+        verdict = verdicts[kernel.number]
+        shares = verdict.busiest(alu=True), verdict.busiest(alu=False)
+        return *times, verdict.cause.id, kernel.label, *shares, _limit(verdict)
 
-    rows = [
-        (
-            k.number,
-            k.pct,
-            k.total_ns,
-            k.dispatches,
-            k.mean_ns,
-            verdicts and verdicts[k.number].cause.id,
-            k.label,
-        )
-        for k in kernels
-    ]
-    # Unknown causes sort last in either direction.
-    frame = pl.DataFrame(rows, _SCHEMA, orient="row").with_columns(
-        _cause=pl.col("cause").replace(UNKNOWN, None)
-    )
+    def limit(row: Row) -> Text:
+        if row["_limit"] is None:
+            # Beside busy shares a blank would read as good news.
+            return Text("" if row["_alu"] is None and row["_mem"] is None else UNKNOWN, FAINT)
+        text = Text(row["_limit"])
+        text.highlight_regex("!$", ALERT)
+        return text
+
+    frame = pl.DataFrame(list(map(record, kernels)), _SCHEMA, orient="row").with_columns(_total="total_ns")
     columns = [
-        Col("rank", "#"),
-        Col("pct", kind="bar", keep=3),
-        Col("pct", "share"),
-        Col("total_ns", "total"),
-        Col("dispatches", "calls", keep=8),
-        Col("mean_ns", "mean", keep=2),
-        Col("_cause", "cause", keep=WANTED + 2, kind="word", draw=cause),
+        *([Col("rank", "#")] if numbered else []),
         Col("label", "kernel", kind="name"),
+        Col("total_ns", "time", draw=lambda row: numbers.percent(row["pct"])),
+        Col("_total", "total", numbers.duration, keep=1),
+        Col("mean_ns", "mean"),
+        Col("dispatches", "calls", keep=8),
+        Col("_alu", "ALU", numbers.percent, keep=9),
+        Col("_mem", "mem", numbers.percent, keep=9),
+        Col("_limit", "limit", keep=WANTED + 2, kind="word", draw=limit),
     ]
-    return Table(frame, columns, lambda row: by_number[row["rank"]], "kernels", rest=_rest)
+    known = [column for column in columns if frame.is_empty() or frame[column.name].count()]
+    return Table(
+        frame, known, lambda row: by_number[row["rank"]], "kernels", rest=_rest, least_name=LEAST_NAME
+    )
+
+
+def _limit(verdict: Verdict) -> str | None:
+    """A warning adds a mark. Without a cause, it takes the cause's place."""
+    warnings = [finding.title for finding in verdict.findings if finding.severity == "warn"]
+    if verdict.cause.id != UNKNOWN:
+        return cause_text(verdict.cause) + (" !" if warnings else "")
+    return f"{fit(warnings[0], WIDEST_WARNING).plain.rstrip()} !" if warnings else None
+
+
+def with_operators(table: Table, profile: Profile, scope: Selection) -> Table:
+    """For a trace: the operator for which each kernel ran longest. This reads the trace's calls."""
+    from wavescope.metrics.analysis.run.groups import group_table
+
+    named = group_table(profile, scope.of_kernels(), "operators", ["kernel"])
+    # A name in brackets says why there is no operator.
+    named = named.filter(~pl.col("name").str.starts_with("(")).unique(
+        "kernel", keep="first", maintain_order=True
+    )
+    found = table.frame.select(kernel="rank").join(named, "kernel", "left", maintain_order="left")
+    values = found["name"].str.strip_prefix("aten::").alias("_operator")
+    return _with_column(table, values, Col(values.name, "operator", keep=10, kind="name"))
 
 
 def _rest(kernels: pl.DataFrame) -> str:
@@ -87,7 +110,7 @@ def with_changes(table: Table, comparison: "Comparison") -> Table:
     pairs = comparison.by_new_kernel
     values = pl.Series("change_pct", [pairs[number].time.pct for number in table.frame["rank"]], pl.Float64)
     column = Col(values.name, "change", keep=WANTED + 1, draw=lambda row: pair_cell(pairs[row["rank"]]))
-    return _before_cause(table, values, column)
+    return _with_column(table, values, column)
 
 
 def with_pins(table: Table, evaluator: Evaluator, scope: Selection, pins: Sequence[Metric]) -> Table:
@@ -98,7 +121,7 @@ def with_pins(table: Table, evaluator: Evaluator, scope: Selection, pins: Sequen
     for metric in pins:
         values = found[metric.key].cast(pl.Float64)
         values = values.set(~values.is_finite().fill_null(True), None)
-        table = _before_cause(table, values, _pin_column(metric, evaluator.unit(metric)))
+        table = _with_column(table, values, _pin_column(metric, evaluator.unit(metric)))
     return table
 
 
@@ -107,6 +130,8 @@ def _pin_column(metric: Metric, unit: str) -> Col:
     return Col(metric.key, title, keep=WANTED, draw=lambda row: numbers.brief(row[metric.key], unit))
 
 
-def _before_cause(table: Table, values: pl.Series, column: Col) -> Table:
+def _with_column(table: Table, values: pl.Series, column: Col) -> Table:
+    """It stands before the limit."""
     frame = table.frame.clone().insert_column(table.frame.get_column_index("cause"), values)
-    return replace(table, frame=frame, columns=[*table.columns[:-2], column, *table.columns[-2:]])
+    columns = sorted([*table.columns, column], key=lambda each: each.name == "_limit")
+    return replace(table, frame=frame, columns=columns)

@@ -64,6 +64,7 @@ class Table(msgspec.Struct, frozen=True):
     complete: bool = False  # whether it shows even the columns in which nothing is known
     keep: int = ALWAYS
     keys: Sequence[str] = ()  # the columns that name a row, for a table that is printed in panels
+    least_name: int = _LEAST_NAME
 
     @classmethod
     def of(cls, frame: pl.DataFrame, name: str = "") -> Table:
@@ -162,13 +163,13 @@ class FittedTable:
         self._table, self._frame = table, table.ordered()[: table.most]
         # The unsorted rows are measured, so that sorting does not move the columns.
         measured = _measured(table, table.frame if table.most is None else self._frame)
-        fitted, self._gap = _fitted(measured, width, table.sort)
+        fitted, self._gap = _fitted(measured, width, table.sort, table.least_name)
         self._columns = [column for column, _ in fitted]
         titles = [_title(column, table.sort) for column in self._columns]
         # A column that the user asked for, such as a pin, must not vanish without a word.
         hidden = sum(c.keep >= WANTED and c not in self._columns for c, _ in measured)
-        if hidden and self._columns[-1].kind == "name":
-            titles[-1] += f" (+{hidden} col)"
+        for at in [at for at, c in enumerate(self._columns) if hidden and c.kind == "name"][:1]:
+            titles[at] += f" (+{hidden} col)"
         self._slots = [
             Slot(title, size, c.kind == "figure") for title, (c, size) in zip(titles, fitted, strict=True)
         ]
@@ -235,7 +236,7 @@ def _width(drawn: Cell) -> int:
 
 
 def _fitted(
-    wanted: list[tuple[Col, int]], width: int, sort: Sort | None
+    wanted: list[tuple[Col, int]], width: int, sort: Sort | None, least_name: int
 ) -> tuple[list[tuple[Col, int]], int]:
     """The columns that stay with their widths, and the gap between them."""
 
@@ -249,7 +250,7 @@ def _fitted(
     optional = [c for c, _ in wanted if c.keep < ALWAYS and not (sort and sort.column == c.name)]
     optional += [c for c, _ in wanted if c.kind == "bar" and c not in optional]
     for column in sorted(optional, key=lambda column: (column.keep, -optional.index(column))):
-        if spare(narrowed(_LEAST_NAME // 2 if column.keep >= WANTED else _LEAST_NAME)) < 0:
+        if spare(narrowed(_LEAST_NAME // 2 if column.keep >= WANTED else least_name)) < 0:
             wanted = [each for each in wanted if each[0] is not column]
     gap = 2 if spare(wanted, 2) >= 0 else 1
     # A shortened name can still be recognized, but a cut sentence loses its point, so text gets more room.

@@ -1,19 +1,23 @@
-"""Each hot kernel's cause, and the findings of the whole run by the time at stake."""
+"""Advice: the findings of the whole run by the time at stake, then each hot kernel's cause."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import polars as pl
 from rich.text import Text
 
+from wavescope.arch.catalogue.causes import UNKNOWN
 from wavescope.metrics.analysis.findings import Finding
 from wavescope.metrics.analysis.ranking import findings, once_per_rule
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.model.profile import Kernel
-from wavescope.tui.render import verdicts
+from wavescope.tui.render import numbers, verdicts
 from wavescope.tui.render.layout import FAINT
-from wavescope.tui.render.page import Block, Gap, Page, Prose
+from wavescope.tui.render.page import Block, Gap, Heading, Page, Prose
 from wavescope.tui.render.table import WANTED, Col, Row, Table
-from wavescope.tui.views.subject import Subject
+from wavescope.tui.views.subject import Link, Subject
+from wavescope.tui.views.summary import fix_blocks
+from wavescope.tui.views.summary.why import headline
 
 TITLE = "What to fix first"
 NOTE = "the stakes overlap"
@@ -42,8 +46,10 @@ def finding_table(found: Sequence[Finding]) -> Table:
         return Text.assemble(verdicts.mark(found[row["_at"]]), row["title"])
 
     def target(row: Row) -> object:
-        about = found[row["_at"]].subject
-        return about if isinstance(about, Kernel) else "run"
+        finding = found[row["_at"]]
+        if isinstance(finding.subject, Kernel):
+            return Link(row=finding, kernel=finding.subject.number)
+        return Link(row=finding, view="run" if finding.level == "run" else "compiled")
 
     columns = [
         Col("stake_ns", "at stake"),
@@ -53,7 +59,8 @@ def finding_table(found: Sequence[Finding]) -> Table:
         Col("kernel", "#", draw=lambda row: "" if row["kernel"] is None else str(row["kernel"])),
         Col("label", "kernel", kind="name"),
     ]
-    return Table(pl.DataFrame(rows, schema, orient="row").with_row_index("_at"), columns, target, "findings")
+    frame = pl.DataFrame(rows, schema, orient="row").with_row_index("_at")
+    return Table(frame, [column for column in columns if frame[column.name].count()], target, "findings")
 
 
 def finding_blocks(found: Sequence[Finding]) -> list[Block]:
@@ -63,10 +70,20 @@ def finding_blocks(found: Sequence[Finding]) -> list[Block]:
 
 
 def page(subject: Subject, width: int, height: int) -> Page:
+    blocks = [*finding_blocks(worthwhile(subject)), Gap(), *_causes(subject)]
+    return Page(TITLE, blocks, f"from {LEAST_PCT}% of the run", below=partial(_explained, subject))
+
+
+def _causes(subject: Subject) -> list[Block]:
+    """The hot kernels without a cause share one sentence."""
     kernels = subject.profile.kernels_in(subject.scope.of_kernels())
     hot = {k.number: k for k in [k for k in kernels if (k.pct or 0) >= LEAST_PCT] or kernels[:1]}
     by_kernel = triage(subject.evaluator, subject.scope)
-    rows = [(k.pct, k.number, k.label, by_kernel[k.number].cause.sentence) for k in hot.values()]
+    causes = {number: by_kernel[number].cause for number in hot}
+    unknown = [cause for cause in causes.values() if cause.id == UNKNOWN]
+    rows = [
+        (hot[n].pct, n, hot[n].label, cause.sentence) for n, cause in causes.items() if cause.id != UNKNOWN
+    ]
     schema = {"pct": pl.Float64, "kernel": pl.Int64, "label": pl.String, "cause": pl.String}
     columns = [
         Col("pct", "of run"),
@@ -74,7 +91,23 @@ def page(subject: Subject, width: int, height: int) -> Page:
         Col("label", "kernel", kind="name"),
         Col("cause", "cause", kind="text"),
     ]
-    causes = Table(
-        pl.DataFrame(rows, schema, orient="row"), columns, lambda row: hot[row["kernel"]], "causes"
-    )
-    return Page(TITLE, [causes, Gap(), *finding_blocks(worthwhile(subject))], f"from {LEAST_PCT}% of the run")
+    table = Table(pl.DataFrame(rows, schema, orient="row"), columns, lambda row: hot[row["kernel"]], "causes")
+    blocks: list[Block] = [Heading("What limits each kernel"), table, Gap()] if rows else []
+    if unknown:
+        reasons = "; ".join(dict.fromkeys(cause.says.partition(": ")[2] for cause in unknown))
+        said = f"The cause of {numbers.counted(len(unknown), 'kernel')} is unknown: {reasons}."
+        blocks.append(Prose(said, FAINT, target="plan"))
+    return blocks
+
+
+def _explained(subject: Subject, target: object) -> list[Block]:
+    if isinstance(target, Link) and isinstance(target.row, Finding):
+        return verdicts.finding_blocks(target.row)
+    if isinstance(target, Kernel):
+        verdict = triage(subject.evaluator, subject.scope)[target.number]
+        return [
+            *headline(verdict),
+            verdicts.evidence_facts(verdict.cause.steady.evidence),
+            *fix_blocks(verdict),
+        ]
+    return []

@@ -11,7 +11,7 @@ from wavescope.metrics.analysis.ranking import findings, once_per_rule
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.export.report import Report
 from wavescope.tui.render import numbers, verdicts
-from wavescope.tui.render.kernels import kernel_table
+from wavescope.tui.render.kernels import kernel_table, with_operators
 from wavescope.tui.render.layout import FAINT, STRONG
 from wavescope.tui.render.page import Block, Gap, Heading, Page, Picture, Prose
 from wavescope.tui.render.system import notice_blocks, title_parts
@@ -79,7 +79,10 @@ def report_page(
 
 def _kernels(report: Report, most: int | None) -> Table:
     kernels = report.profile.selected_kernels(report.selection)
-    return replace(kernel_table(kernels, triage(report.evaluator, report.selection)), most=most)
+    table = kernel_table(kernels, triage(report.evaluator, report.selection), numbered=True)
+    table = with_operators(table, report.profile, report.selection) if report.profile.is_trace else table
+    shown = [column for column in table.columns if table.frame[column.name][:most].count()]
+    return replace(table, columns=shown, most=most)
 
 
 def _with_columns(

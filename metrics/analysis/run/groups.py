@@ -1,5 +1,6 @@
 """Operations by the operator, range or step that launched them, and selections of such groups."""
 
+import dataclasses
 import re
 from collections.abc import Sequence
 
@@ -163,7 +164,8 @@ def narrowed(profile: Profile, scope: Selection, ranges: Sequence[str], steps: S
         scope = within_groups(profile, scope, *_find_ranges(profile, ranges), ", ".join(ranges)[:40])
     if not profile.count(scope):
         raise InputError("No kernel was launched within all of the chosen ranges and steps: drop a filter.")
-    return scope
+    flags = [*(["--step", *steps] if steps else []), *(["--range", *ranges] if ranges else [])]
+    return replace(scope, within=scope.within and dataclasses.replace(scope.within, flags=flags))
 
 
 def _find_ranges(profile: Profile, words: Sequence[str]) -> tuple[str, list[str]]:

@@ -28,11 +28,13 @@ class Exportable(NamedTuple):
     name: str
     lines: Callable[[], Iterable[str]]
     data: Callable[[str], Iterable[str | bytes]] | None  # given one of the data formats
+    usual: str = ".csv"  # the ending that is offered first, if there is data
 
 
 def export(session: Session) -> None:
     focus, others = Focus.of(session), [session.other.profile] if session.other else []
     what = Exportable(focus.name, lambda: focus.text()[1], focus.data if focus.tables else None)
+    what = what._replace(name="brief", usual=".md") if focus.has_brief else what
     ask_for_export(session.app, what, places_of(session.profile, *others))
 
 
@@ -43,7 +45,7 @@ def ask_for_export(app: Window, what: Exportable, places: Sequence[Path]) -> Non
 class _Export:
     def __init__(self, app: Window, what: Exportable, places: Sequence[Path]) -> None:
         self.app, self.what, self.places = app, what, places
-        self.endings = [*(DATA_FORMATS if what.data else ()), ".txt", ".svg"]
+        self.endings = [*(dict.fromkeys([what.usual, *DATA_FORMATS]) if what.data else ()), ".txt", ".svg"]
 
     def ask(self, typed: str = "", problem: str = "") -> None:
         default = self._shorten(self._unused_path(self.endings[0]), 45)
@@ -129,7 +131,7 @@ def copy(session: Session) -> None:
     app, focus = session.app, Focus.of(session)
 
     def job() -> Iterator[tuple[str, str]]:
-        title, lines = focus.text()
+        title, lines = focus.copied()
         text, whole = clipboard.within_limit(lines)
         size = counted(text.count("\n") + 1, "line") if "\n" in text else counted(len(text), "character")
         what = f"{size} of “{squeeze(title, 30) or focus.name}”"

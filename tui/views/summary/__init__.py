@@ -1,22 +1,18 @@
 """The first answer about a kernel: its cause, its account, its findings and its launch."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from wavescope.arch.catalogue.causes import causebook
 from wavescope.arch.catalogue.contents import raw_metric
 from wavescope.arch.catalogue.metrics import Row
-from wavescope.metrics.analysis.findings import Evidence
-from wavescope.metrics.analysis.spread import STRAGGLER_RULE
 from wavescope.metrics.analysis.triage.cause import Cause
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.analysis.triage.verdict import Verdict
 from wavescope.metrics.model.profile import Kernel
 from wavescope.tui.render import numbers, verdicts
-from wavescope.tui.render.hints import hint
-from wavescope.tui.render.layout import ACCENT, ALWAYS, FAINT, STRONG
-from wavescope.tui.render.page import Block, Command, Facts, Gap, Page, Picture, Prose, for_pane
+from wavescope.tui.render.layout import ALWAYS, FAINT, STRONG
+from wavescope.tui.render.page import Block, Command, Facts, Picture, Prose
 from wavescope.tui.render.tables import metric_table
 from wavescope.tui.views.subject import Subject
 from wavescope.tui.views.summary.gemm import gemm_blocks

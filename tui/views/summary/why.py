@@ -1,11 +1,14 @@
 """Why a kernel takes its time, for a pane: in a few lines under the list, and in full beside the tree."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 from rich.text import Text
 
 from wavescope.arch.catalogue.causes import UNKNOWN, causebook
+from wavescope.arch.errors import InputError
 from wavescope.metrics.analysis.findings import Evidence, Finding
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.analysis.triage.verdict import Verdict
@@ -24,6 +27,9 @@ from wavescope.tui.views.summary import (
 )
 from wavescope.tui.views.summary.gemm import gemm_blocks
 
+if TYPE_CHECKING:
+    from wavescope.metrics.analysis.code.codes import Code
+
 TWO_COLUMNS = 118
 # What a short preview gives up first. The cause, the fix and the launch stay.
 SPACING, OTHER_FINDINGS, CHANGE, EVIDENCE = 1, 2, 3, 4
@@ -39,7 +45,7 @@ def preview_page(subject: Subject, width: int) -> Page:
         replace(verdicts.evidence_facts(verdict.cause.steady.evidence, EVIDENCE), indent=0),
         *_fix(verdict),
         *(verdicts.finding_figure(finding, keep=OTHER_FINDINGS) for finding in others),
-        *(replace(each, keep=CHANGE) for each in _change(subject)),
+        *(replace(each, keep=CHANGE) for each in change_blocks(subject)),
         Gap(keep=SPACING),
         Picture([launch_text(subject, width)]),
     ]
@@ -77,20 +83,33 @@ def explanation(finding: Finding, width: int) -> list[Block]:
 
 
 def hottest_lines(subject: Subject, most: int) -> list[tuple[float, str]]:
-    """From a thread trace: the share of the cycles and the place, which is an instruction without lines."""
-    if not subject.profile.has_table("instructions"):
+    """Each one's share of the kernel's cycles or samples, and its place. Without lines, instructions."""
+    if (code := _measured_code(subject)) is None:
         return []
     from wavescope.metrics.analysis.code.codes import by_line
-    from wavescope.metrics.export.code import selected_traces
 
-    code = max(selected_traces(subject.profile, subject.selection), key=lambda code: code.cost, default=None)
-    if code is None:
-        return []
     if code.has_lines:
         places = by_line(code.rows).select("cost", "line").drop_nulls()
     else:
         places = code.rows.sort("cost", descending=True, maintain_order=True).select("cost", "text")
     return [(code.share(cost), place) for cost, place in places.head(most).rows()]
+
+
+def _measured_code(subject: Subject) -> "Code | None":
+    profile = subject.profile
+    if profile.has_table("instructions"):
+        from wavescope.metrics.export.code import selected_traces
+
+        if traces := selected_traces(profile, subject.selection):
+            return max(traces, key=lambda code: code.cost)
+    if profile.has_table("samples"):
+        from wavescope.metrics.analysis.code.samples import sampled_code, samples
+
+        # The Code tab says why samples cannot be read. The cause does not depend on them.
+        with suppress(InputError):
+            counts = samples(profile).counts.filter(kernel=subject.kernel)
+            return sampled_code(profile, counts) if counts.height else None
+    return None
 
 
 def launch_text(subject: Subject, width: int) -> Text:
@@ -119,7 +138,7 @@ def _cause_blocks(subject: Subject, verdict: Verdict, width: int) -> list[Block]
     explaining = [finding.title for finding in verdict.findings[:1] if finding.explains]
     named = [Prose(title, mark="! ") for title in explaining if title != verdict.cause.says]
     blocks = [*headline(verdict), *named, Gap(), *_figures(verdict.cause.steady.evidence, width), Gap()]
-    blocks += [*_fix(verdict), Gap(), *_where(subject, verdict), Gap(), *_change(subject), Gap()]
+    blocks += [*_fix(verdict), Gap(), *_where(subject, verdict), Gap(), *change_blocks(subject), Gap()]
     blocks += gemm_blocks(subject, verdict.occupancy, width)
     if any(share is not None for share in verdict.gauges.values()):
         return [*blocks, Gap(), Prose(causebook(subject.profile.device.arch).no_account, FAINT)]
@@ -142,17 +161,15 @@ def _where(subject: Subject, verdict: Verdict) -> list[Block]:
     if lines := hottest_lines(subject, 3):
         places = [f"{numbers.percent(pct)} {place.rpartition('/')[2]}" for pct, place in lines]
         return [
-            Prose("Where, in a thread trace:", target="code"),
+            Prose("Where:", target="code"),
             *(Prose(each, mark="  ") for each in places),
         ]
-    if subject.profile.has_table("samples"):
-        return [Prose("Where: the Code tab has PC samples.", target="code")]
     if verdict.cause.id == UNKNOWN:
         return []
     return [Prose("Where: not known yet. The Code tab shows how to record it.", FAINT, target="code")]
 
 
-def _change(subject: Subject) -> list[Prose]:
+def change_blocks(subject: Subject) -> list[Prose]:
     if not subject.comparison:
         return []
     from wavescope.tui.render.changes import time_change

@@ -1,0 +1,156 @@
+"""The brief: one kernel in under 3 KB of Markdown, for a colleague or a coding agent."""
+
+import shlex
+from pathlib import Path
+
+from rich.text import Text
+
+from wavescope.metrics.analysis.triage.judge import triage
+from wavescope.metrics.analysis.triage.verdict import Verdict
+from wavescope.metrics.export.report import Report
+from wavescope.metrics.model.selection import LARGEST_ID
+from wavescope.metrics.names.symbols import printable
+from wavescope.tui.render import numbers, verdicts
+from wavescope.tui.render.layout import ALWAYS, squeeze
+from wavescope.tui.render.page import (
+    Block,
+    Command,
+    Facts,
+    Figure,
+    Heading,
+    Page,
+    Picture,
+    Prose,
+    as_markdown,
+)
+from wavescope.tui.render.system import title_parts
+from wavescope.tui.views.subject import Subject
+from wavescope.tui.views.summary import fix_blocks, launch_facts
+from wavescope.tui.views.summary.gemm import gemm_blocks
+from wavescope.tui.views.summary.why import change_blocks, headline, hottest_lines
+
+MOST_BYTES = 3000
+LONGEST_TITLE, LONGEST_NAME, SHORTEST_NAME, LONGEST_PLACE, HOT_LINES = 80, 1200, 200, 100, 5
+# What goes first when the brief is too long.
+NOTES, SHARES, WARNINGS, LINES, FINDINGS = 1, 2, 3, 4, 5
+LEFT_OUT = "Some detail is left out. The command below shows all."
+
+
+def brief(subject: Subject) -> str:
+    return as_markdown(brief_page(subject))
+
+
+def brief_page(subject: Subject) -> Page:
+    """To fit, a very long name is cut first. Then the least important blocks go, the last first."""
+    kernel = subject.timed_kernel()
+    blocks, ending = _body(subject), _reopening(subject)
+
+    def page(name_width: int, note: str = "") -> Page:
+        name = Picture([Text(squeeze(printable(kernel.name), name_width))])
+        return Page(squeeze(kernel.label, LONGEST_TITLE), [name, *blocks, Prose(note), *ending])
+
+    def fits(page: Page) -> bool:
+        return len(as_markdown(page).encode()) < MOST_BYTES
+
+    for width in (LONGEST_NAME, SHORTEST_NAME):
+        if fits(whole := page(width)):
+            return whole
+    for block in sorted(
+        (each for each in reversed(blocks) if each.keep < ALWAYS), key=lambda each: each.keep
+    ):
+        blocks.remove(block)
+        if fits(page(SHORTEST_NAME, LEFT_OUT)):
+            break
+    return page(SHORTEST_NAME, LEFT_OUT)
+
+
+def _body(subject: Subject) -> list[Block]:
+    profile, kernel = subject.profile, subject.timed_kernel()
+    verdict = triage(subject.evaluator, subject.scope)[subject.kernel]
+    time = f"{numbers.duration(kernel.total_ns)} in all" if kernel.total_ns else "not recorded"
+    everyone = {each.number: each.pct for each in profile.kernels_in(subject.scope.of_kernels())}
+    share = f"{numbers.percent(pct)} of the kernels' time" if (pct := everyone.get(kernel.number)) else ""
+    rate = numbers.amount(verdict.roofline.gflops, "GFLOP/s") if verdict.roofline else ""
+    notices = Report(subject.evaluator, subject.selection, [], {}).notices()
+    return [
+        Figure("GPU", title_parts(profile)[1]),
+        Figure("Time", ", ".join(filter(None, [time, share, rate, subject.scope.describe()]))),
+        Figure("Launch", ", ".join(filter(None, launch_facts(subject, verdict).parts))),
+        *gemm_blocks(subject, verdict.occupancy, LONGEST_TITLE),
+        *_comparison(subject),
+        Heading("Cause"),
+        *headline(verdict),
+        *(Figure(each.metric.name, verdicts.evidence_value(each)) for each in verdict.cause.steady.evidence),
+        *_shares(verdict),
+        Heading("What to change"),
+        *_fixes(verdict),
+        *_lines(subject),
+        *(Prose(f"Warning, {notice.code}: {notice.message}", keep=WARNINGS) for notice in notices),
+    ]
+
+
+def _comparison(subject: Subject) -> list[Block]:
+    if not subject.comparison:
+        return []
+    blocks: list[Block] = [Heading("Against the baseline"), *change_blocks(subject)]
+    if base := subject.baseline():
+        was = triage(base.evaluator, base.scope)[base.kernel].cause
+        blocks.append(Prose(f"The baseline's limit: {verdicts.cause_text(was)}."))
+    return blocks
+
+
+def _shares(verdict: Verdict) -> list[Block]:
+    busy = {title: verdict.gauges.get(key) for title, key in verdict.book.gauges.items()}
+    busiest_first = sorted(
+        ((t, pct) for t, pct in busy.items() if pct is not None), key=lambda each: -each[1]
+    )
+    lists = {"Where time goes": list((verdict.account or {}).items()), "How busy": busiest_first}
+    return [
+        Figure(title, ", ".join(f"{name} {numbers.percent(pct)}" for name, pct in shares), keep=SHARES)
+        for title, shares in lists.items()
+        if shares
+    ]
+
+
+def _fixes(verdict: Verdict) -> list[Block]:
+    blocks = [] if verdict.findings and verdict.findings[0].explains else fix_blocks(verdict)
+    for place, finding in enumerate(verdict.findings):
+        evidence = (f"{each.metric.name} {verdicts.evidence_value(each)}" for each in finding.evidence)
+        facts = ", ".join(filter(None, [verdicts.stake_text(finding), *evidence]))
+        keep = FINDINGS if finding.severity == "warn" else NOTES
+        title = f"{finding.title} ({facts})" if facts else finding.title
+        blocks.append(Figure(title, verdicts.advice(finding), keep=keep if place else ALWAYS))
+    return blocks
+
+
+def _lines(subject: Subject) -> list[Block]:
+    """Only their places: a brief is passed on, so it holds no source text."""
+    lines = hottest_lines(subject, HOT_LINES)
+    figures = [
+        Figure(numbers.percent(pct), squeeze(place, LONGEST_PLACE), keep=LINES if at else ALWAYS)
+        for at, (pct, place) in enumerate(lines)
+    ]
+    return [Heading("Hottest lines"), *figures] if lines else []
+
+
+def _reopening(subject: Subject) -> list[Block]:
+    """Paths are absolute, so that the command works in any folder."""
+    profile, scope = subject.profile, subject.scope
+    words: list[str | Path] = [profile.path.absolute() if profile.files else "--demo", *profile.flags]
+    words += [word for path in profile.added for word in ("--with", path.absolute())]
+    if (base := subject.baseline()) and base.profile.files and base.profile.path != profile.path:
+        words += ["--baseline", base.profile.path.absolute()]
+        if base.timed_kernel().name != subject.timed_kernel().name:
+            words += ["--pair", str(base.kernel), str(subject.kernel)]
+    chosen = {
+        "-k": [str(subject.kernel)],
+        "-d": [f">={low}" if high == LARGEST_ID else f"{low}-{high}" for low, high in scope.dispatches],
+        "--gpu-id": list(map(str, scope.gpus)),
+        "--rank": list(map(str, scope.ranks)),
+        "--skip-first": [str(scope.skip_first)] if scope.skip_first else [],
+    }
+    words += [word for flag, values in chosen.items() if values for word in (flag, *values)]
+    words += scope.within.flags if scope.within else ()
+    is_wider = scope.shape or (scope.within and not scope.within.flags)
+    caveat = Facts([f"It opens more calls than this brief covers ({scope.describe()})."] if is_wider else [])
+    return [Heading("Open it again"), Command(shlex.join(["wavescope", *map(str, words)])), caveat]
