@@ -1,6 +1,7 @@
 """Opens many runs, two at a time, and asks each the same question."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,9 +10,10 @@ from msgspec.structs import replace
 from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.analysis.selecting import select
-from wavescope.metrics.compare.sweep import Run, run_of
+from wavescope.metrics.compare.comparison import Side
+from wavescope.metrics.compare.sweep import Followed, Run, hottest, run_of
 from wavescope.metrics.evaluate.evaluation import Evaluator
-from wavescope.metrics.model.profile import Profile, files_of
+from wavescope.metrics.model.profile import Kernel, Profile, files_of
 from wavescope.metrics.model.table import Candidate, unreadable
 from wavescope.metrics.readers.finding import discover
 from wavescope.metrics.readers.names import natural, without_numbers
@@ -28,6 +30,7 @@ class Question(NamedTuple):
     # By the word that asked for them. A run may know some words and not others.
     columns: Mapping[str, Callable[[Evaluator], Sequence[Metric]]]
     normalization: str = "per_kernel"
+    followed: Followed | None = None  # by default, the hottest selected kernel of the first run that opens
 
 
 def find_runs(paths: Sequence[Path]) -> list[Candidate]:
@@ -70,7 +73,12 @@ def measure(candidates: Sequence[Candidate], question: Question) -> Iterator[Run
         except InputError as error:
             return Run(candidate.path, error=str(error))
 
-    for run in in_threads(one, candidates, RUNS_AT_ONCE):
+    while done < len(candidates) and not question.followed:
+        first = one(candidates[done])
+        question = question._replace(followed=first.followed)
+        done += 1
+        yield first
+    for run in in_threads(one, candidates[done:], RUNS_AT_ONCE):
         done += 1
         yield run
 
@@ -94,6 +102,23 @@ def _answer(profile: Profile, question: Question) -> Run:
             metrics += find(evaluator)
         except InputError as error:
             unknown[word] = str(error)
-    run = run_of(evaluator, select(profile, **question.words), metrics)
+    if followed := question.followed:
+        side = Side(evaluator, select(profile, **{**question.words, "kernels": ()}))
+        kernels = profile.kernels_in(side.scope)
+        kernel = followed.partner(kernels, _named(profile, kernels, question))
+    else:
+        selection = select(profile, **question.words)
+        side, kernel = Side(evaluator, selection.of_kernels()), hottest(profile.kernels_in(selection))
+        followed = Followed(profile.kernels_in(side.scope), kernel)
+    run = run_of(side, kernel, metrics)
     notices = [*run.notices, *(Notice("unknown-metric", reason, word) for word, reason in unknown.items())]
-    return replace(run, notices=notices, unknown=unknown)
+    return replace(run, notices=notices, unknown=unknown, followed=followed)
+
+
+def _named(profile: Profile, kernels: Sequence[Kernel], question: Question) -> list[Kernel]:
+    """Those that -k names in a later run. A number is a kernel's place in the first run only."""
+    numbers: set[int] = set()
+    for word in question.words.get("kernels", ()):
+        with suppress(InputError):
+            numbers.update(() if word.isdigit() else profile.find_kernels(word))
+    return [kernel for kernel in kernels if kernel.number in numbers]

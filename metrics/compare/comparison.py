@@ -1,11 +1,13 @@
 """A new run, or part of one, against a baseline."""
 
+import math
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import msgspec
 
+from wavescope.arch.catalogue.causes import causebook
 from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.formula import RAW_PREFIX
 from wavescope.metrics.analysis.findings import Finding
@@ -21,6 +23,7 @@ from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.evaluate.result import Result
 from wavescope.metrics.model.profile import Kernel, Profile
 from wavescope.metrics.model.selection import Selection
+from wavescope.metrics.model.table import LAUNCH
 
 
 class Side(NamedTuple):
@@ -33,6 +36,14 @@ class Side(NamedTuple):
 
     def verdict(self, kernel: Kernel) -> Verdict:
         return triage(self.evaluator, self.scope)[kernel.number]
+
+    def launch(self, kernel: Kernel) -> dict[str, Any]:
+        """The launch shape with the most time, and its occupancy."""
+        shapes = self.profile.shapes(self.scope.of_kernels(kernel.number)).select(LAUNCH).head(1).to_dicts()
+        shape = shapes[0] if shapes else dict.fromkeys(LAUNCH)
+        grid, size, fit = shape["grid_size"], shape["workgroup_size"], self.verdict(kernel).occupancy
+        workgroups = math.ceil(grid / size) if grid and size else None
+        return {"workgroups": workgroups, **shape, "occupancy_pct": fit.pct if fit else None}
 
     def findings(self, kernel: Kernel) -> list[Finding]:
         return [each for each in findings(*self, [kernel]) if each.kernel == kernel.number]
@@ -159,16 +170,36 @@ class Comparison:
         before, after = self._amounts
         return explain(before[pair.base.number], after[pair.new.number], self.new.profile.device.arch)
 
-    def account_changes(self, pair: Pair) -> dict[str, float]:
-        """Each node's change in nanoseconds. Those of the first level add up to the change in time."""
+    def account(self, pair: Pair) -> dict[str, Change]:
+        """Each node's nanoseconds. Those of the first level add up to the time."""
         time = self.why(pair).time
         if not (pair.base and pair.new and time.base and time.new):
             return {}
         sides = (self.base, pair.base), (self.new, pair.new)
         before, after = (account_values(side.evaluator, side.scope.of_kernels(k.number)) for side, k in sides)
         return {
-            key: (after[key] * time.new - before[key] * time.base) / 100 for key in after if key in before
+            key: Change(before[key] * time.base / 100, after[key] * time.new / 100)
+            for key in after
+            if key in before
         }
+
+    def work(self, pair: Pair) -> dict[str, Change]:
+        """The amounts behind the ratios of `why`."""
+        if not (pair.base and pair.new):
+            return {}
+        before, after = self._amounts[0][pair.base.number], self._amounts[1][pair.new.number]
+        formulas = causebook(self.new.profile.device.arch).work
+        return {
+            name: Change(before[formulas[name]], after[formulas[name]]) for name, _ in self.why(pair).work
+        }
+
+    def launch(self, pair: Pair) -> dict[str, Change]:
+        """Of the launch shape with the most time on each side, where both sides know the figure."""
+        if not (pair.base and pair.new):
+            return {}
+        before, after = self.base.launch(pair.base), self.new.launch(pair.new)
+        known = (name for name in after if None not in (before.get(name), after[name]))
+        return {name: Change(before[name], after[name]) for name in known}
 
     def total(self) -> Change:
         """Of the time in all kernels."""

@@ -2,35 +2,70 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import polars as pl
 
 from wavescope.arch.catalogue.metrics import Metric
-from wavescope.arch.errors import Notice
+from wavescope.arch.errors import InputError, Notice
+from wavescope.metrics.analysis.findings import Finding
 from wavescope.metrics.analysis.triage.cause import Cause
-from wavescope.metrics.analysis.triage.judge import triage
-from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.compare.changes import Change, wider
+from wavescope.metrics.compare.comparison import FindingChanges, Side
+from wavescope.metrics.compare.matching import hottest_pair, match
+from wavescope.metrics.compare.noise import jitter
 from wavescope.metrics.evaluate.result import Result
 from wavescope.metrics.export.frames import typed
 from wavescope.metrics.export.report import SCHEMA_VERSION
 from wavescope.metrics.model.profile import Kernel
-from wavescope.metrics.model.selection import Selection
 
 _LAUNCH = ("vgprs", "agprs", "lds_bytes", "scratch_bytes")
+
+
+class Followed(NamedTuple):
+    """The one kernel that every row follows, among the kernels of the run in which it was chosen."""
+
+    kernels: Sequence[Kernel]
+    kernel: Kernel
+    by_name: bool = True  # whether the words of -k still apply
+
+    def stepped(self, steps: int) -> "Followed":
+        """A cooler kernel, or with negative steps a hotter one. It stops at either end."""
+        at = self.kernels.index(self.kernel) + steps
+        return Followed(self.kernels, self.kernels[max(0, min(at, len(self.kernels) - 1))], by_name=False)
+
+    def partner(self, kernels: Sequence[Kernel], named: Sequence[Kernel] = ()) -> Kernel:
+        """Paired as `diff` pairs it, but a kernel that the user `named` goes before a guess."""
+        pairs = match(self.kernels, kernels)
+        if self.by_name and named and self.kernel.number not in pairs.values():
+            return hottest(named)
+        pairs |= hottest_pair(self.kernels, kernels, pairs)
+        for kernel in kernels:
+            if pairs.get(kernel.number) == self.kernel.number:
+                return kernel
+        raise InputError(
+            f"No kernel of this run pairs with {self.kernel.label}. -k can name one of each run."
+        )
+
+
+def hottest(kernels: Sequence[Kernel]) -> Kernel:
+    return max(kernels, key=lambda kernel: kernel.total_ns or 0)
 
 
 class Run(msgspec.Struct, frozen=True):
     path: Path
     kernel: Kernel | None = None
     cause: Cause | None = None
-    launch: dict[str, int | None] = {}
-    occupancy_pct: float | None = None
+    launch: dict[str, Any] = {}
     results: dict[str, Result] = {}
     notices: Sequence[Notice] = ()
     error: str | None = None  # why it has no kernel
     unknown: dict[str, str] = {}  # the words that name no metric of this run, with the reasons
+    followed: Followed | None = None
+    spread_ns: float | None = None
+    findings: Sequence[Finding] = ()
+    checked: frozenset[str] = frozenset()  # the rules that had their inputs
 
     @property
     def mean_ns(self) -> float | None:
@@ -38,6 +73,16 @@ class Run(msgspec.Struct, frozen=True):
 
     def ratio_to(self, base: "Run | None") -> float | None:
         return self.mean_ns / base.mean_ns if base and base.mean_ns and self.mean_ns else None
+
+    def time_against(self, base: "Run") -> Change:
+        return Change(base.mean_ns, self.mean_ns, wider(base.spread_ns, self.spread_ns), "lower")
+
+    def findings_against(self, base: "Run") -> FindingChanges:
+        return FindingChanges(base._lacks(self.findings), self._lacks(base.findings))
+
+    def _lacks(self, others: Sequence[Finding]) -> list[Finding]:
+        absent = self.checked.difference(each.rule for each in self.findings)
+        return [each for each in others if each.rule in absent]
 
     def record(self, base: "Run | None") -> dict[str, Any]:
         return {
@@ -49,29 +94,28 @@ class Run(msgspec.Struct, frozen=True):
             "ratio": self.ratio_to(base),
             "cause": self.cause and self.cause.id,
             "likely": self.cause and self.cause.likely,
-            **{name: self.launch.get(name) for name in _LAUNCH},
-            "occupancy_pct": self.occupancy_pct,
+            **{name: self.launch.get(name) for name in (*_LAUNCH, "occupancy_pct")},
             "metrics": {key: result.value for key, result in self.results.items()},
             "error": self.error,
             "warnings": [notice.record() for notice in self.notices],
         }
 
 
-def run_of(evaluator: Evaluator, selection: Selection, metrics: Sequence[Metric]) -> Run:
-    """The selected kernel with the most time."""
-    profile = evaluator.profile
-    kernel = max(profile.kernels_in(selection), key=lambda kernel: kernel.total_ns or 0)
-    own, verdict = selection.of_kernels(kernel.number), triage(evaluator, selection)[kernel.number]
-    results = {result.metric.key: result for result in evaluator.values(metrics, own)}
-    launch, occupancy = profile.shapes(own).row(0, named=True), verdict.occupancy
+def run_of(side: Side, kernel: Kernel, metrics: Sequence[Metric]) -> Run:
+    verdict, results = (
+        side.verdict(kernel),
+        side.evaluator.values(metrics, side.scope.of_kernels(kernel.number)),
+    )
     return Run(
-        profile.path,
+        side.profile.path,
         kernel,
         verdict.cause,
-        launch,
-        occupancy.pct if occupancy else None,
-        results,
-        profile.notices,
+        side.launch(kernel),
+        {result.metric.key: result for result in results},
+        side.profile.notices,
+        spread_ns=jitter(side.profile, side.scope)[kernel.number],
+        findings=verdict.findings,
+        checked=verdict.checked,
     )
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import polars as pl
 from rich.text import Text
 
+from wavescope.arch.catalogue.causes import UNKNOWN
+from wavescope.metrics.analysis.triage.cause import Cause
 from wavescope.metrics.compare.changes import Change, MetricChange
-from wavescope.metrics.compare.comparison import Comparison, Pair
+from wavescope.metrics.compare.comparison import Comparison, FindingChanges, Pair
 from wavescope.metrics.compare.factors import Why
 from wavescope.metrics.export.frames import CHANGE, typed
 from wavescope.tui.render import numbers, verdicts
@@ -15,7 +16,6 @@ from wavescope.tui.render.hints import hint
 from wavescope.tui.render.layout import BAD, FAINT, GOOD, STRONG
 from wavescope.tui.render.page import Block, Prose
 from wavescope.tui.render.table import Col, Table
-from wavescope.tui.render.tables import ESTIMATE, short_name
 
 MARKS = {"better": ("✓", GOOD), "worse": ("✗", BAD), "noise": ("≈", FAINT), "same": ("", FAINT)}
 MANY_TIMES_PCT = 900
@@ -64,8 +64,8 @@ def pair_table(pairs: Sequence[Pair]) -> Table:
     columns = [
         Col("number", "#", draw=lambda row: "" if row["number"] is None else str(row["number"])),
         Col("pct", "share", keep=2),
-        Col("base_ns", "base"),
-        Col("new_ns", "new"),
+        Col("base_ns", "before"),
+        Col("new_ns", "after"),
         Col("change_pct", "change  ", draw=lambda row: pair_cell(pairs[row["_at"]])),
         Col(
             "spread_pct", "spread", keep=1, draw=lambda row: Text(spread_text(pairs[row["_at"]].time), FAINT)
@@ -100,8 +100,8 @@ def change_table(name: str, title: str, rows: Sequence[ChangeRow], *extra: Col) 
 
     columns = [
         Col("name", title, kind="name"),
-        Col("base", "base", draw=lambda row: numbers.brief(row["base"], row["unit"]), keep=3),
-        Col("new", "new", draw=lambda row: numbers.brief(row["new"], row["unit"])),
+        Col("base", "before", draw=lambda row: numbers.brief(row["base"], row["unit"]), keep=3),
+        Col("new", "after", draw=lambda row: numbers.brief(row["new"], row["unit"])),
         *extra,
         Col("change_pct", "change  ", draw=lambda row: change(rows[row["_at"]])),
     ]
@@ -132,63 +132,44 @@ def why_sentence(why: Why) -> str:
     return f"{lead}: {first}, at {', '.join(rest)}" if first else lead
 
 
-def why_blocks(comparison: Comparison, pair: Pair) -> list[Block]:
-    """The factors, the cause on each side, each node's change, and the findings that came or went."""
+def headline(sentence: str, change: Change) -> Prose:
+    colour = {"better": GOOD, "worse": BAD}.get(change.verdict, "")
+    return Prose(sentence, f"{STRONG} {colour}".strip())
+
+
+def outcome(change: Change, was: Cause, now: Cause, findings: FindingChanges) -> Prose:
+    """The warnings that went or came, and the limit on each side."""
+    came, went = ("; ".join(each.title for each in found if each.severity == "warn") for found in findings)
+    before, after = verdicts.cause_text(was), verdicts.cause_text(now)
+    limit = f"{before} → {after}" if before != after else f"still {after}"
+    parts = {
+        "Fixed" if change.verdict == "better" else "Gone": went,
+        "New": came,
+        "Limit": "" if was.id == now.id == UNKNOWN else limit,
+    }
+    return Prose(" ".join(f"{label}: {text}." for label, text in parts.items() if text))
+
+
+def why_blocks(comparison: Comparison, pair: Pair, cycles: Change | None = None) -> list[Block]:
+    """The answer: how much faster and why, and what that fixed. `cycles` stand in for an unknown time."""
     if not (pair.base and pair.new):
         return []
     why = comparison.why(pair)
-    sentence = why_sentence(why)
+    change, sentence = why.time, why_sentence(why)
     if why.ratio and why.time.difference != pair.time.difference:
         # The table's row is of all calls, which outliers can turn the other way.
         differs = why.time.verdict != pair.time.verdict
         sentence += f" (without outlier calls{f'; {change_text(pair.time)} with them' if differs else ''})"
-    colour = {"better": GOOD, "worse": BAD}.get(why.time.verdict, "")
-    blocks: list[Block] = [Prose(sentence, f"{STRONG} {colour}".strip())]
+    if not why.ratio and cycles:
+        change, sentence = cycles, change_prose(cycles, "", "Cycles per wave: ").text
+    blocks: list[Block] = [headline(sentence, change)]
     if why.cycles:
         same = abs(why.cycles - 1) < UNCHANGED
         rest = "the kernel did not change" if same else "the kernel itself changed less"
-        cycles = f"{numbers.factor(why.cycles)} the cycles"
-        blocks.append(Prose(f"The clock explains most of it: {rest} ({cycles}).", STRONG))
-    was, now = (
-        verdicts.cause_text(side.verdict(kernel).cause)
-        for side, kernel in ((comparison.base, pair.base), (comparison.new, pair.new))
-    )
-    blocks.append(Prose(f"Cause: {was} → {now}" if was != now else f"Cause: {was} on both sides"))
-    blocks += _account_table(comparison, pair)
-    work = [f"{w.name} {numbers.factor(w.ratio)}" for w in why.work if abs(w.ratio - 1) >= UNCHANGED]
-    came, went = (
-        "; ".join(each.title for each in found if each.severity == "warn")
-        for found in comparison.findings(pair)
-    )
-    lists = {"Work": ", ".join(work), "Gone": went, "New": came}
-    return [*blocks, *(Prose(f"{label}: {text}") for label, text in lists.items() if text)]
-
-
-def _account_table(comparison: Comparison, pair: Pair) -> list[Table]:
-    """A line for each part of the account, with those of its own parts that moved much."""
-    moves, metrics = comparison.account_changes(pair), comparison.new.profile.catalogue.metrics
-    tops = [key for key in moves if not metrics[key].part_of]
-    least = sum(abs(moves[key]) for key in tops) / 20
-
-    def microseconds(key: str) -> str:
-        sign = (ESTIMATE if metrics[key].estimate else "") + ("-" if moves[key] < 0 else "+")
-        return sign + numbers.digits(round(abs(moves[key]) / 1000, 2))
-
-    def parts(top: str) -> str:
-        own = sorted(
-            (key for key in moves if metrics[key].part_of == top and abs(moves[key]) > least),
-            key=lambda key: -abs(moves[key]),
-        )
-        return ", ".join(f"{short_name(metrics[key])} {microseconds(key)}" for key in own)
-
-    rows = [(metrics[key].name.lower(), moves[key], parts(key), key) for key in tops]
-    columns = [
-        Col("part", "part of the time", "  {}".format, kind="text"),
-        Col("change_ns", "change", draw=lambda row: f"{microseconds(row['key'])} µs"),
-        Col("within", "of which", kind="text", style=lambda _: FAINT),
-    ]
-    frame = pl.DataFrame(rows, ["part", "change_ns", "within", "key"], orient="row")
-    return [Table(frame, columns, name="account-changes", titled=False)] if rows else []
+        ratio = f"{numbers.factor(why.cycles)} the cycles"
+        blocks.append(Prose(f"The clock explains most of it: {rest} ({ratio}).", STRONG))
+    causes = comparison.base.verdict(pair.base).cause, comparison.new.verdict(pair.new).cause
+    return [*blocks, outcome(change, *causes, comparison.findings(pair))]
 
 
 def change_prose(change: Change, unit: str, lead: str = "") -> Prose:

@@ -1,4 +1,4 @@
-"""What changed against a baseline: the page of `wavescope diff`, and the explorer's page for one kernel."""
+"""What changed against a baseline: the page of `wavescope diff`, and the explorer's Compare tab."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -6,52 +6,110 @@ from typing import TYPE_CHECKING
 import polars as pl
 from msgspec.structs import replace
 
-from wavescope.arch.catalogue.contents import pick_tables
-from wavescope.metrics.compare.changes import MetricChange, moved
+from wavescope.metrics.compare.changes import Change
 from wavescope.metrics.compare.comparison import Comparison, Pair
 from wavescope.metrics.compare.diff import Diff
 from wavescope.metrics.model.profile import Profile
 from wavescope.tui.render import changes, numbers
+from wavescope.tui.render.before_after import (
+    ACCOUNT,
+    LAUNCH,
+    Line,
+    kernel_lines,
+    line_table,
+    moved_metrics,
+    unfolded,
+)
 from wavescope.tui.render.changes import ChangeRow, change_table
 from wavescope.tui.render.hints import hint
 from wavescope.tui.render.layout import FAINT
-from wavescope.tui.render.page import Block, Gap, Heading, Page, Prose
+from wavescope.tui.render.page import Block, Gap, Heading, Page, Prose, for_pane
 from wavescope.tui.render.system import notice_blocks, profile_name
 from wavescope.tui.render.table import Col, Table
-from wavescope.tui.views.subject import Subject
+from wavescope.tui.views.subject import Choices, Link, Subject
 
 if TYPE_CHECKING:
     from wavescope.metrics.compare.runs import RunChange
 
-TITLE = "What changed"
-PRINTED_KERNELS, PRINTED_METRICS = 10, 6
-BROWSED_KERNELS, BROWSED_METRICS = 20, 40
+TITLE = "Compare"
+MISSING = "There is no baseline. Start with --baseline PATH."
+PRINTED_KERNELS, PRINTED_METRICS, BROWSED_METRICS = 10, 6, 40
+
+
+class ChangeChoices(Choices, frozen=True):
+    # By name, the lines that the user has opened or folded.
+    opened: frozenset[str] = frozenset()
+    folded: frozenset[str] = frozenset()
+
+
+def has_data(subject: Subject) -> bool:
+    return subject.comparison is not None
 
 
 def page(subject: Subject, width: int, height: int) -> Page:
-    """What `diff -k` prints about the kernel, and then what changed around it."""
+    """What `diff` prints about the kernel, or without one about the whole run."""
     comparison = subject.comparison
     if comparison is None:
-        other_way = hint(", or set one with {baseline}")
-        return Page(TITLE, [Prose(f"There is no baseline. Start with --baseline PATH{other_way}.")])
-    blocks: list[Block] = [*changes.time_change(comparison, subject.kernel)]
-    if (pair := comparison.by_new_kernel.get(subject.kernel)) and pair.base:
-        diff = Diff(comparison, [str(subject.kernel)], ())
-        blocks = [*changes.why_blocks(comparison, pair), *(() if _only_code(diff) else blocks)]
-        blocks += [] if _only_code(diff) else [Gap(), _moved(comparison, pair, BROWSED_METRICS)]
-        blocks += [Gap(), *_code_blocks(diff)]
-    if run := Diff(comparison, (), ()).run:
-        blocks += [Gap(), Heading("The whole run"), *run_blocks(run)]
-    for status in ("added", "removed"):
-        if pairs := [each for each in comparison.pairs if each.status == status]:
-            table = replace(changes.pair_table(pairs), most=BROWSED_KERNELS, name=status)
-            blocks += [Gap(), Heading(f"{numbers.counted(len(pairs), 'kernel')} {status}"), table]
-    return Page(TITLE, [*blocks, Gap(), Prose(changes.LEGEND, FAINT)], subject.timed_kernel().label)
+        return Page(TITLE, [Prose(MISSING + hint(" {baseline} sets one here."))])
+    if subject.number is None:
+        return _run_page(Diff(comparison, (), ()))
+    pair = comparison.by_new_kernel.get(subject.kernel)
+    if not (pair and pair.base):
+        return Page(TITLE, changes.time_change(comparison, subject.kernel))
+    diff = Diff(comparison, [str(subject.kernel)], ())
+    answer = changes.why_blocks(comparison, pair, _cycles(diff, pair))
+    room = height - len(for_pane(Page("", answer), width).rows) - 2
+    lines = kernel_lines(comparison, pair, BROWSED_METRICS)
+    figures = [_folding_table(lines, subject.chosen(ChangeChoices), room)] if lines else []
+    code = _code_blocks(diff)
+    first, second = (code, figures) if pair.time.pct is None else (figures, code)
+    guess = notice_blocks([each for each in diff.notices() if each.code == "paired-kernels"])
+    blocks = [*answer, Gap(), *first, Gap(), *second, Gap(), *guess]
+    return Page(TITLE, blocks, changes.pair_label(pair))
+
+
+def _folding_table(lines: Sequence[Line], choices: ChangeChoices, room: int) -> Table:
+    """Everything starts open if the last section would still begin on screen."""
+    roomy = len(list(unfolded(lines[:-1]))) < room
+
+    def is_open(line: Line) -> bool:
+        usually = roomy or line.name in (ACCOUNT, LAUNCH)
+        return line.name in choices.opened or (usually and line.name not in choices.folded)
+
+    def fold(line: Line) -> Link:
+        own = {line.name}
+        if is_open(line):
+            return Link(choices=lambda: ChangeChoices(choices.opened - own, choices.folded | own))
+        return Link(choices=lambda: ChangeChoices(choices.opened | own, choices.folded - own))
+
+    return line_table(lines, is_open, fold)
+
+
+def _run_page(diff: Diff) -> Page:
+    """Enter on a kernel opens its own comparison."""
+    if _only_code(diff):
+        return replace(diff_page(diff, None, False, False), title=TITLE, note=_title(diff))
+    blocks = [*_total(diff.comparison), Gap(), *(run_blocks(diff.run) if diff.run else [])]
+    blocks += [changes.pair_table(diff.longest_first()), Gap(), *_code_blocks(diff)]
+    blocks += [Gap(), Prose(changes.LEGEND, FAINT)]
+    return Page(TITLE, [*blocks, *notice_blocks(diff.notices())], _title(diff))
+
+
+def _total(comparison: Comparison) -> list[Block]:
+    if comparison.base.profile is comparison.new.profile:
+        return []
+    return [changes.change_prose(comparison.total(), "ns", "Time in all kernels: ")]
+
+
+def _cycles(diff: Diff, pair: Pair) -> Change | None:
+    return next((each.cycles for each in diff.code[0] if each.new.kernel == pair.kernel.number), None)
 
 
 def change_frame(subject: Subject) -> pl.DataFrame:
-    """The kernel's time, and then every metric that moved."""
+    """The kernel's time, and then every metric that moved. Without a kernel, every kernel's time."""
     assert subject.comparison
+    if subject.number is None:
+        return changes.pair_table(subject.comparison.pairs).data()
     pair = subject.comparison.by_new_kernel[subject.kernel]
     others = changes.metric_rows(moved_metrics(subject.comparison, pair) if pair.base else [])
     frame = change_table(
@@ -67,51 +125,27 @@ def diff_page(diff: Diff, limit: int | None, named_metrics: bool, only_kernels: 
     blocks: list[Block] = []
     if _only_code(diff) and not (only_kernels or named_metrics):
         alone = [pair for pair in diff.longest_first() if not (pair.base and pair.new)]
-        blocks += [b for pair in leading[:1] if diff.code[0] for b in changes.why_blocks(comparison, pair)]
+        for pair in leading[:1] if diff.code[0] else ():
+            blocks += _printed_kernel(diff, pair, PRINTED_METRICS)
         blocks += [*_code_blocks(diff, most), *([_kernel_table(alone, most)] if alone else [])]
         return Page(_title(diff), [*blocks, *notice_blocks(diff.notices())])
     blocks += [*run_blocks(diff.run), Gap()] if diff.run and not only_kernels else []
-    for first in leading[:1]:
-        blocks += [Heading(changes.pair_label(first))] if diff.pairs[1:] else []
-        blocks += [*changes.why_blocks(comparison, first), Gap()]
-    if comparison.base.profile is not comparison.new.profile:
-        blocks.append(changes.change_prose(comparison.total(), "ns", "Time in all kernels: "))
-    blocks.append(_kernel_table(diff.longest_first(), most))
+    for pair in leading[:1] if named_metrics else leading:
+        blocks += [Heading(changes.pair_label(pair))] if diff.pairs[1:] else []
+        blocks += _printed_kernel(diff, pair, 0 if named_metrics else PRINTED_METRICS)
+    blocks += [*_total(comparison), _kernel_table(diff.longest_first(), most)]
     if named_metrics:
         together = f"{len(diff.pairs)} kernels together (-k picks one)"
         blocks.append(Heading(together if diff.pairs[1:] else diff.pairs[0].kernel.label))
         blocks.append(change_table("changes", "metric", changes.metric_rows(diff.metrics)))
-    for pair in () if named_metrics else leading:
-        why = [] if pair is leading[0] else changes.why_blocks(comparison, pair)
-        blocks += [Heading(changes.pair_label(pair)), *why, _moved(comparison, pair, PRINTED_METRICS)]
     blocks += [] if only_kernels else _code_blocks(diff, most)
     return Page(_title(diff), [*blocks, Prose(changes.LEGEND, FAINT), *notice_blocks(diff.notices())])
 
 
-def moved_metrics(comparison: Comparison, pair: Pair) -> list[MetricChange]:
-    """Raw counters stand in only where no metric besides the time has moved."""
-    profile = comparison.new.profile
-    rows = [row for table in pick_tables(profile.catalogue, profile.counters, ()) for row in table.rows]
-    # The account is shown in microseconds, since its shares mean little once the whole has changed.
-    collected = [
-        r
-        for r in rows
-        if comparison.new.evaluator.collected(r.metric) and not r.metric.key.startswith("account.")
-    ]
-    for raw in (False, True):
-        metrics = [row.metric for row in collected if (row.id is None) == raw and row.metric.formula != "ns"]
-        if found := moved(each for each in comparison.metrics(metrics, [pair]) if not each.doubted):
-            return found
-    return []
-
-
-def _moved(comparison: Comparison, pair: Pair, most: int) -> Block:
-    if not (comparison.base.profile.counters and comparison.new.profile.counters):
-        return Prose("Metrics are compared only where both sides have counters.", FAINT)
-    if not (found := moved_metrics(comparison, pair)):
-        return Prose("No metric moved by 5% and more than its spread.")
-    table = change_table("changes", "metric", changes.metric_rows(found))
-    return replace(table, most=most, rest=lambda rest: f"… and {rest.height} more that moved less")
+def _printed_kernel(diff: Diff, pair: Pair, most_metrics: int) -> list[Block]:
+    lines = kernel_lines(diff.comparison, pair, most_metrics)
+    answer = changes.why_blocks(diff.comparison, pair, _cycles(diff, pair))
+    return [*answer, Gap(), *([line_table(lines)] if lines else []), Gap()]
 
 
 def _only_code(diff: Diff) -> bool:

@@ -6,27 +6,79 @@ from collections.abc import Sequence
 from functools import partial
 
 import polars as pl
+from msgspec.structs import replace
 
+from wavescope.arch.catalogue.causes import UNKNOWN
 from wavescope.arch.errors import Notice, first_few
+from wavescope.metrics.compare.factors import Why
 from wavescope.metrics.compare.sweep import Run, metrics_of, sweep_frame
 from wavescope.metrics.names.symbols import printable
-from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import ALERT, ALWAYS, FAINT, GOOD, STRONG, Cell, squeeze
+from wavescope.tui.render import changes, numbers, variants
+from wavescope.tui.render.layout import ALERT, ALWAYS, FAINT, STRONG, Cell, squeeze
 from wavescope.tui.render.names import shortened
-from wavescope.tui.render.page import Block, Gap, Page
+from wavescope.tui.render.page import Block, Gap, Heading, Page, Prose
 from wavescope.tui.render.system import notice_blocks
-from wavescope.tui.render.table import Col, Row, Table
+from wavescope.tui.render.table import PRIVATE, WANTED, Col, Row, Sort, Table
 from wavescope.tui.render.tables import abbreviate, value_cell
 from wavescope.tui.render.verdicts import cause_text
 
 LONGEST_TITLE = 14
+# Longer names lose the words with which all of them start and end.
+LONGEST_WHOLE_NAME = 20
+FASTEST_FIRST = Sort("mean_ns", descending=False)
 # A printed table holds this many metrics beside the time and the cause. More get tables of their own.
 METRICS_BESIDE = 2
 
 
 def title(runs: Sequence[Run]) -> str:
-    labels = {run.kernel.label for run in runs if run.kernel}
-    return f"{numbers.counted(len(runs), 'run')}: {labels.pop() if len(labels) == 1 else 'a kernel of each'}"
+    followed = next((run.followed for run in runs if run.followed), None)
+    return numbers.counted(len(runs), "run") + (f": {followed.kernel.label}" if followed else "")
+
+
+def page(runs: Sequence[Run], base: Run | None, width: int, words: str = "") -> Page:
+    """The explorer's list. It keeps the runs that hold all `words`, and each row's target is its run."""
+    table, kept = run_table(runs, base, width, WANTED), matching(runs, words)
+    table = replace(table, frame=table.frame.filter(pl.col("_at").is_in(kept)), sort=FASTEST_FIRST)
+    note = f"{len(kept)} of {len(runs)} match {words}" if words.strip() else ""
+    blocks = [table if kept else Prose("No run matches.")]
+    return Page(title(runs), blocks, note, below=partial(explanation, runs, base))
+
+
+def matching(runs: Sequence[Run], words: str) -> list[int]:
+    """The places of the runs that have every word in their name, their kernel or their limit."""
+
+    def text(run: Run, name: str) -> str:
+        parts = name, run.kernel and run.kernel.label, run.cause and run.cause.id, _limit(run)
+        return " ".join(filter(None, parts)).casefold()
+
+    texts = map(text, runs, run_names(runs))
+    return [at for at, own in enumerate(texts) if all(word in own for word in words.casefold().split())]
+
+
+def explanation(runs: Sequence[Run], base: Run | None, run: Run | None) -> list[Block]:
+    """A run against the base, and then what limits it."""
+    if run is None:
+        return []
+    names = dict(zip((each.path for each in runs), run_names(runs), strict=True))
+    blocks: list[Block] = [Heading(names[run.path])]
+    if base and base.path != run.path and base.cause and run.cause:
+        time = run.time_against(base)
+        blocks = [
+            Heading(f"{names[run.path]} against {names[base.path]}"),
+            changes.headline(changes.why_sentence(Why(time)), time),
+            changes.outcome(time, base.cause, run.cause, run.findings_against(base)),
+            Gap(),
+        ]
+    if run.cause and run.cause.id != UNKNOWN:
+        blocks += [Prose(run.cause.sentence, STRONG), Prose(run.cause.advice, mark="→ ")]
+    warnings = (Prose(notice.message, FAINT, "! ") for notice in run.notices[:2])
+    return [*blocks, Prose(run.error or "", ALERT, "! "), *warnings]
+
+
+def _limit(run: Run) -> str | None:
+    if run.cause:
+        return None if run.cause.id == UNKNOWN else cause_text(run.cause)
+    return "failed" if run.error else "…"
 
 
 def printed_page(runs: Sequence[Run], base: Run | None, width: int | None) -> Page:
@@ -43,20 +95,16 @@ def printed_page(runs: Sequence[Run], base: Run | None, width: int | None) -> Pa
 def run_table(runs: Sequence[Run], base: Run | None, width: int | None, keep_metrics: int = 7) -> Table:
     """`!` marks a run with warnings. One with neither a kernel nor an error is still being read."""
     names = run_names(runs)
-    short = shortened(tuple(names), max(width // 4, 12)) if width else {}
+    short = shortened(tuple(names), max(width // 3, 12)) if width else {}
+    launches = [{name: run.launch.get(name) for name in variants.LAUNCH_FIGURES} for run in runs]
+    launch = pl.DataFrame(launches, dict.fromkeys(variants.LAUNCH_FIGURES, pl.Float64))
     frame = sweep_frame(runs, base).with_columns(
+        *launch.select(pl.all().name.prefix(PRIVATE)),
         _at=pl.int_range(len(runs)),
         _run=pl.Series([short.get(name, name) for name in names]),
         _mark=pl.Series(["!" if run.notices or run.error else None for run in runs], dtype=pl.String),
+        _limit=pl.Series(list(map(_limit, runs)), dtype=pl.String),
     )
-    best = frame["mean_ns"].min()
-
-    def ratio(row: Row) -> Cell:
-        return "base" if runs[row["_at"]] is base else numbers.factor(row["ratio"])
-
-    def cause(row: Row) -> Cell:
-        run = runs[row["_at"]]
-        return cause_text(run.cause) if run.cause else "failed" if run.error else "…"
 
     def metric(key: str, row: Row) -> Cell:
         result = runs[row["_at"]].results.get(key)
@@ -65,32 +113,18 @@ def run_table(runs: Sequence[Run], base: Run | None, width: int | None, keep_met
     def heading(name: str) -> str:
         return squeeze(abbreviate(name, LONGEST_TITLE), LONGEST_TITLE) if width else name
 
-    rare = [Col("agprs", "AGPR", keep=2), Col("scratch_bytes", "scratch", keep=1)]
+    renamed = frame["label"].drop_nulls().n_unique() > 1
     columns = [
         Col("_run", "run", kind="name"),
         Col("_mark", kind="text", style=lambda _: ALERT),
-        Col("mean_ns", kind="bar", keep=6),
-        Col("mean_ns", "time"),
-        Col(
-            "ratio",
-            "ratio",
-            draw=ratio,
-            style=lambda r: f"{STRONG} {GOOD}" * bool(best and r["mean_ns"] == best),
-        ),
-        Col("cause", "cause", kind="text", draw=cause, style=lambda row: "" if row["cause"] else FAINT),
-        Col("vgprs", "VGPR", keep=4),
-        *(column for column in rare if frame[column.name].max()),
-        Col("lds_bytes", "LDS", keep=3),
-        Col("occupancy_pct", "occ", keep=5),
+        *variants.time_columns(frame, Col("mean_ns", "mean"), "base", lambda row: runs[row["_at"]] is base),
+        *variants.launch_columns(frame, prefix=PRIVATE),
         *(
             Col(key, heading(result.metric.name), keep=keep_metrics, draw=partial(metric, key))
             for key, result in metrics_of(runs).items()
         ),
-        *(
-            [Col("label", "kernel", keep=0, kind="name")]
-            if frame["label"].drop_nulls().n_unique() > 1
-            else []
-        ),
+        *variants.limit_columns(frame),
+        *([Col("label", "kernel", keep=1, kind="name")] if renamed else []),
     ]
     return Table(frame, columns, lambda row: runs[row["_at"]], "sweep")
 
@@ -103,7 +137,18 @@ def run_names(runs: Sequence[Run]) -> list[str]:
     names = [printable("/".join(each[start : len(each) - shared_end])) for each in parts]
     # What profilers add to a run's name, such as _counter_collection.csv.
     ending = re.search(r"_[a-z_]+\.[a-z.]+$", os.path.commonprefix([name[::-1] for name in names])[::-1])
-    return [name.removesuffix(ending[0]) or name for name in names] if ending and names[1:] else names
+    if ending and names[1:]:
+        names = [name.removesuffix(ending[0]) or name for name in names]
+    return _without_shared_ends(names) if max(map(len, names)) > LONGEST_WHOLE_NAME else names
+
+
+def _without_shared_ends(names: list[str]) -> list[str]:
+    # A number stays with the word that says what it counts, as in tile_64.
+    words = [re.split(r"(?=[_/-]\D)", name) for name in names]
+    start = min(len(os.path.commonprefix(words)), min(map(len, words)) - 1)
+    end = len(os.path.commonprefix([own[start + 1 :][::-1] for own in words]))
+    short = ["".join(own[start : len(own) - end]).lstrip("_/-") for own in words]
+    return short if len(set(short)) > 1 and all(short) else names
 
 
 def notices(runs: Sequence[Run]) -> list[Notice]:

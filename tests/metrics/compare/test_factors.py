@@ -41,7 +41,7 @@ def test_fewer_bytes_are_the_first_factor_and_a_lower_rate_is_not_worse():
 def test_the_nodes_add_up_to_the_change_in_time():
     comparison, pair, said = compare([running()], [shortened(running(waiting=40, SQ_INSTS=800_000), 0.5)])
     assert said.startswith("2.0× faster: 0.80× the instructions, at 0.62× the cycles per instruction")
-    moves = comparison.account_changes(pair)
+    moves = {key: change.difference for key, change in comparison.account(pair).items()}
     assert moves["account.waiting"] == approx(0.4 * 0.5 * NS - 0.6 * NS)
     assert sum(moves[f"account.{part}"] for part in ("empty", "issuing", "stalled", "waiting")) == approx(
         -NS / 2

@@ -1,5 +1,6 @@
 """A kernel's launches, one by one or by launch shape."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 
 from wavescope.arch.catalogue.metrics import Metric
 from wavescope.metrics.analysis.channels import channel_metrics
-from wavescope.metrics.analysis.dispatches import SHAPE, by_shape, marked_dispatches
+from wavescope.metrics.analysis.dispatches import SHAPE, marked_dispatches
 from wavescope.metrics.model.selection import Selection
 from wavescope.tui.render import numbers
 from wavescope.tui.render.layout import (
@@ -18,10 +19,12 @@ from wavescope.tui.render.layout import (
 from wavescope.tui.render.page import Block, Facts, Page, Picture, Prose
 from wavescope.tui.render.table import Row, Table
 from wavescope.tui.views.dispatches.charts import charts
-from wavescope.tui.views.dispatches.rows import Place, columns_of, place_of
+from wavescope.tui.views.dispatches.rows import Place, columns_of, metric_columns, place_of
+from wavescope.tui.views.dispatches.shapes import shape_columns, shape_rows
 from wavescope.tui.views.subject import Choices, Subject
 
 PRINTED_ROWS = 50
+MISSING = "This profile has no record of single calls."
 
 
 class RowScope(Selection, frozen=True):
@@ -39,14 +42,36 @@ class RangeStart:
 
 
 class DispatchChoices(Choices, frozen=True):
-    by_shape: bool = False
+    by_shape: bool | None = None  # by default, if there are several
     by_value: bool = False
     range_start: RangeStart | None = None
 
 
+def has_data(subject: Subject) -> bool:
+    return subject.profile.has_dispatches
+
+
+def usable_keys(subject: Subject) -> Collection[str]:
+    if _is_grouped(subject):
+        return ("group", "order") if subject.metric else ("group",)
+    several_calls = subject.profile.kernels[subject.kernel].dispatches > 1
+    return [*(["group"] if _has_shapes(subject) else []), *(["order", "mark"] if several_calls else [])]
+
+
+def _has_shapes(subject: Subject) -> bool:
+    return subject.profile.shapes(_listed_scope(subject.scope).of_kernels(subject.kernel)).height > 1
+
+
+def _is_grouped(subject: Subject) -> bool:
+    chosen = subject.chosen(DispatchChoices).by_shape
+    if chosen is None:
+        return not (subject.printed or subject.scope.dispatches) and _has_shapes(subject)
+    return chosen
+
+
 def page(subject: Subject, width: int, height: int) -> Page:
     choices = subject.chosen(DispatchChoices)
-    grouped, ordered = choices.by_shape, choices.by_value
+    grouped, ordered = _is_grouped(subject), choices.by_value
     listed, metric, unknown = _listed_scope(subject.scope), subject.metric, ""
     selection = listed.of_kernels(subject.kernel)
     if metric and metric in channel_metrics(subject.profile.catalogue):
@@ -61,11 +86,13 @@ def page(subject: Subject, width: int, height: int) -> Page:
     )
     marked = marked_dispatches(subject.evaluator, selection, metric)
     table = marked.with_columns(chosen=chosen)
-    title = f"{'Launch shapes' if grouped else 'Dispatches'} by {'value' if ordered else 'id'}"
+    title = f"Dispatches by {'value' if ordered else 'id'}"
     if table.is_empty():
         return Page(title, [Prose("This kernel has no dispatches in the scope.")])
     if grouped:
-        rows = _by_value(by_shape(table)) if ordered else by_shape(table)
+        rows, title = shape_rows(subject.evaluator, selection, table), "Launch shapes, fastest first"
+        if ordered and metric:
+            rows, title = _by_value(rows), "Launch shapes by value"
     elif ordered:
         question = subject.evaluator.normalization, selection, metric
         rows = subject.profile.results.get("dispatches by value", question, lambda: _by_value(marked), 1)
@@ -75,9 +102,15 @@ def page(subject: Subject, width: int, height: int) -> Page:
     unit = subject.evaluator.unit(metric) if metric else "ns"
     start = None if grouped else _range_start(subject)
     head = [*_summary(table, metric, unit, start), Prose(unknown, FAINT)][: max(height - 4, 0)]
-    head.append(Picture(charts(table, unit, min(width, 160), min(height // 5, 8)) if height >= 12 else []))
+    # The shapes are the answer, so the charts make way for a long list of them.
+    if height >= 12 and not (grouped and rows.height > height // 3):
+        head.append(Picture(charts(table, unit, min(width, 160), min(height // 5, 8))))
     choose = partial(_shape_scope, subject) if grouped else partial(_dispatch_scope, subject, start)
-    columns, more = columns_of(rows, metric, unit, start), ""
+    if grouped:
+        columns = shape_columns(rows, metric_columns(metric, unit))
+    else:
+        columns = columns_of(rows, metric, unit, start)
+    more = ""
     if subject.printed and rows.height > PRINTED_ROWS:
         rows, more = _most_telling(rows), f"{rows.height - PRINTED_ROWS:,} more; -d picks others."
     listing = Table(rows, columns, choose, "launch-shapes" if grouped else "dispatches")
@@ -98,7 +131,7 @@ def _most_telling(rows: pl.DataFrame) -> pl.DataFrame:
 def adjust(subject: Subject, action: str, target: object) -> DispatchChoices:
     now = subject.chosen(DispatchChoices)
     if action == "group":
-        return replace(now, by_shape=not now.by_shape)
+        return replace(now, by_shape=not _is_grouped(subject))
     if action == "order":
         return replace(now, by_value=not now.by_value)
     at = target.at if isinstance(target, RowScope) else None

@@ -1,4 +1,4 @@
-"""The table of a kernel's dispatches, or of its launch shapes."""
+"""The table of a kernel's dispatches."""
 
 from functools import partial
 
@@ -26,13 +26,17 @@ def _extent(row: Row, what: str) -> str:
     return "×".join(numbers.UNKNOWN if size is None else str(size) for size in sizes)
 
 
+def extent(what: str) -> pl.Expr:
+    """The size of the grid or the workgroup, without last axes of 1."""
+    axes = pl.concat_str([f"{what}_{axis}" for axis in "xyz"], separator="×").str.replace("(×1)+$", "")
+    return pl.coalesce(axes, pl.col(f"{what}_size").cast(pl.String))
+
+
+def metric_columns(metric: Metric | None, unit: str) -> list[Col]:
+    return [Col("value", abbreviate(metric.name, 14), partial(numbers.brief, unit=unit))] if metric else []
+
+
 def _marks(row: Row) -> Text:
-    if "calls" in row:
-        parts = [
-            f"{row['warm_up']} warm-up" if row["warm_up"] else "",
-            numbers.counted(row["outlier"], "outlier") if row["outlier"] else "",
-        ]
-        return Text(", ".join(filter(None, parts)), ALERT if row["outlier"] else WARM)
     if row["outlier"]:
         return Text(f"! outlier {numbers.factor(row['ratio']) if row['ratio'] is not None else ''}", ALERT)
     return Text("w warm-up" if row["warm_up"] else "", WARM)
@@ -47,7 +51,6 @@ def columns_of(rows: pl.DataFrame, metric: Metric | None, unit: str, start: Plac
     def varying(*columns: Col) -> list[Col]:
         return [c for c in columns if c.name in rows.columns and rows[c.name].min() != rows[c.name].max()]
 
-    grouped = "calls" in rows.columns
     resources = {
         "lds_bytes": "LDS",
         "scratch_bytes": "scratch",
@@ -57,7 +60,7 @@ def columns_of(rows: pl.DataFrame, metric: Metric | None, unit: str, start: Plac
     }
     return [
         Col("chosen", draw=sign),
-        Col("calls", "calls") if grouped else Col("id", "id"),
+        Col("id", "id"),
         *varying(Col("rank", "rank"), Col("gpu", "GPU", keep=6)),
         *(
             Col(f"{what}_size", what, draw=partial(_extent, what=what), keep=keep)
@@ -65,9 +68,9 @@ def columns_of(rows: pl.DataFrame, metric: Metric | None, unit: str, start: Plac
             if rows[f"{what}_size"].max()
         ),
         *varying(*(Col(name, title, str, keep=2) for name, title in resources.items())),
-        *([Col("total_ns", "total"), Col("ns", "median")] if grouped else [Col("ns", "time")]),
-        *([Col("value", abbreviate(metric.name, 14), partial(numbers.brief, unit=unit))] if metric else []),
+        Col("ns", "time"),
+        *metric_columns(metric, unit),
         Col("value", kind="bar", keep=1),
-        # The row with the largest ratio or count has the widest mark.
-        Col("outlier" if grouped else "ratio", kind="text", draw=_marks, keep=5),
+        # The row with the largest ratio has the widest mark.
+        Col("ratio", kind="text", draw=_marks, keep=5),
     ]
