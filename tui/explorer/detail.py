@@ -1,5 +1,6 @@
 """What explains the cursor's row: the preview under the kernel list, and the detail beside the tree."""
 
+from msgspec.structs import replace
 from rich.text import Text
 
 from wavescope.arch.catalogue.metrics import Table
@@ -10,6 +11,7 @@ from wavescope.tui.explorer.tree import Remark
 from wavescope.tui.render import changes
 from wavescope.tui.render.layout import FAINT, STRONG, Drawn
 from wavescope.tui.render.page import Block, Gap, Page, Picture, Prose, for_pane
+from wavescope.tui.render.table import Sort
 from wavescope.tui.render.tables import footnotes, metric_table
 from wavescope.tui.render.verdicts import account_bar
 from wavescope.tui.views.metric import metric_page
@@ -32,9 +34,10 @@ def detail_page(state: State, width: int, height: int) -> Drawn:
 
 
 def kernel_preview(state: State, width: int, height: int) -> Drawn:
-    """Its title is the kernel's name. The rows fit the height."""
+    """Its title is the kernel's name. The rows fit the height, and end with the launch."""
     drawn = for_pane(preview_page(state.subject, width), width, height)
-    return Drawn(drawn.title, drawn.lines()[:height])
+    *explained, launch = drawn.lines()
+    return Drawn(drawn.title, [*explained[: max(height - 1, 1)], launch][:height])
 
 
 def launch_line(state: State, width: int) -> Text:
@@ -56,9 +59,9 @@ def _group_page(state: State) -> Page:
     rows = [child.row for child in node.children if child.row] or key_rows(state.subject)
     results = state.evaluator.values((row.metric for row in rows), state.selection)
     table = metric_table(rows, {result.metric.key: result for result in results})
-    return Page(
-        node.title, [Prose(node.about, FAINT), Gap(), *([table] if rows else []), *footnotes(results)]
-    )
+    table = replace(table, sort=Sort("value")) if node.children and node.children[0].row else table
+    blocks = [Prose(node.about, FAINT), Gap(), *([table] if rows else []), *footnotes(results)]
+    return Page(node.title, blocks)
 
 
 def _branch_page(state: State, width: int) -> Page:

@@ -21,7 +21,7 @@ from wavescope.metrics.evaluate.result import Result
 from wavescope.tui.render import numbers, verdicts
 from wavescope.tui.render.changes import change_cell
 from wavescope.tui.render.layout import ALERT, FAINT, STRONG, bar, fit, sides
-from wavescope.tui.render.tables import abbreviate, short_name, value_cell
+from wavescope.tui.render.tables import ESTIMATE, abbreviate, short_name, value_cell
 from wavescope.tui.views.subject import Link, Subject
 
 SETS_ABOUT = "Small groups of metrics, each of which the profiler can collect in a pass or two."
@@ -183,7 +183,7 @@ class Tree:
         self.roots = [*filter(None, [self.account]), *self.rest.children]
         self.show_all = False
         self.unfolded: set[Node] = {node for node in (self.account, self.units) if node and node.collected}
-        if not self.unfolded:
+        if not self.unfolded and evaluator.profile.counters:
             # Without an account or a busy share, folded blocks would show no number at all.
             first = next((root for root in self.roots if root.id and root.collected), self.rest)
             self.unfolded = set(first.lineage())
@@ -249,12 +249,18 @@ class Tree:
             self.unfolded.update(leaf.parent.lineage())
         return leaf
 
+    def _is_overview(self, node: Node) -> bool:
+        """Whether it is a unit or a part of the account, for which whole percents are enough."""
+        return node.parent is self.units or self.account in node.lineage()
+
     def line(self, node: Node, values: Values, summary_note: Text, width: int) -> Text:
         indent = " " * node.depth
         if node.row:
             result = values.results.get(node.row.metric.key)
             meter = 10 if width > 56 else 4
             value = Text("…", FAINT) if result is None else value_cell(result, with_unit=width > 56)
+            if result and result.value is not None and not result.notes and self._is_overview(node):
+                value = Text(ESTIMATE * bool(result.metric.estimate) + numbers.percent(result.value))
             share = result.pct_of_peak if result else None
             right = Text.assemble(value, " ", bar(share, meter)) if _has_peaks(node) else value
             if change := values.changes.get(node.row.metric.key):

@@ -10,8 +10,9 @@ from wavescope.metrics.analysis.gemm.clblast import read_database
 from wavescope.metrics.analysis.gemm.tensile import decode
 from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.model.selection import Selection
-from wavescope.tui.render.page import for_pane
+from wavescope.tui.render.page import Page, for_pane
 from wavescope.tui.views.subject import Subject
+from wavescope.tui.views.summary import summary_blocks
 from wavescope.tui.views.summary.why import summary_page
 
 
@@ -39,7 +40,8 @@ def summary_rows(subject, *size):
 
 
 def summary(*arguments, **launch):
-    return " ".join(line.plain for line in summary_rows(subject_of(*arguments, **launch), 100, 50))
+    page = Page("", summary_blocks(subject_of(*arguments, **launch), 100))
+    return " ".join(line.plain for line in for_pane(page, 100).rows)
 
 
 @pytest.mark.parametrize(

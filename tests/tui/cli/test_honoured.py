@@ -58,7 +58,7 @@ def test_a_kernel_narrows_the_operators_and_the_gaps(tmp_path):
 
 
 def test_metric_columns_keep_the_usual_kernel_table():
-    assert demo("--table kernels -b 2.1.0").stdout.count("mfma?") == 1
+    assert demo("--table kernels -b 2.1.0").stdout.count("likely matrix cores") == 1
 
 
 def test_a_time_is_not_headed_as_nanoseconds():

@@ -10,6 +10,7 @@ from rich.text import Text
 from wavescope.arch.catalogue.causes import UNKNOWN, causebook
 from wavescope.arch.errors import InputError
 from wavescope.metrics.analysis.findings import Evidence, Finding
+from wavescope.metrics.analysis.triage.cause import MOST_EVIDENCE
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.analysis.triage.verdict import Verdict
 from wavescope.tui.render import numbers, verdicts
@@ -42,7 +43,7 @@ def preview_page(subject: Subject, width: int) -> Page:
     others = [finding for finding in verdict.findings if not finding.explains and finding.severity == "warn"]
     blocks = [
         *headline(verdict),
-        replace(verdicts.evidence_facts(verdict.cause.steady.evidence, EVIDENCE), indent=0),
+        replace(verdicts.evidence_facts(cause_evidence(verdict)[:MOST_EVIDENCE], EVIDENCE), indent=0),
         *_fix(verdict),
         *(verdicts.finding_figure(finding, keep=OTHER_FINDINGS) for finding in others),
         *(replace(each, keep=CHANGE) for each in change_blocks(subject)),
@@ -70,9 +71,15 @@ def headline(verdict: Verdict) -> list[Block]:
     cause, found = verdict.cause, verdict.findings
     stake = verdicts.stake_text(found[0]) if found and found[0].explains else ""
     return [
-        Prose(f"{cause.sentence}: {stake}." if stake else f"{cause.sentence}.", STRONG),
+        Prose(f"{cause.sentence} ({stake})." if stake else f"{cause.sentence}.", STRONG),
         Prose(caveats(cause)),
     ]
+
+
+def cause_evidence(verdict: Verdict) -> list[Evidence]:
+    """The cause's own, then what the finding that explains it adds."""
+    more = (each for finding in verdict.findings[:1] if finding.explains for each in finding.evidence)
+    return list({each.metric.key: each for each in (*verdict.cause.steady.evidence, *more)}.values())
 
 
 def explanation(finding: Finding, width: int) -> list[Block]:
@@ -89,10 +96,13 @@ def hottest_lines(subject: Subject, most: int) -> list[tuple[float, str]]:
     from wavescope.metrics.analysis.code.codes import by_line
 
     if code.has_lines:
-        places = by_line(code.rows).select("cost", "line").drop_nulls()
-    else:
-        places = code.rows.sort("cost", descending=True, maintain_order=True).select("cost", "text")
-    return [(code.share(cost), place) for cost, place in places.head(most).rows()]
+        lines = by_line(code.rows).select("cost", "line").drop_nulls()
+        return [(code.share(cost), line) for cost, line in lines.head(most).rows()]
+    rows = code.rows.sort("cost", descending=True, maintain_order=True).select("cost", "address", "text")
+    return [
+        (code.share(cost), text if address is None else f"{address:#x} {text}")
+        for cost, address, text in rows.head(most).rows()
+    ]
 
 
 def _measured_code(subject: Subject) -> "Code | None":
@@ -137,7 +147,7 @@ def launch_text(subject: Subject, width: int) -> Text:
 def _cause_blocks(subject: Subject, verdict: Verdict, width: int) -> list[Block]:
     explaining = [finding.title for finding in verdict.findings[:1] if finding.explains]
     named = [Prose(title, mark="! ") for title in explaining if title != verdict.cause.says]
-    blocks = [*headline(verdict), *named, Gap(), *_figures(verdict.cause.steady.evidence, width), Gap()]
+    blocks = [*headline(verdict), *named, Gap(), *_figures(cause_evidence(verdict), width), Gap()]
     blocks += [*_fix(verdict), Gap(), *_where(subject, verdict), Gap(), *change_blocks(subject), Gap()]
     blocks += gemm_blocks(subject, verdict.occupancy, width)
     if any(share is not None for share in verdict.gauges.values()):
