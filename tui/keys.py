@@ -11,7 +11,6 @@ class Key(NamedTuple):
     id: str  # its name in the settings file
     keys: tuple[str, ...]
     help: str  # may name another key by its id in braces
-    label: str = ""  # in the footer; a key without one stays out of it
     view: str = ""  # the only view in which it works
 
     @property
@@ -45,16 +44,12 @@ _SPELLINGS = {
 
 
 def _view_keys(group: str) -> list[Key]:
-    return [
-        Key(view.name, (view.key,), view.help, view.footer[1] if view.footer else "")
-        for view in MENU
-        if view.key and view.group == group
-    ]
+    return [Key(view.name, (view.key,), view.help) for view in MENU if view.group == group]
 
 
 def _own_key(view: str, key: OwnKey) -> Key:
     name = f"{view}-{key.action}"
-    return Key(name, tuple(key.keys.split()), f"{view.title()}: {key.help}", key.label, view)
+    return Key(name, tuple(key.keys.split()), f"{view.title()}: {key.help}", view)
 
 
 GROUPS: dict[str, list[Key]] = {
@@ -65,38 +60,40 @@ GROUPS: dict[str, list[Key]] = {
         Key("page-up", ("pageup", "ctrl+u"), "Previous page"),
         Key("top", ("g", "home"), "First row"),
         Key("bottom", ("G", "end"), "Last row"),
-        Key("next-kernel", ("J",), "Next kernel, from any pane"),
-        Key("previous-kernel", ("K",), "Previous kernel, from any pane"),
+        Key("open", ("enter",), "Go down: open the row"),
+        Key("back", ("escape",), "Go back the way you came, which also undoes a filter or a scope"),
+        Key("next-tab", ("tab",), "Next tab"),
+        Key("previous-tab", ("shift+tab",), "Previous tab"),
+        Key("next-kernel", ("J",), "Next kernel, on the same tab"),
+        Key("previous-kernel", ("K",), "Previous kernel, on the same tab"),
         Key("fold", ("h", "left"), "Fold the branch, or go left"),
         Key("unfold", ("l", "right"), "Unfold the branch, or go right"),
-        Key("open", ("enter",), "Open the row"),
-        Key("next-pane", ("tab",), "Next pane", "pane"),
-        Key("previous-pane", ("shift+tab",), "Previous pane"),
         Key("kernels", ("1",), "Go to the kernels"),
         Key("metrics", ("2",), "Go to the metrics"),
         Key("detail", ("3",), "Go to the detail"),
-        Key("zoom", ("z",), "Zoom the pane", "zoom"),
-        Key("back", ("escape",), "Go back: close the view, then clear the filter and scope"),
+        Key("next-pane", (), "Next pane"),
+        Key("previous-pane", (), "Previous pane"),
+        Key("zoom", ("z",), "Zoom the pane"),
     ],
     "Choose": [
-        Key("find", ("/",), "Filter the kernels, or search the metrics", "find"),
-        Key("sort", ("s",), "Sort the table in focus by its next column", "sort"),
+        Key("find", ("/",), "Filter the kernels, or search the metrics"),
+        Key("sort", ("s",), "Sort the table in focus by its next column"),
         Key("reverse", ("S",), "Reverse the sort"),
-        Key("normalization", ("n",), "Count per kernel, wave, cycle or second", "per"),
+        Key("normalization", ("n",), "Count per kernel, wave, cycle or second"),
         Key("scope", ("f",), "Scope to dispatches, GPUs or ranks, or skip first calls"),
         Key("uncollected", ("u",), "Show or hide metrics that were not collected"),
     ],
     "Compare": [
-        Key("baseline", ("b",), "Set the baseline to this kernel, dispatch or rank, or clear it", "baseline"),
+        Key("baseline", ("b",), "Set the baseline to this kernel, dispatch or rank, or clear it"),
         Key("pair", ("B",), "Choose the kernel that this one is compared with"),
         *_view_keys("Compare"),
     ],
     "Make it yours": [
-        Key("pin", ("p",), "Pin the metric as a kernel column, or unpin it", "pin"),
+        Key("pin", ("p",), "Pin the metric as a kernel column, or unpin it"),
         Key("formula", ("=",), "Try a formula of your own"),
         Key("nickname", ("A",), "Give the kernel a nickname"),
-        Key("export", ("e",), "Export the view, or its table as CSV, Markdown or JSON", "export"),
-        Key("copy", ("y",), "Copy the view to the clipboard"),
+        Key("export", ("e",), "Export the view, or its table as CSV, Markdown or JSON"),
+        Key("copy", ("y",), "Copy a brief of the kernel, or the page"),
         Key("theme", ("T",), "Choose a theme"),
     ],
     "Views": _view_keys("Views"),
@@ -104,15 +101,11 @@ GROUPS: dict[str, list[Key]] = {
     "Program": [
         Key("palette", (":",), "Command palette"),
         Key("suspend", ("ctrl+z",), "Suspend to the shell"),
-        Key("help", ("?",), "Help; again for every key", "help"),
-        Key("quit", ("q", "ctrl+c"), "Quit", "quit"),
+        Key("help", ("?",), "Help; again for every key"),
+        Key("quit", ("q", "ctrl+c"), "Quit"),
     ],
 }
 KEYS = [key for group in GROUPS.values() for key in group]
-# The footer, most useful first. Help and quit always stay.
-FOOTER_ORDER = ["find", "next-pane", "baseline", "pin", "export", "sort", "zoom", "normalization"]
-for _place, _name in sorted((view.footer[0], view.name) for view in MENU if view.footer):
-    FOOTER_ORDER.insert(_place, _name)
 
 
 def rebound(changes: Mapping[str, list[str]]) -> list[Key]:

@@ -48,13 +48,28 @@ class Driver:
             text + self.app.prompt_line.render_line(0).text if pane == "footer" and self.app.prompt else text
         )
 
-    def page(self, pane="detail"):
-        """All of a pane's page, on screen or not, with runs of spaces and line breaks as one space."""
+    def page(self, pane=None):
+        """All of a pane's page, on screen or not, with runs of spaces and line breaks as one space.
+
+        By default it is the detail, or the preview where that takes its place under the kernel list.
+        """
+        pane = pane or ("preview" if self.app.preview.display and not self.app.detail.display else "detail")
         return " ".join(" ".join(line.plain for line in getattr(self.app, pane).page.lines()).split())
 
     @property
     def state(self):
         return self.app.session.state
+
+    @property
+    def tabs(self):
+        return self.text("tabs").split("   ")[0].split()
+
+    @property
+    def place(self):
+        """The level, and the title of the tab that is shown in reverse video."""
+        row = self.app.tabs.lines[0]
+        (chosen,) = (row.plain[span.start : span.end] for span in row.spans if "reverse" in str(span.style))
+        return self.state.level, chosen.strip()
 
     @property
     def labels(self):

@@ -57,6 +57,7 @@ class Explorer(Window):
 
     def begin(self, session: "Session") -> None:
         self.session, self.opening = session, False
+        self.pane = session.first_pane
         self.redraw()
         self.call_later(self._replay_keys)
 
@@ -142,20 +143,19 @@ class Explorer(Window):
             from wavescope.tui.explorer.actions.table import action_of
 
             action_of(self._keys_by_id[key_id])(self.session)
-        elif self.shown_runs:
-            self.shown_runs.perform(key_id)
+        elif self.runs and not self.opening:
+            self.runs.perform(key_id)
 
     def _open_palette(self) -> None:
-        usable = [key for key in self.keys if key.view in ("", self.view) and key.id != "palette"]
+        usable = [key for key in self.offered_keys if key.id != "palette"]
         listed_last = {key.id for key in GROUPS["Move"] + GROUPS["Program"]}
         usable.sort(key=lambda key: key.id in listed_last)
         entries = [(key.help, key.shown, key.id) for key in usable]
         self.ask(Prompt(":", self.action_perform, choices=menu("Commands", entries)))
 
     def _pane_under(self, event: events.MouseEvent) -> Pane | None:
-        return next(
-            (pane for pane in self.query(Pane) if pane.region.contains_point(event.screen_offset)), None
-        )
+        shown = (pane for pane in self.panes if pane.display)
+        return next((pane for pane in shown if pane.region.contains_point(event.screen_offset)), None)
 
     @on(events.MouseScrollDown)
     @on(events.MouseScrollUp)
@@ -165,18 +165,23 @@ class Explorer(Window):
             self.redraw()
 
     def on_click(self, event: events.Click) -> None:
+        pane = self._pane_under(event)
+        if self.session and not self.prompt and self.tabs.region.contains_point(event.screen_offset):
+            self.sheet = None
+            self.session.click_tab(event.screen_x)
+        elif pane and pane is not self.preview:
+            self._click_row(pane, pane.row_at(event.screen_y))
+        self.redraw()
+
+    def _click_row(self, pane: Pane, row: int | None) -> None:
         """A click on the cursor's row does what Enter does."""
-        if not (pane := self._pane_under(event)):
-            return
-        row = pane.row_at(event.screen_y)
         again = row == pane.cursor and pane.active
-        if pane is not self.overlay:
-            self.pane = pane
+        if self.session and pane not in (self.overlay, self.pane):
+            self.session.focus(pane)
         if again and self.prompt:
             self.prompt_line.accept()
         elif again:
             self.action_perform("open")
-        elif row is not None and pane.page.targets[row] is not None:
+        elif row is not None and pane.page.targets[row] is not None and self.content:
             pane.show(pane.page, row)
-            self.follow(pane)
-        self.redraw()
+            self.content.follow(pane)

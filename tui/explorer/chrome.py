@@ -2,13 +2,13 @@
 
 from rich.text import Text
 
-from wavescope.tui.keys import FOOTER_ORDER, GROUPS, Key
+from wavescope.tui.keys import GROUPS, Key
 from wavescope.tui.render.hints import hint
 from wavescope.tui.render.layout import ACCENT, ALERT, STRONG, Drawn, fit, wrap
 
 KEY_COLUMN = 13
 TASKS = (
-    ("down", "See why a kernel is slow: its cause and what to change are below it"),
+    ("open", "See why a kernel is slow, and what to change"),
     ("findings", "Find what to fix first, over the whole run"),
     ("find", "Filter kernels (cause = spills); in the tree, search (tensor core)"),
     ("baseline", "Check a fix: compare with this kernel, or open with --baseline OLD"),
@@ -16,7 +16,8 @@ TASKS = (
     ("occupancy", "See what limits occupancy, and try fewer registers"),
     ("run", "See a trace's idle time and communication; {timeline} is its timeline"),
     ("dispatches", "List its calls, with warm-up and outliers"),
-    ("plan", "Plan the run that collects what is missing"),
+    ("plan", "Get the script that records what is missing"),
+    ("copy", "Copy a brief of the kernel, for a colleague or a coding agent"),
     ("export", "Export what is on screen"),
 )
 MARKS = (
@@ -29,33 +30,27 @@ MARKS = (
 )
 
 
-def footer(keys: list[Key], view: str, width: int, labels: dict[str, str] | None = None) -> Text:
-    """With `labels`, it offers those keys in place of the usual ones."""
-    by_id = {key.id: key for key in keys if key.keys}
-    own = [key for key in by_id.values() if key.label and view and key.view == view]
-    if view == "run":
-        own = [by_id[name]._replace(label=name) for name in ("timeline", "groups") if name in by_id]
-    elif view and "back" in by_id:
-        own.append(by_id["back"]._replace(label="back"))
-    wanted = [*own, *(by_id[name] for name in FOOTER_ORDER if name in by_id)]
-    if labels:
-        wanted = [by_id[name]._replace(label=label) for name, label in labels.items() if name in by_id]
-    always = [by_id[name] for name in ("help", "quit") if name in by_id]
+def footer(keys: list[Key], hints: dict[str, str], width: int) -> Text:
+    """`hints` has a word for each key id, or for several between spaces. The last give way first."""
+    first = {key.id: key.first for key in keys if key.keys}
 
-    def draw(shown: list[Key]) -> Text:
-        parts = (Text.assemble((key.first, f"{STRONG} {ACCENT}"), f" {key.label}") for key in shown)
-        return Text.assemble(" ", Text("  ").join(parts))
+    def part(ids: str, label: str) -> Text:
+        names = " ".join(first[name] for name in ids.split() if name in first)
+        return Text.assemble("  ", (names, f"{STRONG} {ACCENT}"), f" {label}") if names and label else Text()
 
-    while wanted and draw([*wanted, *always]).cell_len > width:
+    wanted = [part(ids, label) for ids, label in hints.items()]
+    # Where Esc leads back, its room is better spent on the keys of that place.
+    always = [part("help", "help"), part("quit", "" if hints.get("back") else "quit")]
+    while wanted and sum(each.cell_len for each in (*wanted, *always)) > width:
         wanted.pop()
-    return draw([*wanted, *always])
+    return Text().join([*wanted, *always])[1:]
 
 
 def help_page(keys: list[Key], width: int) -> Drawn:
     first = {key.id: key.first for key in keys if key.keys}
     rows = [Text("To do this, press", STRONG)]
     for name, task in (each for each in TASKS if each[0] in first):
-        lines = wrap(hint(task) or task.partition(";")[0], width, indent=f" {first[name]:<4}")
+        lines = wrap(hint(task) or task.partition(";")[0], width, indent=f" {first[name]:<6}")
         lines[0].stylize(f"{STRONG} {ACCENT}", 0, len(first[name]) + 1)
         rows += lines
     marks = [
@@ -66,25 +61,23 @@ def help_page(keys: list[Key], width: int) -> Drawn:
         marks = [
             Text.assemble(fit(left, 38), right) for left, right in zip(marks[::2], marks[1::2], strict=True)
         ]
-    moving = hint(
-        "{open} goes a step down, {back} back, {next-pane} to the next pane. {help} lists every key."
-    )
-    rows += [Text(), Text("Marks", STRONG), *marks, Text(), *wrap(moving, width)]
+    moving = hint("{open} goes down, {back} back, {next-tab} to the next tab. {help} lists every key.")
+    rows = [*wrap(moving, width), Text(), *rows, Text(), Text("Marks", STRONG), *marks]
     return Drawn("Help", rows, note=hint("{back} closes"))
 
 
 def keys_page(keys: list[Key], width: int) -> Drawn:
-    by_id = {key.id: key for key in keys}
+    by_id = {key.id: key for key in keys if key.keys}
     columns = max(width // 64, 1)
     column_width = width // columns
     groups = []
     for title, group in GROUPS.items():
         lines = [Text(title, STRONG)]
-        for key in (by_id[declared.id] for declared in group):
+        for key in (by_id[declared.id] for declared in group if declared.id in by_id):
             rows = wrap(key.help, column_width - 1, indent=f" {key.shown:<{KEY_COLUMN - 1}} ")
             rows[0].stylize(ACCENT, 0, max(KEY_COLUMN, len(key.shown) + 1))
             lines += rows
-        groups.append([*lines, Text()])
+        groups += [[*lines, Text()]] if lines[1:] else []
     stacks: list[list[Text]] = [[] for _ in range(columns)]
     for lines in groups:
         min(stacks, key=len).extend(lines)

@@ -32,6 +32,7 @@ def _open(
     request: Request, app: Explorer, chosen: "Candidate | None", fail: Callable[[InputError], None]
 ) -> None:
     app.opening = True
+    app.tabs.paint([])
     app.kernels.show(Drawn())
     _show_progress(app, "Opening the profile")
     app.background(
@@ -69,7 +70,9 @@ def _session(request: Request, app: Explorer, chosen: "Candidate | None") -> Ite
     from wavescope.metrics.opening import SeveralProfiles, beginning, first_look, locate
     from wavescope.tui import loading
     from wavescope.tui.explorer.baseline import Baseline
+    from wavescope.tui.explorer.offers import first_view
     from wavescope.tui.explorer.session import Session
+    from wavescope.tui.explorer.tabs import level_of
     from wavescope.tui.render.system import profile_name
     from wavescope.tui.views.pages import first_kernels, opening_view
 
@@ -94,7 +97,9 @@ def _session(request: Request, app: Explorer, chosen: "Candidate | None") -> Ite
     profile = loading.open_profile(request, candidate, show_partial if unfiltered else None)
     evaluator = Evaluator(profile, request.display.normal_unit)
     selection = loading.selection(profile, request)
-    session = Session(app, evaluator, selection)
+    names_detail = request.subset.names_tables or request.subset.kernel
+    opening = "" if names_detail else opening_view(profile)
+    session = Session(app, evaluator, selection, opening if opening != "code" else "")
     if request.subset.block or request.subset.set:
         table = loading.tables(evaluator, request)[0]
         branches = (node for root in session.tree.roots for node in (root, *root.children))
@@ -102,11 +107,10 @@ def _session(request: Request, app: Explorer, chosen: "Candidate | None") -> Ite
         session.tree.unfolded = set(branch.lineage())
         leaf = session.tree.reveal(table.rows[0].metric, branch) if len(table.rows) == 1 else None
         session.update(node=leaf or branch)
-    session.home_view = "" if request.subset.names_tables or request.subset.kernel else opening_view(profile)
-    view = request.display.view[0] if request.display.view else session.home_view
+    view = request.display.view[0] if request.display.view else opening
     listed = [kernel.number for kernel in profile.kernels_in(selection)]
     session.update(kernel=first_kernels(profile, view, listed)[0])
-    session.update(view=view, choices=loading.view_choices(request))
+    session.update(choices=loading.view_choices(request))
     session.update(pins=pinned_metrics(evaluator, app.settings.pins))
     if request.inputs.baseline:
         base = loading.open_baseline(request)
@@ -115,6 +119,13 @@ def _session(request: Request, app: Explorer, chosen: "Candidate | None") -> Ite
             base, profile_name(base), loading.baseline_scope(base, request), chosen=pairs
         )
         session.update(baseline=session.other)
+    session.remember(session.first_pane)
+    if request.display.view:
+        session.update(level=level_of(view, "kernel" if names_detail else "profile", ()), view=view)
+    elif request.subset.names_tables:
+        session.update(level="kernel")
+    elif view == "code" or len(selection.kernels) == 1:
+        session.update(level="kernel", view=first_view(session.state))
     # Working out what was collected takes a moment, which is better spent here than on the UI thread.
     for node in session.tree.shown(session.state.node):
         _ = node.count
@@ -139,7 +150,7 @@ def _kernels_so_far(part: "Profile", extent: str, app: Explorer) -> Drawn:
     from wavescope.tui.render.kernels import kernel_table
     from wavescope.tui.render.page import Page, for_pane
 
-    page = for_pane(Page("Kernels", [kernel_table(part.kernels)]), app.size.width - 4)
+    page = for_pane(Page("Kernels", [kernel_table(part.kernels)]), app.size.width - 2)
     # It has no cursor, since keys wait for the whole list, whose order may differ.
     return replace(page, title=f"{page.title}{extent} (keys wait)", targets=[None] * len(page.targets))
 

@@ -1,15 +1,18 @@
-"""The two widgets: a framed page with a cursor, and a line of text. Both repaint only what changed."""
+"""The two widgets: a page with a cursor, and a line of text. Both repaint only what changed."""
 
 from typing import TYPE_CHECKING, Any
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual import events, on
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
+from wavescope.metrics.names.symbols import printable
+from wavescope.tui.explorer.arrangement import Box
 from wavescope.tui.process.glyphs import to_ascii
-from wavescope.tui.render.layout import ACCENT, FAINT, STRONG, UNEXPORTED, Drawn, fit
+from wavescope.tui.render.layout import ACCENT, FAINT, STRONG, UNEXPORTED, Drawn, fit, squeeze
 
 if TYPE_CHECKING:
     from wavescope.tui.render.table import Table
@@ -46,30 +49,27 @@ class Lines(Widget):
 class Pane(Lines, can_focus=True):
     FOCUS_ON_CLICK = False  # The app decides, because an open prompt keeps the focus.
 
-    def __init__(self, id: str, number: str = "", keeps_cursor: bool = False) -> None:
+    def __init__(self, id: str, keeps_cursor: bool = False) -> None:
         super().__init__(id)
-        self.number, self.keeps_cursor = number, keeps_cursor
+        self.keeps_cursor = keeps_cursor
         self.page, self.cursor, self.top = Drawn(), 0, 0
-        self.active, self.closed = False, True
-        self.extent = (0, 0)
-        self._placed: tuple[int, int, bool, bool] | None = None
+        self.active = self.display = False
+        self.box = Box()  # A hidden pane keeps its last one.
 
-    def place(self, width: int, height: int, active: bool, closed: bool = True) -> None:
-        """A pane that is not `closed` borrows the upper edge of the one below."""
-        if self._placed == (width, height, active, closed):
+    def place(self, box: Box, active: bool) -> None:
+        shown = box.width > 0 and box.height > 0
+        box = box._replace(titled=box.titled and box.height > 2) if shown else self.box
+        if (box, active, shown) == (self.box, self.active, self.display):
             return
-        self._placed = width, height, active, closed
-        self.display = width > 0 and height > 0
-        self.active, self.closed = active, closed
-        if self.display and self.extent != (width, height):
-            self.extent = width, height
-            self.styles.width, self.styles.height = width, height
+        self.box, self.active, self.display = box, active, shown
+        self.styles.width, self.styles.height = box.width, box.height
         self._reveal()
 
     @property
     def room(self) -> tuple[int, int]:
-        """The width and height of what the frame holds."""
-        return max(self.extent[0] - 4, 10), max(self.extent[1] - 1 - self.closed, 1)
+        """The width and height that the page has, between the cursor's column and the right margin."""
+        box = self.box
+        return max(box.width - 2 - box.divided, 10), max(box.height - box.titled, 1)
 
     @property
     def visible_rows(self) -> int:
@@ -99,6 +99,10 @@ class Pane(Lines, can_focus=True):
             self.cursor = self._nearest_stop(self.cursor, 1, self._nearest_stop(self.cursor, -1, 0))
         self._reveal(follow=jumps or None)
 
+    def return_to(self, cursor: int, top: int) -> None:
+        self.top = top
+        self.show(self.page, cursor)
+
     def _nearest_stop(self, start: int, direction: int, otherwise: int) -> int:
         """The nearest row that the cursor may rest on."""
         rows = range(start, len(self.page.targets)) if direction > 0 else range(start, -1, -1)
@@ -126,16 +130,15 @@ class Pane(Lines, can_focus=True):
             self.top = self.cursor - shown // 2
         self.top = max(min(self.top, len(self.page.rows) - shown), 0)
         if self.display:
-            self.paint(self._draw_frame())
+            self.paint(self._draw())
 
-    def _draw_frame(self) -> list[Text]:
+    def _draw(self) -> list[Text]:
         page, (width, height) = self.page, self.room
-        edge = ACCENT if self.active else FAINT
         head = list(page.head)[: height - 1]
         body = [*head, *page.rows[self.top : self.top + self.visible_rows]]
         marked = len(head) + self.cursor - self.top if self.target is not None else -1
-        title = Text(f"{self.number} {page.title}".strip(), STRONG if self.active else "")
-        lines = [self._edge("╭╮", title, page.note, edge)]
+        divider = Text("│" * self.box.divided, FAINT)
+        lines = [self._rule()] if self.box.titled else []
         for y in range(height):
             row = fit(body[y] if y < len(body) else "", width)
             here = y == marked and y >= len(head) and (self.active or self.keeps_cursor)
@@ -144,22 +147,25 @@ class Pane(Lines, can_focus=True):
                 row = Text(row.plain.replace("█", "━").translate(_THIN_BARS), "reverse", spans=kept)
             elif here:
                 row.stylize(STRONG)
-            lines.append(
-                Text.assemble(("│", edge), ("›", f"{STRONG} {ACCENT}") if here else " ", row, (" │", edge))
-            )
-        if self.closed:
-            below = len(page.rows) - self.top - self.visible_rows
-            more = [f"▲ {self.top}" if self.top else "", f"▼ {below} more" if below > 0 else ""]
-            lines.append(self._edge("╰╯", Text(), " ".join(filter(None, more)), edge))
+            lines.append(Text.assemble(divider, ("›", f"{STRONG} {ACCENT}") if here else " ", row, " "))
         return lines
 
-    def _edge(self, corners: str, title: Text, note: str, style: str) -> Text:
-        width = self.room[0]
-        right = Text(f" {note} " if note and len(note) + min(title.cell_len, 24) + 5 <= width else "")
-        title.truncate(max(width - right.cell_len - 2, 1), overflow="ellipsis")
-        left = Text.assemble(" ", title, " ") if title else title
-        rule = "─" * (width - left.cell_len - right.cell_len)
-        return Text.assemble((f"{corners[0]}─", style), left, (rule, style), right, (f"─{corners[1]}", style))
+    def _rule(self) -> Text:
+        """The title on the left, and on the right the note and how much is out of sight."""
+        page, width = self.page, self.room[0] - 2
+        below = len(page.rows) - self.top - self.visible_rows
+        notes = [page.note, f"▲ {self.top}" if self.top else "", f"▼ {below} more" if below > 0 else ""]
+        notes = [printable(note) for note in notes if note]
+        while notes and cell_len("  ".join(notes)) + min(cell_len(page.title), 24) + 5 > width:
+            notes.pop(0)
+        right = Text(f" {'  '.join(notes)} " if notes else "", FAINT)
+        title = squeeze(printable(page.title), max(width - right.cell_len - 2, 1))
+        left = Text(f" {title} " if title else "", f"{STRONG} {ACCENT}" if self.active else STRONG)
+        middle = "─" * (width - left.cell_len - right.cell_len)
+        start = "┬──" if self.box.divided else " ──"
+        return Text.assemble(
+            (start + "─" * self.box.divided, FAINT), left, (middle, FAINT), right, ("─", FAINT)
+        )
 
     @on(events.Focus)
     @on(events.Blur)
@@ -168,7 +174,7 @@ class Pane(Lines, can_focus=True):
         event.prevent_default()
 
     def row_at(self, screen_y: int) -> int | None:
-        row = screen_y - self.region.y - 1 - len(self.page.head)
+        row = screen_y - self.region.y - self.box.titled - len(self.page.head)
         inside = 0 <= row < self.visible_rows and self.top + row < len(self.page.targets)
         return self.top + row if inside else None
 

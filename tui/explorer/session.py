@@ -1,69 +1,74 @@
-"""An open profile in the explorer: holds the state, and keeps the panes in step with it."""
+"""An open profile in the explorer: its state, the way back, and the panes kept in step with both."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-import msgspec
+from msgspec.structs import replace
 from rich.text import Text
 
 from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import InputError
 from wavescope.metrics.analysis.filtering import names_no_kernel
-from wavescope.metrics.analysis.triage.account import way_to
-from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.compare.comparison import Comparison, Side
 from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.selection import Selection
 from wavescope.metrics.names.symbols import printable
-from wavescope.tui.explorer.background import Job
+from wavescope.tui.explorer import arrangement
+from wavescope.tui.explorer.answers import Answers
+from wavescope.tui.explorer.arrangement import Box, Boxes
 from wavescope.tui.explorer.baseline import Baseline
-from wavescope.tui.explorer.detail import banner, detail_page
+from wavescope.tui.explorer.detail import detail_page, kernel_preview, launch_line
 from wavescope.tui.explorer.listing import Listing, listings
+from wavescope.tui.explorer.offers import Offer, enter_label, view_hints
 from wavescope.tui.explorer.pane import Pane
+from wavescope.tui.explorer.place import Place
 from wavescope.tui.explorer.state import State
-from wavescope.tui.explorer.tree import Node, Tree, Values
+from wavescope.tui.explorer.tabs import Tab, tab_row, tab_title, tabs_of
+from wavescope.tui.explorer.tree import Tree, Values
 from wavescope.tui.explorer.window import Window
+from wavescope.tui.keys import Key
+from wavescope.tui.render import numbers, system
 from wavescope.tui.render.hints import hint
 from wavescope.tui.render.layout import ALERT, FAINT, Drawn, OnDemand, wrap
-from wavescope.tui.render.numbers import counted
 from wavescope.tui.render.page import Page, for_pane
-from wavescope.tui.render.system import header
 from wavescope.tui.render.table import Sort
+from wavescope.tui.views import VIEWS
+from wavescope.tui.views.pages import has_data, why_missing
 
-# Clearing a pane for a result that comes sooner than this would only flicker.
-PATIENCE_SECONDS = 0.12
 # The cache is written once the user has had an answer and has paused.
 IDLE_SECONDS = 0.4
+# Every place is on a level and a tab, zoomed or not.
+_POSITION = ("level", "view", "zoomed")
 
 
 class Session:
-    def __init__(self, app: Window, evaluator: Evaluator, selection: Selection) -> None:
+    def __init__(self, app: Window, evaluator: Evaluator, selection: Selection, home: str = "") -> None:
+        """`home` is the view of the whole profile at which the way back ends."""
         self.app, self.profile = app, evaluator.profile
         self._evaluators = {(self.profile, evaluator.normalization): evaluator}
         self.other: Baseline | None = None  # the profile named with --baseline
-        self.kernel_count, self.has_banner = len(self.profile.kernels), self.profile.is_trace
         self.tree = Tree(evaluator)
         first = self.profile.kernels_in(selection)[0].number
         scope = selection if len(selection.kernels) > 1 else selection.of_kernels()
-        self.state = State(evaluator, self.tree.summary, scope, first)
-        self.first_scope, self._in_scope = scope, self._kernels_in(scope)
-        self.listing = Listing()
-        self._fitted: dict[
-            int, Drawn
-        ] = {}  # the listing by width, since fitting it takes longer than a key may
-        self.trail: list[tuple[Node, str, Pane]] = []  # where links were followed from
-        self.home_view = ""  # the highest question that the profile can answer, to which Esc leads back
-        self.pane_before_view = app.kernels
-        self._results = Values()
-        self._asked: dict[str, object] = {}
-        self._waiting: dict[str, object] = {}
-        self._overdue: set[str] = set()
-        self._progress: dict[str, str] = {}
+        self.state = State(evaluator, self.tree.summary, scope, first, view=home)
+        self._in_scope = self._kernels_in(scope)
+        # A sweep's scope belongs to the level above, so Esc leaves it alone.
+        fields = {"level": "profile", "view": home, "zoomed": False, "filter": ""}
+        fields["scope"] = scope if app.runs else Selection()
+        self._home = Place(fields, app.detail if home else app.kernels)
+        self._trail: list[Place] = []
+        self._cursor_to_restore: tuple[int, int] | None = None
+        self.listing, self._offer, self._results = Listing(), Offer(), Values()
+        # Fitting the list to a width takes longer than a key may.
+        self._fitted: dict[int, Drawn] = {}
+        self._listing_step = ""
+        self._tab_cells: list[Tab] = []
+        self._detail_of: object = None  # the view or node whose page is in the detail pane
+        self._answers = Answers(app, self._save_when_idle)
         self._saving: asyncio.TimerHandle | None = None
-        self._subject: object = None
 
     @property
     def view(self) -> str:
@@ -76,14 +81,14 @@ class Session:
         return self._evaluators[key]
 
     def update(self, **changes: Any) -> None:
-        state = msgspec.structs.replace(self.state, **changes)
+        state = replace(self.state, **changes)
         if "scope" in changes:
             self._in_scope = self._kernels_in(state.scope)
         # The list on screen may still be an earlier scope's, and no page can show a kernel that did not run.
         if self._in_scope and state.kernel not in self._in_scope:
-            state = msgspec.structs.replace(state, kernel=self._in_scope[0])
+            state = replace(state, kernel=self._in_scope[0])
         if changes.keys() & {"baseline", "evaluator", "scope"}:
-            state = msgspec.structs.replace(state, comparison=self._comparison(state))
+            state = replace(state, comparison=self._comparison(state))
         self.state = state
 
     def _kernels_in(self, scope: Selection) -> list[int]:
@@ -97,96 +102,205 @@ class Session:
 
     def forget(self) -> None:
         """Work every pane out again, after a change that the state does not hold."""
-        self._asked.clear()
+        self._answers.forget()
         self.update(baseline=self.state.baseline)
 
     def follow(self, pane: Pane) -> None:
-        """Take up the row that a pane's cursor has moved to."""
         if pane is self.app.kernels and pane.target:
             self.update(kernel=pane.target.number)
         elif pane is self.app.tree_pane and pane.target:
             self.update(node=pane.target)
-            self.trail.clear()
 
-    def jump_to(self, metric: Metric) -> None:
-        state, app = self.state, self.app
-        node = self.tree.reveal(metric, state.node)
-        if node is None:
-            raise InputError(f"{metric.name} stands in no table of this device.")
-        self.trail.append((state.node, state.view, app.pane))
-        self.update(node=node, view="")
-        app.pane = app.detail if app.zoomed else app.tree_pane
+    @property
+    def target(self) -> object:
+        """What Enter follows. A page that is still on its way has no target yet."""
+        app, state = self.app, self.state
+        if app.pane is app.tree_pane:
+            return state.node.opens
+        return app.pane.target if app.pane is app.kernels or self._shows_current_page else None
+
+    @property
+    def _shows_current_page(self) -> bool:
+        return self._detail_of == (self.state.view or self.state.node)
+
+    # The way down, and back.
+
+    def show(self, pane: Pane | None = None, **changes: Any) -> None:
+        """Change the place without leaving a way back, as a change of tab does."""
+        self.update(**{"zoomed": False, **changes})
+        self._cursor_to_restore = None
+        self.app.pane = pane or self.first_pane
+
+    @property
+    def first_pane(self) -> Pane:
+        if self.state.view:
+            return self.app.detail
+        return self.app.kernels if self.state.level == "profile" else self.app.tree_pane
+
+    def remember(self, pane: Pane, *changing: str) -> None:
+        """Put this place on the way back. The kernel is no part of it, so that J and K outlast an Esc."""
+        fields = {name: getattr(self.state, name) for name in (*_POSITION, *changing) if name != "kernel"}
+        detail = self.app.detail
+        self._trail.append(Place(fields, pane, (detail.cursor, detail.top) if pane is detail else None))
+
+    def go(self, pane: Pane | None = None, **changes: Any) -> None:
+        """Change the place so that Esc undoes it."""
+        self.remember(self.app.pane, *changes)
+        self.show(pane, **changes)
+
+    def _way_back(self) -> Place | None:
+        """A change of tab may have led to the last place already. Esc then goes to the one before."""
+        places = reversed([self._home, *self._trail])
+        return next((place for place in places if not place.is_shown(self.state, self.app.pane)), None)
 
     def go_back(self) -> None:
-        node, view, self.app.pane = self.trail.pop()
-        self.tree.unfolded.update(node.parent.lineage() if node.parent else ())
-        self.update(node=node, view=view)
+        place = self._way_back()
+        while self._trail and self._trail.pop() is not place:
+            pass
+        if place:
+            self.show(place.pane, **place.fields)
+            if (node := place.fields.get("node")) and node.parent:
+                self.tree.unfolded.update(node.parent.lineage())
+            self._cursor_to_restore = place.cursor
+            self._answers.forget("detail")
+        elif self.app.runs:
+            self.app.back_to_runs()
+
+    def leave_view(self) -> None:
+        """Go back to where the view was opened. The first screen's view gives way to the kernels."""
+        view = self.view
+        while self.view == view and self._way_back():
+            self.go_back()
+        if self.view == view:
+            self.show(view="")
+
+    def focus(self, pane: Pane) -> None:
+        """Go to a pane, on the level and tab that has it."""
+        app, state = self.app, self.state
+        if pane is app.kernels:
+            # This is a way up, so Esc must not lead down again through the steps that only moved.
+            while self._trail and self._trail[-1].fields.keys() <= {*_POSITION, "node", "choices"}:
+                self._trail.pop()
+            self.show(level="profile", view="")
+        elif pane is app.detail and state.view:
+            return
+        elif state.level == "profile":
+            self.go(pane, level="kernel", view="")
+        else:
+            self.show(pane, view="")
+
+    def click_tab(self, column: int) -> None:
+        if column < len(self._tab_cells):
+            self.show(view=self._tab_cells[column].view)
+
+    def jump_to(self, metric: Metric) -> None:
+        node = self.tree.reveal(metric, self.state.node)
+        if node is None:
+            raise InputError(f"{metric.name} stands in no table of this device.")
+        self.go(level="kernel", view="", node=node)
+
+    # What the window shows.
+
+    def arrange(self, width: int, height: int) -> Boxes:
+        app, state, kernels = self.app, self.state, len(self._in_scope)
+        if state.zoomed:
+            return {str(app.pane.id): Box(width, height, titled=app.pane is not app.kernels)}
+        if state.view:
+            page = app.detail.page
+            if page.below and page.targets and self._shows_current_page:
+                return arrangement.page_over_explanation(width, height, len(page.head) + len(page.rows))
+            return {"detail": Box(width, height)}
+        if width >= arrangement.WIDE and height >= arrangement.TWO_FLOORS:
+            return arrangement.all_three(width, height, kernels)
+        if state.level == "profile":
+            return arrangement.list_over_preview(width, height, kernels)
+        return arrangement.tree_beside_detail(width, height, str(app.pane.id))
+
+    def offered(self, keys: list[Key]) -> list[Key]:
+        return list(filter(Offer.of(self.state).includes, keys))
+
+    def hints(self) -> dict[str, str]:
+        app, state = self.app, self.state
+        several = len(self.listing.rows) > 1
+        hints = {"open": self._enter_label(), "back": self._back_label(), "next-tab": "next tab"}
+        if app.pane is app.kernels:
+            hints["find"] = "filter" if several or state.filter else ""
+            hints["baseline"] = "clear base" if state.baseline else "compare" if several else ""
+            hints["copy"] = "copy brief" if self.listing.rows else ""
+            return hints | {"sort": "sort" if several else "", "export": "export"}
+        if state.view:
+            hints |= view_hints(state, self._offer)
+            hints["copy"] = "copy script" if state.view == "plan" else ""
+        follows_kernel = state.level == "kernel" or VIEWS[state.view].subject == "kernel"
+        hints["next-kernel previous-kernel"] = "kernel" if several and follows_kernel else ""
+        if state.view:
+            return hints | {"export": "export"}
+        return hints | {"find": "metric", "pin": "pin" if state.metric else "", "copy": "copy brief"}
+
+    def _enter_label(self) -> str:
+        app, node = self.app, self.state.node
+        if app.pane is not app.tree_pane:
+            return enter_label(self.target, self.state)
+        if node.is_branch:
+            return "fold" if node in self.tree.unfolded else "unfold"
+        return enter_label(self.target, self.state) or "detail"
+
+    def _back_label(self) -> str:
+        if not (place := self._way_back()):
+            return "runs" if self.app.runs else ""
+        level, view = place.fields["level"], place.fields["view"]
+        return "back" if level == self.state.level else tab_title(level, view).lower()
 
     def refresh(self) -> None:
-        state, app = self.state, self.app
-        per = state.evaluator.normalization
-        versus = state.baseline.label if state.baseline else ""
-        app.header.paint([header(self.profile, state.scope, per, app.size.width, versus)])
-        if self.profile.is_trace:
-            size = app.size.width
-            self._ask(
-                "banner", (state.scope, size), lambda: [banner(state, size)], app.banner.paint, lambda: None
-            )
-        order = state.filter, state.sort
-        question: object = (state.evaluator, state.scope, order, state.pins, state.comparison)
-        self._ask("kernels", question, partial(listings, state), self._show_listing, lambda: None)
+        state, app, ask = self.state, self.app, self._answers.ask
+        question = state.evaluator, state.scope, state.filter, state.sort, state.pins, state.comparison
+        ask("kernels", question, partial(listings, state), self._show_listing, self._listing_is_late)
         self._draw_kernels()
         if not self.listing.rows:
-            self._show_nothing()
+            self._answers.forget("detail", "preview", "tree", "launch")
+            app.launch.paint([])
+            for pane in (app.detail, app.preview, app.tree_pane):
+                pane.show(Drawn())
             return
+        # The order and the filter of the list change no other page.
+        state = replace(state, filter="", sort=Sort(""))
         if app.detail.display:
-            room = app.detail.room
-            subject = state.view or state.node
-            show = partial(self._show_detail, subject)
-            question = msgspec.structs.replace(state, filter="", sort=Sort("")), room
-            self._ask("detail", question, lambda: [detail_page(state, *room)], show, self._detail_is_late)
+            self._ask_for_detail(state)
+        if app.preview.display:
+            self._ask_for_preview(state)
         if app.tree_pane.display:
             self._draw_tree()
+        if app.launch.display:
+            width = app.size.width - 2
+            question = state.evaluator, state.selection, width
+            ask("launch", question, lambda: [launch_line(state, width)], self._show_launch)
+        question = state.scope, state.kernel, state.comparison, state.view, state.choices
+        ask("offer", question, lambda: [Offer.of(state)], self._show_offer)
 
-    def _ask(
-        self, slot: str, question: object, job: Job, show: Callable[[Any], None], late: Callable[[], None]
-    ) -> None:
-        """Start the job, unless its answer is already on screen or on its way."""
-        if self._asked.get(slot) == question:
-            return
-        self._asked[slot] = self._waiting[slot] = question
+    def _show_offer(self, offer: Offer) -> None:
+        if offer != self._offer:
+            self._offer = offer
+            self.app.redraw()
 
-        def answered(result: object) -> None:
-            self._waiting.pop(slot, None)
-            self._progress.pop(slot, None)
-            self._overdue.discard(slot)
-            show(result)
-            self._save_when_idle()
+    def _show_launch(self, line: Text) -> None:
+        self.app.launch.paint([Text.assemble(" ", line)])
 
-        def progressed(step: str) -> None:
-            self._progress[slot] = step
-            if slot == "kernels":
-                self._draw_kernels()
-            elif slot == "detail" and slot in self._overdue:
-                late()
-
-        def failed(error: InputError) -> None:
-            self._waiting.pop(slot, None)
-            late()
-            if slot == "detail":
-                self.app.detail.show(Drawn("Error", wrap(str(error), self.app.detail.room[0], ALERT)))
-            else:
-                self.app.complain(error)
-
-        def overdue() -> None:
-            if self._waiting.get(slot) is question and self.app.is_running and self.app.session is self:
-                self._overdue.add(slot)
-                late()
-
-        self._overdue.discard(slot)
-        topic = self.state.view or self.state.node if slot == "detail" else None
-        self.app.background(slot, job, answered, failed, progressed, topic)
-        asyncio.get_running_loop().call_later(PATIENCE_SECONDS, overdue)
+    def _draw_path_and_tabs(self, list_note: str) -> None:
+        app, state, rows = self.app, self.state, self.listing.rows
+        name, *facts = system.title_parts(self.profile)
+        path = [app.runs.name, name] if app.runs else [name]
+        if state.level == "kernel":
+            kernel = app.kernels.target or self.profile.kernels[state.kernel]
+            path.append(kernel.label)
+            facts = [f"{rows.get(state.kernel, 0) + 1} of {len(rows)}"] if len(rows) > 1 else []
+            facts += [numbers.duration(kernel.mean_ns)] if kernel.mean_ns else []
+        versus = state.baseline.label if state.baseline else ""
+        flags = system.flags(self.profile, state.scope, state.evaluator.normalization, versus)
+        app.header.paint([system.path_line(path, facts, flags, app.size.width)])
+        tabs = tabs_of(state.level, self._offer.views, state.view)
+        note = list_note if app.kernels.display else ""
+        row, self._tab_cells = tab_row(tabs, tab_title(state.level, state.view), note, app.size.width)
+        app.tabs.paint([row])
 
     def _save_when_idle(self) -> None:
         def job() -> Iterator[None]:
@@ -203,71 +317,105 @@ class Session:
         self._saving = asyncio.get_running_loop().call_later(IDLE_SECONDS, start)
 
     def _show_listing(self, listing: Listing) -> None:
-        self.listing, self._fitted = listing, {}
+        self.listing, self._fitted, self._listing_step = listing, {}, ""
         if listing.rows and self.state.kernel not in listing.rows:
             self.update(kernel=next(iter(listing.rows)))
-        self.refresh()
+        self.app.redraw()
+
+    def _listing_is_late(self, step: str) -> None:
+        self._listing_step = step
+        self._draw_kernels()
 
     def _draw_kernels(self) -> None:
-        pane, state, listing = self.app.kernels, self.state, self.listing
-        kernels, width = listing.rows, pane.room[0]
-        if not listing.table:
-            return
-        if width not in self._fitted:
-            self._fitted[width] = for_pane(Page("Kernels", [listing.table]), width)
-        at = kernels.get(state.kernel, 0)
-        page = msgspec.structs.replace(self._fitted[width], note=f"{at + 1 if kernels else 0}/{len(kernels)}")
-        if state.filter:
-            page.note = f"/{state.filter[:20]} · {page.note}"
-        if step := self._progress.get("kernels"):
-            page.note = f"{printable(step)[-40:]} · {page.note}"
-        if not kernels:
-            offer = self.app.prompt and names_no_kernel(self.profile, state.filter)
-            way = " Enter searches the metrics for it." if offer else hint(" {back} clears the filter.")
-            reason = listing.problem or f"No kernel matches.{way}"
-            page.rows = wrap(reason, pane.room[0])
-        pane.show(page, at)
+        """The list is kept up even while it is hidden, since J and K move its cursor."""
+        state, listing, width = self.state, self.listing, max(self.app.size.width - 2, 10)
+        at = listing.rows.get(state.kernel, 0)
+        if listing.table:
+            if width not in self._fitted:
+                self._fitted[width] = for_pane(Page("Kernels", [listing.table]), width)
+            page = self._fitted[width]
+            self.app.kernels.show(page if listing.rows else replace(page, rows=self._no_match(width)), at)
+        position = f"{at + 1} of {len(listing.rows)}" if listing.rows else ""
+        notes = (self._listing_step[-30:], state.filter and f"/{state.filter[:20]}", position)
+        self._draw_path_and_tabs(printable(" · ".join(filter(None, notes))))
 
-    def _show_nothing(self) -> None:
-        for slot, pane in (("detail", self.app.detail), ("tree", self.app.tree_pane)):
-            if self._asked.pop(slot, None):
-                self._waiting.pop(slot, None)
-                self.app.slots[slot].cancel()
-            pane.show(Drawn())
+    def _no_match(self, width: int) -> list[Text]:
+        offer = self.app.prompt and names_no_kernel(self.profile, self.state.filter)
+        way = " Enter searches the metrics for it." if offer else hint(" {back} clears the filter.")
+        return wrap(self.listing.problem or f"No kernel matches.{way}", width)
 
-    def _show_detail(self, subject: object, page: Drawn) -> None:
-        self.app.detail.show(page, keep_place=subject == self._subject)
-        self._subject = subject
+    def _ask_for_detail(self, state: State) -> None:
+        pane, topic = self.app.detail, state.view or state.node
+        # A view is drawn for the whole height. Only its page tells whether an explanation takes a part.
+        width, height = pane.room[0], max(self.app.size.height - 4, 1) if state.view else pane.room[1]
 
-    def _detail_is_late(self) -> None:
-        self.app.detail.show(
-            Drawn("", [Text(f"{printable(self._progress.get('detail', 'Working'))}…", FAINT)])
+        def job() -> Iterator[Drawn]:
+            if state.view and not has_data(state.view, state.subject_of_kernel):
+                yield Drawn("", wrap(why_missing(state.view), width))
+            else:
+                yield detail_page(state, width, height)
+
+        def show(page: Drawn) -> None:
+            if state.level == "kernel" and page.note == self.profile.kernels[state.kernel].label:
+                page = replace(page, note="")  # The path names the kernel already.
+            pane.show(page, keep_place=topic == self._detail_of)
+            if self._cursor_to_restore:
+                pane.return_to(*self._cursor_to_restore)
+            self._detail_of, self._cursor_to_restore = topic, None
+            # The footer and the explanation follow the row under the cursor.
+            if pane.active:
+                self.app.redraw()
+
+        def late(step: str) -> None:
+            _show_working(pane, step)
+            self.app.redraw()
+
+        self._answers.ask(
+            "detail", (state, width, height), job, show, late, partial(_show_error, pane), topic
         )
+
+    def _ask_for_preview(self, state: State) -> None:
+        """The kernel under the list's cursor, or the row under a view's cursor."""
+        pane, room = self.app.preview, self.app.preview.room
+        explain, target = self.app.detail.page.below, self.app.detail.target
+        question = (
+            state,
+            room,
+            (self.app.detail.page.targets, self.app.detail.cursor) if state.view else None,
+        )
+
+        def job() -> Iterator[Drawn]:
+            if not state.view:
+                yield kernel_preview(state, *room)
+            else:
+                yield for_pane(Page("", explain(target) if explain and target is not None else []), *room)
+
+        show = partial(pane.show, keep_place=False)
+        late, fail = partial(_show_working, pane), partial(_show_error, pane)
+        self._answers.ask("preview", question, job, show, late, fail, state.view)
 
     def _draw_tree(self) -> None:
         state, pane = self.state, self.app.tree_pane
         nodes, metrics = self.tree.shown(state.node, self._results), self.tree.wanted(state.node)
 
         def values() -> Iterator[Values]:
-            results = state.evaluator.values(metrics, state.selection)
-            changes = {each.metric.key: each.change for each in state.subject.metric_changes(metrics)}
-            cause = triage(state.evaluator, state.scope)[state.kernel].cause
-            way = way_to(cause, state.evaluator, state.selection)
-            yield Values({result.metric.key: result for result in results}, changes, way)
+            yield Values.of(state.subject, metrics)
 
         question = (state.evaluator, state.selection, metrics, state.comparison)
-        self._ask("tree", question, values, self._show_values, partial(self._show_values, Values()))
+        self._answers.ask("tree", question, values, self._show_values, lambda _: self._show_values(Values()))
         results, width = self._results, pane.room[0]
-        rows = OnDemand(len(nodes), lambda n: self.tree.line(nodes[n], results, self._summary_note(), width))
-        pane.show(Drawn("Metrics", rows, targets=nodes), nodes.index(state.node))
-
-    def _summary_note(self) -> Text:
-        verdicts, kernel = self.listing.verdicts, self.state.kernel
-        findings = verdicts[kernel].findings if verdicts and kernel in verdicts else ()
-        warned = any(finding.severity == "warn" for finding in findings)
-        return Text(counted(len(findings), "finding") if findings else "", ALERT if warned else FAINT)
+        rows = OnDemand(len(nodes), lambda n: self.tree.line(nodes[n], results, Text(), width))
+        pane.show(Drawn("", rows, targets=nodes), nodes.index(state.node))
 
     def _show_values(self, results: Values) -> None:
         self._results = results
         if self.app.tree_pane.display and self.listing.rows:
             self._draw_tree()
+
+
+def _show_working(pane: Pane, step: str) -> None:
+    pane.show(Drawn("", [Text(f"{printable(step or 'Working')}…", FAINT)]))
+
+
+def _show_error(pane: Pane, error: InputError) -> None:
+    pane.show(Drawn("Error", wrap(str(error), pane.room[0], ALERT)))

@@ -10,6 +10,7 @@ from wavescope.metrics.model.selection import Selection
 from wavescope.tui.explorer.baseline import Baseline
 from wavescope.tui.explorer.tree import Node
 from wavescope.tui.render.table import Sort
+from wavescope.tui.views import VIEWS, Level
 from wavescope.tui.views.subject import Choices, Subject
 
 
@@ -18,7 +19,9 @@ class State(msgspec.Struct, frozen=True):
     node: Node  # under the tree's cursor
     scope: Selection  # what the kernel list covers
     kernel: int  # the number under the kernel list's cursor
-    view: str = ""  # a key of `views.VIEWS`, shown in place of the tree and its detail
+    level: Level = "profile"
+    view: str = ""  # a key of `views.VIEWS`; without one, the level shows its list or its tree
+    zoomed: bool = False  # whether the focused pane has the screen to itself
     filter: str = ""
     sort: Sort = Sort("total_ns")  # of the kernel list
     sorts: dict[str, Sort] = {}  # of the detail pane's tables, by their names
@@ -40,6 +43,13 @@ class State(msgspec.Struct, frozen=True):
         return self.node.row.metric if self.node.row else None
 
     @property
-    def subject(self) -> Subject:
+    def subject_of_kernel(self) -> Subject:
         shown = self.evaluator, self.scope, self.kernel, self.metric
         return Subject(*shown, self.choices, self.comparison, self.pins, on_terminal=True)
+
+    @property
+    def subject(self) -> Subject:
+        """What the page on screen is about."""
+        if self.level == "profile" and self.view and VIEWS[self.view].kernel_optional:
+            return msgspec.structs.replace(self.subject_of_kernel, number=None)
+        return self.subject_of_kernel

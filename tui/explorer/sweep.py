@@ -16,29 +16,30 @@ from wavescope.metrics.compare.sweep import Run, first_timed, sweep_document
 from wavescope.metrics.export import flat
 from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.table import Candidate
-from wavescope.metrics.names.symbols import printable
 from wavescope.tui import loading
+from wavescope.tui.explorer.actions import shell
 from wavescope.tui.explorer.actions.export import Exportable, ask_for_export
+from wavescope.tui.explorer.arrangement import Box, Boxes
+from wavescope.tui.explorer.pane import Pane
 from wavescope.tui.explorer.prompt import Prompt
+from wavescope.tui.explorer.tabs import Tab, tab_row
 from wavescope.tui.explorer.window import Window
-from wavescope.tui.render.layout import ALERT, FAINT, STRONG, Drawn, sides
+from wavescope.tui.keys import Key
+from wavescope.tui.render.layout import ALERT, FAINT, STRONG, Drawn
 from wavescope.tui.render.page import Gap, Page, Prose, as_markdown, as_text, for_pane
+from wavescope.tui.render.system import path_line
 from wavescope.tui.render.table import Col, Sort, Table
 from wavescope.tui.request import Request
 from wavescope.tui.views import sweep as view
 
 MOST_MATCHES = 100
+HINTS = {"open": "open", "sort": "sort", "pin": "pin a metric", "baseline": "baseline", "export": "export"}
 
 
 class Sweep:
-    # The footer's labels, by key id. Other keys do nothing here.
-    labels = {
-        "open": "open",
-        "sort": "sort",
-        "pin": "pin a metric",
-        "baseline": "baseline",
-        "export": "export",
-    }
+    """The level above a profile. See `window.Runs`."""
+
+    view = ""
 
     def __init__(
         self,
@@ -49,6 +50,7 @@ class Sweep:
         open_run: Callable[[Request, Candidate], None],
     ) -> None:
         self.app, self._request, self._caveat, self._open_run = app, request, caveat, open_run
+        self.name = Path(request.inputs.path or "").resolve().name
         self._candidates = {each.path: each for each in candidates}
         self._runs = {path: Run(path) for path in self._candidates}
         self._unread, self._pins = set(self._runs), list(app.settings.pins)
@@ -80,10 +82,20 @@ class Sweep:
     def _table(self, width: int | None) -> Table:
         return replace(view.run_table(list(self._runs.values()), self._base_run(), width), sort=self._sort)
 
+    def arrange(self, width: int, height: int) -> Boxes:
+        return {"kernels": Box(width, height)}
+
+    def hints(self) -> dict[str, str]:
+        return HINTS
+
+    def offered(self, keys: list[Key]) -> list[Key]:
+        return [key for key in keys if key.id in {*HINTS, "reverse", *shell.ACTIONS}]
+
     def refresh(self) -> None:
-        pane, run, width = self.app.kernels, self._runs[self._at], self.app.kernels.room[0]
-        title = Text.assemble((" wavescope  ", STRONG), printable(str(self._request.inputs.path)))
-        self.app.header.paint([sides(title, Text(""), self.app.size.width)])
+        app, run = self.app, self._runs[self._at]
+        pane, width = app.kernels, app.kernels.room[0]
+        app.header.paint([path_line([self.name], [], Text(), app.size.width)])
+        app.tabs.paint([tab_row([Tab("Runs", "")], "Runs", "", app.size.width)[0]])
         said = [Prose(run.cause.sentence, STRONG), Prose(run.cause.advice, mark="→ ")] if run.cause else []
         remarks = (run.error or "", *(notice.message for notice in run.notices[:2]), self._caveat)
         said += [Prose(remark, ALERT if run.error else FAINT, "! ") for remark in remarks]
@@ -92,8 +104,8 @@ class Sweep:
         page = Page(view.title(list(self._runs.values())), [table, Gap(), *said], note)
         pane.show(for_pane(page, width), table.ordered()["path"].index_of(str(self._at)))
 
-    def follow(self) -> None:
-        if isinstance(run := self.app.kernels.target, Run):
+    def follow(self, pane: Pane) -> None:
+        if isinstance(run := pane.target, Run):
             self._at = run.path
 
     def perform(self, key_id: str) -> None:

@@ -1,4 +1,4 @@
-"""The explorer's widgets, their places, and which of them has the focus."""
+"""The explorer's widgets, and the level that fills them: a path, tabs, panes and keys."""
 
 import asyncio
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from wavescope.arch.errors import InputError
 from wavescope.metrics.names.symbols import printable
 from wavescope.tui import keys
 from wavescope.tui.explorer import chrome
+from wavescope.tui.explorer.arrangement import Box, Boxes
 from wavescope.tui.explorer.background import Job, Slot, Task
 from wavescope.tui.explorer.internals import QuietApp
 from wavescope.tui.explorer.pane import Lines, Pane
@@ -20,32 +21,35 @@ from wavescope.tui.explorer.prompt_line import PromptLine
 from wavescope.tui.render.hints import hint, use_keys
 from wavescope.tui.render.layout import ACCENT, ALERT, STRONG, Drawn, exported, wrap
 from wavescope.tui.settings import THEMES, load_settings
-from wavescope.tui.views import VIEWS
-
-# Below this width the metrics and the detail take turns.
-TWO_PANES = 64
 
 
 class Content(Protocol):
-    """What the window needs of the session that fills its panes."""
-
-    kernel_count: int
-    has_banner: bool
+    """What fills the window: an open profile, or the runs of a folder above it."""
 
     @property
     def view(self) -> str: ...
-    def refresh(self) -> None: ...
-    def follow(self, pane: Pane) -> None: ...
+
+    def arrange(self, width: int, height: int) -> Boxes: ...
+
+    def refresh(self) -> None:
+        """Fill the path, the tabs and the panes."""
+
+    def follow(self, pane: Pane) -> None:
+        """Take up the row that a pane's cursor has moved to."""
+
+    def hints(self) -> dict[str, str]:
+        """The footer's words by key id, the most useful first."""
+
+    def offered(self, keys: list[keys.Key]) -> list[keys.Key]:
+        """Those that would do something now."""
 
 
-class Runs(Protocol):
-    """The table of a folder's runs, which shows while none of them is open."""
+class Runs(Content, Protocol):
+    """The level above a profile, to which Esc leads back."""
 
-    labels: dict[str, str]
+    name: str
 
     def resume(self) -> None: ...
-    def refresh(self) -> None: ...
-    def follow(self) -> None: ...
     def perform(self, key_id: str) -> None: ...
 
 
@@ -56,10 +60,7 @@ class Window(QuietApp[InputError | None]):
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
     AUTO_FOCUS = None
-    CSS = (
-        "Screen { overflow: hidden; } #header, #banner, #footer, #last { height: 1; } #lower "
-        "{ height: auto; }"
-    )
+    CSS = "Screen { overflow: hidden; } Lines, #last { height: 1; } #lower { height: auto; }"
 
     def __init__(self, ascii_only: bool) -> None:
         super().__init__()
@@ -67,23 +68,17 @@ class Window(QuietApp[InputError | None]):
         self.theme = THEMES[self.settings.theme.lower()]
         self.keys = keys.rebound(self.settings.own_keys())
         use_keys({key.id: key.first for key in self.keys if key.keys})
-        self.header, self.banner, self.footer = Lines("header"), Lines("banner"), Lines("footer")
-        self.kernels, self.tree_pane = Pane("kernels", "1", True), Pane("tree", "2", True)
-        self.detail, self.overlay = Pane("detail", "3"), Pane("overlay", keeps_cursor=True)
-        for widget in (
-            self.header,
-            self.banner,
-            self.footer,
-            self.kernels,
-            self.tree_pane,
-            self.detail,
-            self.overlay,
-        ):
+        self.header, self.tabs, self.footer = Lines("header"), Lines("tabs"), Lines("footer")
+        self.kernels, self.tree_pane = Pane("kernels", keeps_cursor=True), Pane("tree", keeps_cursor=True)
+        self.launch, self.detail = Lines("launch"), Pane("detail")
+        self.preview = Pane("preview")  # explains the cursor's row, and never has the focus
+        self.overlay = Pane("overlay", keeps_cursor=True)
+        self.panes = self.overlay, self.kernels, self.tree_pane, self.detail, self.preview
+        for widget in (self.header, self.tabs, self.launch, self.footer, *self.panes):
             widget.ascii_only = ascii_only
         self.header.lines = [Text(" wavescope", STRONG)]
         self.prompt_line = PromptLine(self.overlay, self.move, ascii_only)
         self._last_pane = self.kernels
-        self.zoomed = False
         self.sheet: Callable[[int], Drawn] | None = None  # covers the panes: the help, or a long message
         self.message = Text()
         self.session: Content | None = None
@@ -92,8 +87,9 @@ class Window(QuietApp[InputError | None]):
         self.slots: dict[str, Slot] = {}
 
     def compose(self) -> ComposeResult:
-        yield from (self.header, self.banner, self.overlay, self.kernels)
+        yield from (self.header, self.tabs, self.overlay, self.kernels, self.launch)
         yield Horizontal(self.tree_pane, self.detail, id="lower")
+        yield self.preview
         yield Horizontal(self.footer, self.prompt_line, id="last")
 
     def on_unmount(self) -> None:
@@ -164,17 +160,21 @@ class Window(QuietApp[InputError | None]):
         self.set_focus(self.prompt_line if self.prompt else pane, scroll_visible=False)
 
     @property
-    def view(self) -> str:
-        return self.session.view if self.session else ""
+    def content(self) -> Content | None:
+        return self.session or (None if self.opening else self.runs)
 
     @property
-    def shown_runs(self) -> Runs | None:
-        return None if self.session or self.opening else self.runs
+    def view(self) -> str:
+        return self.content.view if self.content else ""
+
+    @property
+    def offered_keys(self) -> list[keys.Key]:
+        return self.content.offered(self.keys) if self.content else self.keys
 
     def back_to_runs(self) -> None:
         for slot in self.slots.values():
             slot.cancel()
-        self.session, self.opening, self.zoomed, self.pane = None, False, False, self.kernels
+        self.session, self.opening, self.pane = None, False, self.kernels
         if self.runs:
             self.runs.resume()
 
@@ -183,70 +183,47 @@ class Window(QuietApp[InputError | None]):
         return bool(self.sheet or (self.prompt and self.prompt.choices))
 
     def redraw(self) -> None:
-        # On a small screen, a picture of one kernel needs the row more.
-        least = 30 if self.view and not VIEWS[self.view].takes_focus else 13
-        banner = bool(
-            self.session and self.session.has_banner and not self.covered and self.size.height >= least
-        )
-        self.banner.display = banner
-        width, height = self.size.width, max(self.size.height - 2 - banner, 3)
-        self.overlay.place(width if self.covered else 0, height, True)
+        content, width = self.content, self.size.width
+        self.pane = self.pane  # This moves the focus to or from a prompt.
+        self.arrange()
         if self.prompt and self.prompt.choices:
             self.overlay.show(self.prompt.choices(self.prompt_line.value, self.overlay.room[0]))
         elif self.sheet:
             self.overlay.show(self.sheet(self.overlay.room[0]))
-        self._arrange(width, height)
-        if self.session:
-            self.session.refresh()
-        elif self.shown_runs:
-            self.shown_runs.refresh()
+        if content:
+            content.refresh()
         label = Text(f" {self.prompt.label} ", f"{STRONG} {ACCENT}") if self.prompt else None
         self.prompt_line.display = bool(label)
         self.footer.styles.width = label.cell_len if label else width
-        labels = self.shown_runs.labels if self.shown_runs else None
-        self.footer.paint([label or self.message or chrome.footer(self.keys, self.view, width, labels)])
+        hints = {"back": "close"} if self.sheet else content.hints() if content else {}
+        self.footer.paint([label or self.message or chrome.footer(self.keys, hints, width)])
 
-    def _arrange(self, width: int, height: int) -> None:
-        # An open view hides the tree. Setting the pane also moves the focus to or from a prompt.
-        self.pane = self.detail if self.view and self.pane is self.tree_pane else self.pane
-        count = self.session.kernel_count if self.session else 0
-        upper = min(count, max(height // 3 - 2 - bool(self.view), 1)) + 2
-        left = min(max(width * 47 // 100 if width < 120 else width * 36 // 100, 30), 64)
-        if self.view or width < TWO_PANES:
-            left = width if self.pane is self.tree_pane else 0
-        if self.zoomed or not self.session or height < 8:
-            upper = height if self.pane is self.kernels else 0
-            left = width if self.pane is self.tree_pane else 0
+    def arrange(self) -> None:
+        width, height = self.size.width, max(self.size.height - 3, 1)
         if self.covered:
-            width = left = 0
-        self.kernels.place(width, upper, self.pane is self.kernels, closed=upper == height)
-        self.tree_pane.place(left, height - upper, self.pane is self.tree_pane)
-        self.detail.place(width - left, height - upper, self.pane is self.detail)
+            boxes = {"overlay": Box(width, height)}
+        else:
+            boxes = self.content.arrange(width, height) if self.content else {"kernels": Box(width, height)}
+        self.launch.display = boxes.get("launch", Box()).height > 0
+        for pane in self.panes:
+            pane.place(boxes.get(str(pane.id), Box()), pane in (self.pane, self.overlay))
 
     def svg(self) -> str:
         from wavescope.tui.render.svg import picture
 
-        upper = [line for pane in (self.overlay, self.kernels) if pane.display for line in pane.lines]
+        def lines(*widgets: Lines) -> list[Text]:
+            return [line for widget in widgets if widget.display for line in widget.lines]
+
         beside = (pane.lines for pane in (self.tree_pane, self.detail) if pane.display)
-        lower = [Text().join(parts) for parts in zip(*beside, strict=True)]
-        return picture(
-            [
-                *self.header.lines,
-                *self.banner.lines * self.banner.display,
-                *upper,
-                *map(exported, lower),
-                *self.footer.lines,
-            ],
-            self.size.width,
-        )
+        rows = [
+            *lines(self.header, self.tabs, self.overlay, self.kernels, self.launch),
+            *(Text().join(parts) for parts in zip(*beside, strict=True)),
+            *lines(self.preview, self.footer),
+        ]
+        return picture([exported(row) for row in rows], self.size.width)
 
     def move(self, rows: int, pane: Pane | None = None) -> None:
         pane = self.overlay if self.covered else pane or self.pane
         pane.move(rows)
-        self.follow(pane)
-
-    def follow(self, pane: Pane) -> None:
-        if self.session:
-            self.session.follow(pane)
-        elif self.shown_runs:
-            self.shown_runs.follow()
+        if self.content:
+            self.content.follow(pane)

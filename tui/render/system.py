@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from wavescope.arch.errors import Notice
@@ -9,7 +10,7 @@ from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.selection import Selection
 from wavescope.metrics.names.symbols import printable
 from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import ACCENT, ALERT, FAINT, STRONG, sides
+from wavescope.tui.render.layout import ACCENT, ALERT, FAINT, STRONG, sides, squeeze
 from wavescope.tui.render.page import Prose
 
 
@@ -30,17 +31,30 @@ def title_parts(profile: Profile) -> list[str]:
     return [*parts, *(numbers.counted(n, noun) for noun, n in several.items() if n > 1)]
 
 
-def header(profile: Profile, scope: Selection, normalization: str, width: int, baseline: str = "") -> Text:
-    """The explorer's top line. The counts give way first, then the device."""
-    flags = [(scope.describe(), f"{STRONG} {ACCENT}"), (baseline and f"vs {baseline}", f"{STRONG} {ACCENT}")]
-    flags.append((normalization.replace("_", " "), FAINT if normalization == "per_kernel" else STRONG))
+def path_line(path: Sequence[str], facts: Sequence[str], flags: Text, width: int) -> Text:
+    """The explorer's top line. The facts give way first, the last of them first, and then the outer names."""
+    *outer, inner = map(printable, path)
+    facts, room = list(facts), width - 2 - (flags.cell_len + 2 if flags else 0)
+    while facts and cell_len(" · ".join([" › ".join([*outer, inner]), *facts])) > room:
+        facts.pop()
+    lead = "".join(f"{name} › " for name in outer)
+    if cell_len(lead + inner) > room:
+        lead = "".join(f"{squeeze(name, 12)} › " for name in outer) if room > 40 else ""
+    name = squeeze(inner, max(room - cell_len(lead), 8))
+    left = Text.assemble(" ", lead, (name, STRONG), *((f" · {fact}", FAINT) for fact in facts))
+    return sides(left, Text.assemble(flags, " "), width)
+
+
+def flags(profile: Profile, scope: Selection, normalization: str, baseline: str = "") -> Text:
+    """What changes the meaning of the numbers on screen."""
     notices = profile.notices_so_far
-    flags.append((numbers.counted(len(notices), "warning") if notices else "", ALERT))
-    right = Text.assemble(Text("  ").join(Text(text, style) for text, style in flags if text), " ")
-    parts = title_parts(profile)
-    while len(parts) > 1 and len(" · ".join(parts)) + 13 + right.cell_len > width:
-        parts.pop()
-    return sides(Text.assemble((" wavescope  ", STRONG), " · ".join(parts)), right, width)
+    parts = [
+        (scope.describe(), ACCENT),
+        (baseline and f"vs {baseline}", ACCENT),
+        ("" if normalization == "per_kernel" else normalization.replace("_", " "), ACCENT),
+        (numbers.counted(len(notices), "warning") if notices else "", ALERT),
+    ]
+    return Text("  ").join(Text(printable(text), style) for text, style in parts if text)
 
 
 def notice_blocks(notices: Sequence[Notice]) -> list[Prose]:

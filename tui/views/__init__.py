@@ -3,9 +3,20 @@
 `--help` reads it, so it imports nothing heavy. A view's module has its name; see `pages.ViewModule`.
 """
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from wavescope.tui.views.own_keys import OWN_KEYS, OwnKey
+
+# What fills the explorer's screen.
+Level = Literal["profile", "kernel"]
+# Each level's tabs from left to right. A title that is not listed takes the place of the dots.
+TAB_ORDER: dict[Level, tuple[str, ...]] = {
+    "profile": ("Run", "Kernels", "Advice", "Operators", "Timeline", "Roofline", "...", "Record", "Compare"),
+    "kernel": ("Compare", "Why", "Code", "Calls", "Memory", "Roofline", "Occupancy", "...", "Record"),
+}
+# The tabs that show no view: the kernel list, and the tree with its detail.
+OWN_TABS: dict[Level, str] = {"profile": "Kernels", "kernel": "Why"}
 
 
 class View(NamedTuple):
@@ -13,11 +24,13 @@ class View(NamedTuple):
     key: str = ""  # opens and closes it
     help: str = ""
     group: str = "Views"  # the key's heading in the help
-    footer: tuple[int, str] | None = None  # the key's place and label there
+    tabs: Mapping[Level, str] = {}  # the title of its tab on each level that has it
+    part: str = ""  # for a further page of another view's tab: its word in the footer
+    gives_way_to: str = ""  # a view that takes over its key and hides its tab, where that one has data
+    overlay: bool = False  # whether it is a section of the page about the profile, which has no tab
     subject: Literal["kernel", "run", "runs"] = "kernel"
+    kernel_optional: bool = False  # whether the whole profile's tab asks for its page without a kernel
     needs: str = ""  # a table that a profile may lack; the module's MISSING then says how to record it
-    # Otherwise the kernel list keeps the keys, so that j and k run the view down the kernels.
-    takes_focus: bool = False
     lists_kernels: bool = False  # so -k narrows it when printed, where others set a kernel among all the rest
     printable: bool = True  # --view offers it, and --table its exports
     exports: tuple[str, ...] = ()  # the tables that it gives as data, the main one first
@@ -32,53 +45,54 @@ _ALL = (
         "findings",
         "a",
         "Advice: what to fix first, over the whole run",
-        footer=(1, "advice"),
+        tabs={"profile": "Advice"},
+        gives_way_to="run",
         subject="run",
-        takes_focus=True,
         exports=("findings",),
     ),
     View(
         "roofline",
         "r",
         "Roofline",
-        footer=(3, "roofline"),
+        tabs={"profile": "Roofline", "kernel": "Roofline"},
         exports=("roofline", "ceilings"),
     ),
-    View("memory", "m", "Memory chart", footer=(4, "memory")),
+    View("memory", "m", "Memory chart", tabs={"kernel": "Memory"}),
     View(
         "channels",
         "c",
         "Heat map of the L2 channels",
-        footer=(10, "channels"),
+        tabs={"kernel": "Memory"},
+        part="channels",
     ),
     View(
         "dispatches",
         "d",
-        "The kernel's dispatches",
-        footer=(2, "dispatches"),
-        takes_focus=True,
+        "Calls: the kernel's dispatches",
+        tabs={"kernel": "Calls"},
         exports=("dispatches",),
     ),
     View(
         "occupancy",
         "o",
         "Occupancy, and what would raise it",
-        footer=(9, "occupancy"),
+        tabs={"kernel": "Occupancy"},
     ),
     View(
         "code",
         "P",
-        "The kernel's instructions and source lines",
-        takes_focus=True,
+        "Code: the kernel's instructions and source lines",
+        tabs={"kernel": "Code"},
         exports=("instructions",),
     ),
     View(
         "compiled",
         "X",
         "Compiled kernels: registers, spills and occupancy",
+        tabs={"profile": "Compiled", "kernel": "Occupancy"},
+        part="compiled",
         subject="run",
         needs="compiled",
-        takes_focus=True,
         lists_kernels=True,
         exports=("compiled",),
     ),
@@ -86,43 +100,57 @@ _ALL = (
         "run",
         "W",
         "The whole run of a trace: idle time, communication and gaps",
+        tabs={"profile": "Run"},
         subject="run",
-        takes_focus=True,
         exports=("run", "gaps", "gemms", "attention"),
     ),
     View(
         "groups",
         "O",
-        "Group by operator, shape, range or step",
+        "Operators: group by operator, shape, range or step",
+        tabs={"profile": "Operators"},
         subject="run",
-        takes_focus=True,
         exports=("operators", "shapes", "ranges", "steps"),
     ),
     View(
         "timeline",
         "t",
         "Timeline",
-        takes_focus=True,
+        tabs={"profile": "Timeline"},
     ),
-    View("plan", "L", "Plan a run that collects what this profile lacks", takes_focus=True),
-    View("spread", "R", "Spread over ranks and GPUs", takes_focus=True, exports=("spread",)),
+    View(
+        "plan",
+        "L",
+        "Record what this profile lacks",
+        tabs={"profile": "Record", "kernel": "Record"},
+        kernel_optional=True,
+    ),
+    View(
+        "spread",
+        "R",
+        "Spread over ranks and GPUs",
+        tabs={"profile": "Run", "kernel": "Calls"},
+        part="spread",
+        exports=("spread",),
+    ),
     View(
         "changes",
         "C",
-        "What changed against the baseline",
+        "Compare: what changed against the baseline",
         "Compare",
+        tabs={"profile": "Compare", "kernel": "Compare"},
         subject="runs",
+        kernel_optional=True,
         printable=False,
         exports=("changes",),
     ),
     View("formula", printable=False),
-    View("name", "N", "The kernel's full name", printable=False),
-    View("warnings", "w", "Warnings", takes_focus=True, printable=False),
-    View("system", "i", "System info", subject="run", takes_focus=True, printable=False),
+    View("name", "N", "The kernel's full name", overlay=True, printable=False),
+    View("warnings", "w", "Warnings", overlay=True, printable=False),
+    View("system", "i", "System info", overlay=True, subject="run", printable=False),
 )
 VIEWS = {view.name: view for view in _ALL}
-# Menus start with the lists that the footer offers, since most work starts from those.
-MENU = sorted(_ALL, key=lambda view: not (view.footer and view.takes_focus))
+MENU = [view for view in _ALL if view.key]
 PRINTABLE = tuple(view.name for view in _ALL if view.printable)
 # The first two are the explorer's own panes.
 TABLES = ("metrics", "kernels", *(table for view in MENU if view.printable for table in view.exports))

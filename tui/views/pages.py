@@ -1,6 +1,6 @@
 """Draws and adjusts any view. A view's module is imported when it is first used."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from importlib import import_module
 from typing import Protocol, cast
 
@@ -8,16 +8,17 @@ from msgspec.structs import replace
 
 from wavescope.metrics.model.profile import Profile
 from wavescope.tui.render.layout import Drawn
-from wavescope.tui.render.page import Page, Prose, for_pane
+from wavescope.tui.render.page import Gap, Page, Prose, for_pane
 from wavescope.tui.render.table import Sort
 from wavescope.tui.views import VIEWS
 from wavescope.tui.views.subject import Choices, Subject
 
 
 class ViewModule(Protocol):
-    # For a view that `needs` a table: the page of a profile without it.
+    """A module may also define `has_data(subject)` and `usable_keys(subject)`. Both must be quick."""
+
     TITLE: str
-    MISSING: str
+    MISSING: str  # one line that says why it has no data
 
     def page(self, subject: Subject, width: int, height: int) -> Page: ...
 
@@ -27,6 +28,23 @@ class ViewModule(Protocol):
 
 def _module(name: str) -> ViewModule:
     return cast(ViewModule, import_module(f"{__package__}.{name}"))
+
+
+def has_data(name: str, subject: Subject) -> bool:
+    if (needs := VIEWS[name].needs) and not subject.profile.has_table(needs):
+        return False
+    check = getattr(_module(name), "has_data", None)
+    return check is None or bool(check(subject))
+
+
+def why_missing(name: str) -> str:
+    return _module(name).MISSING
+
+
+def usable_keys(name: str, subject: Subject) -> Collection[str]:
+    """The actions of the view's own keys that would do something now."""
+    usable = getattr(_module(name), "usable_keys", None)
+    return usable(subject) if usable else [key.action for key in VIEWS[name].own_keys]
 
 
 def opening_view(profile: Profile) -> str:
@@ -63,8 +81,17 @@ def view_page(name: str, subject: Subject, width: int, height: int) -> Page:
     return replace(page, head=[*head, *page.head])
 
 
+def _about_page(first: str, subject: Subject, width: int, height: int) -> Page:
+    """The full name, the warnings and the system, starting with the one that was asked for."""
+    page = view_page(first, subject, width, height)
+    others = (view.name for view in VIEWS.values() if view.overlay and view.name != first)
+    sections = (view_page(name, subject, width, height).as_section() for name in others)
+    return replace(page, blocks=[*page.blocks, *(block for each in sections for block in (Gap(), *each))])
+
+
 def draw_view(name: str, subject: Subject, width: int, height: int, sorts: Mapping[str, Sort] = {}) -> Drawn:
-    return for_pane(view_page(name, subject, width, height).sorted(sorts), width, height)
+    page = (_about_page if VIEWS[name].overlay else view_page)(name, subject, width, height)
+    return replace(for_pane(page.sorted(sorts), width, height), below=page.below)
 
 
 def adjust_view(name: str, subject: Subject, action: str, target: object) -> tuple[Choices, ...]:

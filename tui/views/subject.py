@@ -84,3 +84,4 @@ class Link(NamedTuple):
     kernel: int | None = None
     view: str = ""
     choices: Callable[[], Choices] | None = None
+    label: str = ""  # the footer's word after "Enter"

@@ -1,66 +1,63 @@
-"""Moving about a profile."""
+"""Moving about a profile: down by a row's target, and sideways by tabs and letters."""
 
-import msgspec
+from typing import Any
 
 from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import InputError
 from wavescope.metrics.model.profile import Kernel
 from wavescope.metrics.model.selection import Selection
-from wavescope.tui.explorer.pane import Pane
+from wavescope.tui.explorer.offers import Offer, first_view
 from wavescope.tui.explorer.session import Session
+from wavescope.tui.explorer.tabs import level_of, tab_title, tabs_of
+from wavescope.tui.render.hints import hint
 from wavescope.tui.views import VIEWS
+from wavescope.tui.views.pages import has_data, why_missing
 from wavescope.tui.views.subject import Link
 
 
-def go_to(session: Session, pane: Pane) -> None:
-    session.app.pane = pane
-    if pane is session.app.tree_pane:
-        session.update(view="")
+def turn_tab(session: Session, direction: int) -> None:
+    state = session.state
+    tabs = tabs_of(state.level, Offer.of(state).views, state.view)
+    at = [tab.title for tab in tabs].index(tab_title(state.level, state.view))
+    session.show(view=tabs[(at + direction) % len(tabs)].view)
+
+
+def turn_pane(session: Session, direction: int) -> None:
+    app = session.app
+    panes = [app.kernels, app.tree_pane, app.detail]
+    session.focus(panes[(panes.index(app.pane) + direction) % len(panes)])
 
 
 def toggle_view(session: Session, name: str) -> None:
-    """The same key closes the view again."""
-    app = session.app
-    if session.state.view == name:
-        _close_view(session)
-        return
-    if not session.state.view:
-        session.pane_before_view = app.pane
-    session.update(view=name)
-    if VIEWS[name].takes_focus or app.zoomed:
-        app.pane = app.detail
-
-
-def _close_view(session: Session) -> None:
-    session.update(view="")
-    session.app.pane = session.pane_before_view
-
-
-def go_back(session: Session) -> None:
-    app, state = session.app, session.state
-    if app.zoomed:
-        app.zoomed = False
-    elif session.trail and (session.trail[-1][1] or not state.view):
-        session.go_back()
-    elif state.view and state.view != session.home_view:
-        _close_view(session)
-    elif state.filter:
-        session.update(filter="")
-    elif state.scope != Selection() and not (app.runs and state.scope == session.first_scope):
-        session.update(scope=Selection())
-    elif state.view != session.home_view:
-        session.update(view=session.home_view)
-        app.pane = app.kernels
-    elif app.runs and app.pane is app.kernels:
-        app.back_to_runs()
+    """A view's letter jumps to its tab, and from there goes back."""
+    state = session.state
+    if (other := VIEWS[name].gives_way_to) and has_data(other, state.subject_of_kernel):
+        name = other
+    if not has_data(name, state.subject_of_kernel):
+        session.app.say(why_missing(name))
+    elif name == state.view:
+        session.leave_view()
     else:
-        app.pane = app.kernels
+        # Only a further page of a tab needs to know which other views have data.
+        level = level_of(name, state.level, Offer.of(state).views if VIEWS[name].part else ())
+        session.go(level=level, view=name)
+
+
+def zoom(session: Session) -> None:
+    """A pane that offers this key gets the screen, even if another has the focus."""
+    app = session.app
+    if session.state.zoomed:
+        session.go_back()
+    elif any(pane.display and pane.page.note == hint("{zoom} more") for pane in (app.detail, app.preview)):
+        session.go(app.detail, level=session.state.level if session.view else "kernel", zoomed=True)
+    else:
+        session.go(app.pane, zoomed=True)
 
 
 def fold(session: Session) -> None:
     app, node = session.app, session.state.node
-    if app.pane is app.detail:
-        app.pane = app.kernels if session.state.view else app.tree_pane
+    if app.pane is app.detail and not session.view:
+        session.focus(app.tree_pane)
     elif app.pane is app.tree_pane:
         if node not in session.tree.unfolded and node.parent:
             node = node.parent
@@ -71,10 +68,10 @@ def fold(session: Session) -> None:
 def unfold(session: Session) -> None:
     app, node = session.app, session.state.node
     if app.pane is app.kernels:
-        app.pane = app.tree_pane
+        open_row(session)
     elif app.pane is app.tree_pane:
         if not node.is_branch:
-            app.pane = app.detail
+            session.focus(app.detail)
         elif node in session.tree.unfolded:
             app.move(1)
         else:
@@ -82,52 +79,45 @@ def unfold(session: Session) -> None:
 
 
 def open_row(session: Session) -> None:
-    app = session.app
-    if app.pane is app.detail:
-        _follow_link(session, app.detail.target)
-    elif app.pane is app.tree_pane and session.state.node.is_branch:
-        session.tree.unfolded ^= {session.state.node}
-    elif app.pane is app.kernels and session.state.view == "run":
-        session.update(view="")
-    elif app.pane is app.kernels and not session.state.node.tables and not session.state.node.row:
-        app.pane = app.detail
+    app, state = session.app, session.state
+    if app.pane is app.kernels:
+        if session.listing.rows:
+            session.go(level="kernel", view=first_view(state))
+    elif app.pane is app.tree_pane and state.node.is_branch:
+        session.tree.unfolded ^= {state.node}
+    elif app.pane is app.tree_pane and session.target is None:
+        session.go(app.detail)
     else:
-        unfold(session)
+        _follow(session, session.target)
 
 
-def _follow_link(session: Session, target: object) -> None:
+def _follow(session: Session, target: object) -> None:
     match target:
         case Metric():
             session.jump_to(target)
         case Kernel():
-            _show_kernel(session, target.number)
+            _follow(session, Link(kernel=target.number))
         case Selection():
-            kernel = target.kernels[0] if target.kernels else session.state.kernel
-            session.update(kernel=kernel, scope=target)
-            session.app.say(f"Every pane now shows {msgspec.structs.replace(target, kernels=()).describe()}.")
-        case Link():
-            _open_link(session, target)
+            _follow(session, Link(scope=lambda: target))
         case str():
-            toggle_view(session, target)
+            _follow(session, Link(view=target))
+        case Link() if changes := _destination(session, target):
+            session.go(**changes)
 
 
-def _show_kernel(session: Session, number: int) -> None:
-    """Esc leads back to the view that it was chosen in."""
+def _destination(session: Session, link: Link) -> dict[str, Any]:
+    """What following the link changes in the state."""
     state = session.state
-    session.trail.append((state.node, state.view, session.app.pane))
-    session.update(kernel=number, node=session.tree.summary, view="", filter="")
-
-
-def _open_link(session: Session, link: Link) -> None:
-    if link.kernel is not None:
-        _show_kernel(session, link.kernel)
-    elif link.scope:
+    changes: dict[str, Any] = {}
+    if link.scope:
         if not session.profile.count(scope := link.scope()):
             raise InputError("It launched only copies or fills, so there are no kernels to show.")
-        _follow_link(session, scope)
+        changes |= {"scope": scope, "kernel": (*scope.kernels, state.kernel)[0], "view": "", "filter": ""}
+    if link.kernel is not None:
+        changes |= {"kernel": link.kernel, "level": "kernel", "view": first_view(state), "filter": ""}
+        changes["node"] = session.tree.summary
     if link.choices:
-        session.update(choices=session.state.subject.choices_with(link.choices()))
-    if link.view and link.view != session.state.view:
-        if link.kernel is None:
-            session.trail.append((session.state.node, session.state.view, session.app.pane))
-        toggle_view(session, link.view)
+        changes["choices"] = state.subject.choices_with(link.choices())
+    if link.view:
+        changes |= {"level": level_of(link.view, changes.get("level", state.level), ()), "view": link.view}
+    return changes

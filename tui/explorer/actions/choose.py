@@ -26,16 +26,22 @@ MOST_MATCHES, MOST_VALUES = 100, 40
 
 
 def find(session: Session) -> None:
-    (_filter_kernels if session.app.pane is session.app.kernels else _search_metrics)(session)
+    (_filter_kernels if session.state.level == "profile" else _search_metrics)(session)
 
 
 def _filter_kernels(session: Session) -> None:
+    if session.view:
+        session.go(view="")
     before, kernel = session.state.filter, session.state.kernel
 
     def accept(text: str) -> None:
         if names_no_kernel(session.profile, text):
             session.update(filter=before, kernel=kernel)
             _search_metrics(session, text)
+        else:
+            # However often the filter is edited, one step back clears it.
+            session.update(filter="")
+            session.go(filter=text)
 
     session.app.ask(
         Prompt(
@@ -125,14 +131,15 @@ def ask_for_scope(session: Session) -> None:
             words[name[0].lower()].append(numbers)
         if not re.fullmatch(r"\d{1,9}", skip := words["s"][-1].strip(" ,")):
             raise InputError("skip takes a number of calls, as in skip 2.")
-        session.update(
+        session.go(
+            session.app.pane,
             scope=select(
                 session.profile,
                 dispatches=words["d"],
                 gpus=words["g"],
                 ranks=words["r"],
                 skip_first=int(skip),
-            )
+            ),
         )
 
     session.app.ask(
@@ -145,7 +152,7 @@ def adjust(session: Session, what: str) -> None:
     state = session.state
 
     def act(action: str) -> None:
-        session.update(choices=adjust_view(state.view, state.subject, action, session.app.detail.target))
+        session.update(choices=adjust_view(state.view, state.subject, action, session.target))
 
     if label := next(key.asks for key in VIEWS[state.view].own_keys if key.action == what):
         session.app.ask(Prompt(label, lambda text: act(f"{what} {text}")))

@@ -26,7 +26,7 @@ def _remember(session: Session, edit: Callable[[dict[str, Any]], object]) -> Non
 
 def pin(session: Session) -> None:
     app, state = session.app, session.state
-    target = app.detail.target if app.pane is app.detail else None
+    target = session.target if app.pane is app.detail else None
     metric = target if isinstance(target, Metric) else state.metric
     if state.view == "formula":
         metric = typed_metric(state.subject)
@@ -67,18 +67,18 @@ def try_formula(session: Session) -> None:
     app, before = session.app, session.state
 
     def changed(text: str) -> None:
-        session.update(view="formula", choices=session.state.subject.choices_with(Formula(text)))
+        session.update(choices=session.state.subject.choices_with(Formula(text)))
 
     def accept(text: str) -> None:
         formula_metric(before.evaluator, text)
         app.say(hint("{pin} pins it as a column, {formula} edits it, {back} closes it."))
 
-    if not before.view:
-        session.pane_before_view = app.pane
+    is_open = before.view == "formula"
+    if not is_open:
+        session.go(level="kernel", view="formula")
     text = before.subject.chosen(Formula).text
-    changed(text)
     example = "counters, metric keys, numbers and + - * /"
-    app.ask(Prompt("=", accept, text, example, changed, lambda: session.update(view=before.view)))
+    app.ask(Prompt("=", accept, text, example, changed, lambda: None if is_open else session.go_back()))
 
 
 def ask_for_nickname(session: Session) -> None:

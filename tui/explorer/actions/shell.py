@@ -21,25 +21,12 @@ def jump_to_end(app: Window, direction: int) -> None:
     app.move(direction * FAR)
 
 
-def cycle_panes(app: Window, direction: int) -> None:
-    """Textual's own order would skip the panes that a zoom or a narrow terminal hides."""
-    if app.session:
-        panes = [app.kernels, app.detail] if app.view else [app.kernels, app.tree_pane, app.detail]
-        app.pane = panes[(panes.index(app.pane) + direction) % len(panes)]
-
-
-def zoom(app: Window) -> None:
-    app.zoomed = not app.zoomed
-    if app.zoomed and app.view:
-        app.pane = app.detail
-
-
 def toggle_help(app: Window) -> None:
     """The first press gives the common tasks, the second every key, and the third closes."""
     if getattr(app.sheet, "func", None) is chrome.help_page:
-        app.sheet = partial(chrome.keys_page, app.keys)
+        app.sheet = partial(chrome.keys_page, app.offered_keys)
     else:
-        app.sheet = None if app.sheet else partial(chrome.help_page, app.keys)
+        app.sheet = None if app.sheet else partial(chrome.help_page, app.offered_keys)
     app.overlay.show(app.overlay.page, keep_place=False)
 
 
@@ -56,15 +43,12 @@ ACTIONS: dict[str, Callable[[Window], None]] = {
     "page-up": partial(turn_page, direction=-1),
     "top": partial(jump_to_end, direction=-1),
     "bottom": partial(jump_to_end, direction=1),
-    "next-pane": partial(cycle_panes, direction=1),
-    "previous-pane": partial(cycle_panes, direction=-1),
-    "zoom": zoom,
     "help": toggle_help,
     "suspend": suspend,
     "quit": lambda app: app.exit(),
 }
 # Any other key first closes the help, or the long message, that covers the panes.
-KEEP_THE_SHEET = ACTIONS.keys() - {"next-pane", "previous-pane", "zoom"}
+KEEP_THE_SHEET = ACTIONS.keys()
 # While a profile loads, all other keys are kept for it.
 NEVER_WAIT = ("help", "suspend", "quit")
 ASK_FOR_TEXT = ("find", "palette", "formula", "scope", "nickname", "export", "pair")
