@@ -4,7 +4,7 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -162,8 +162,11 @@ def device_flags(profile: "Profile") -> list[str]:
     return [] if same else ["--device", device.model or device.arch or ""]
 
 
-def open_command(results: Path, profile: "Profile | None") -> str:
+def with_flags(paths: Iterable[Path]) -> list[str | Path]:
+    return [word for path in paths for word in ("--with", path)]
+
+
+def open_command(results: Sequence[Path], profile: "Profile | None") -> str:
     if profile is None or not profile.files:
-        return command("wavescope", results)
-    added = (word for path in (*profile.added, results) for word in ("--with", path))
-    return command("wavescope", profile.path, *device_flags(profile), *added)
+        return command("wavescope", results[0], *with_flags(results[1:]))
+    return command("wavescope", profile.path, *device_flags(profile), *with_flags([*profile.added, *results]))

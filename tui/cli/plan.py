@@ -128,6 +128,6 @@ def _instructions(plan: Plan, saved: Path | None, profile: "Profile | None", ass
         *lines,
         *(f"  {command}" for command in rocprofv3.run_commands(plan, file, profile)),
         "Open the result:",
-        f"  {rocprofv3.open_command(rocprofv3.results_folder(file, profile), profile)}",
+        f"  {rocprofv3.open_command([rocprofv3.results_folder(file, profile)], profile)}",
         rocprofv3.UNTRIED,
     ]

@@ -10,6 +10,7 @@ from wavescope.tui.render.page import Block, Facts, Gap, Page, Picture, Prose
 from wavescope.tui.views.subject import Choices, Subject
 
 TITLE = "L2 channels"
+MISSING = "This profile has no counters for single L2 channels."
 DEFAULT_METRIC = "channel.requests"
 SHADES, ZERO = "░▒▓█", "·"
 MARGIN, WIDEST_CELL, TALLEST_CELL = 6, 12, 3
@@ -18,6 +19,14 @@ MARGIN, WIDEST_CELL, TALLEST_CELL = 6, 12, 3
 class ChannelChoices(Choices, frozen=True):
     metric: Metric | None = None
     tree_metric: Metric | None = None  # under the tree's cursor when the metric was chosen
+
+
+def has_data(subject: Subject) -> bool:
+    return bool(subject.profile.counters and collected_metrics(subject.evaluator))
+
+
+def usable_keys(subject: Subject) -> tuple[str, ...]:
+    return ("next", "previous") if collected_metrics(subject.evaluator)[1:] else ()
 
 
 def page(subject: Subject, width: int, height: int) -> Page:

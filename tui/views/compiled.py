@@ -43,6 +43,10 @@ COLUMNS = (
 )
 
 
+def has_data(subject: Subject) -> bool:
+    return subject.profile.has_table("compiled")
+
+
 def page(subject: Subject, width: int, height: int) -> Page:
     found = selected_compiled(subject.profile, subject.scope)
     names = [compiled_subject(subject.profile, each).label for each in found]

@@ -16,8 +16,9 @@ from wavescope.tui.render.table import Col, Row, Table
 from wavescope.tui.views.subject import Choices, Link, Subject
 
 TITLES = {"operators": "operator", "shapes": "operator and shape", "ranges": "range", "steps": "step"}
+MISSING = "This profile has no operators, ranges or steps."
 NOTHING = (
-    "This profile has no operators, ranges or steps. torch.profiler records them, as do "
+    f"{MISSING} torch.profiler records them, as do "
     "`rocprofv3 --kernel-trace --hip-runtime-trace --marker-trace` and "
     "`rocprof-compute profile --torch-trace`."
 )
@@ -55,6 +56,15 @@ def _groupings(subject: Subject) -> list[str]:
 
 def _grouping(subject: Subject) -> str:
     return subject.chosen(GroupChoices).grouping or next(iter(_groupings(subject)), "")
+
+
+def has_data(subject: Subject) -> bool:
+    return subject.profile.has_table("events") and bool(_groupings(subject))
+
+
+def usable_keys(subject: Subject) -> list[str]:
+    usable = {"next": _groupings(subject)[1:], "unfold": True, "fold": subject.chosen(GroupChoices).unfolded}
+    return [action for action, is_usable in usable.items() if is_usable]
 
 
 def page(subject: Subject, width: int, height: int) -> Page:

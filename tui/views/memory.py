@@ -25,10 +25,10 @@ from wavescope.tui.render.layout import (
 )
 from wavescope.tui.render.page import Block, Gap, Page, Picture, Prose
 from wavescope.tui.render.table import Col, Table
-from wavescope.tui.render.verdicts import cause_text
 from wavescope.tui.views.subject import Subject
 
 TITLE = "Memory chart"
+MISSING = "This profile has no counters of the memory system. Record has the command."
 WIDEST = 196
 BARS_FROM = 22  # rows of chart
 TEXT_ROWS = 3  # the headline, the legend and what is missing
@@ -102,6 +102,13 @@ class Mark(NamedTuple):
 
     def style(self, link: Link) -> str:
         return "" if link != self.link else ALERT if self.limits else f"{STRONG} {ACCENT}"
+
+
+def has_data(subject: Subject) -> bool:
+    profile = subject.profile
+    links = memory_chart(profile.device.arch).links if profile.counters else ()
+    keys = (key for link in links for key in (link.share, *link.rates))
+    return any(subject.evaluator.collected(Metric(key, key, key)) for key in keys)
 
 
 def page(subject: Subject, width: int, height: int) -> Page:
@@ -197,13 +204,13 @@ def _mark(readings: Readings, verdict: Verdict, links: list[Link]) -> Mark:
 
 
 def _headline(readings: Readings, verdict: Verdict, mark: Mark) -> str:
-    cause = f"Cause: {cause_text(verdict.cause)}."
+    """It speaks only of the links, since the kernel's verdict has a page of its own."""
     if mark.link is None:
-        return f"{cause} No link stands out."
+        return "No link stands out."
     link, share = " to ".join(mark.link.ends), numbers.percent(readings.value(mark.link.share))
     if mark.limits:
-        return f"{cause} The limit is {link}, at {share}."
-    return f"{cause} The busiest link{' known' * (verdict.bound.pct is None)} is {link}, at {share}."
+        return f"The limit is {link}, at {share}."
+    return f"The busiest link{' known' * (verdict.bound.pct is None)} is {link}, at {share}."
 
 
 class Place(NamedTuple):

@@ -27,6 +27,7 @@ from wavescope.tui.render.uprights import labels_at, uprights, with_scale
 from wavescope.tui.views.subject import Choices, Subject
 
 TITLE = "Occupancy"
+MISSING = "Occupancy needs the GPU (--device) and this kernel's registers, LDS and workgroup size."
 TRIED = "bold yellow"
 TEXT_WIDTH, LEAST_CURVE, SCALE_WIDTH = 140, 24, 5
 _REQUIRED = ("vgprs", "lds_bytes", "workgroup_size")
@@ -36,6 +37,18 @@ class OccupancyChoices(Choices, frozen=True):
     resource: str | None = None  # the one to vary; at first the one that limits
     kernel: int | None = None  # the amounts are tried on this kernel only
     amounts: dict[str, int] = {}
+
+
+def has_data(subject: Subject) -> bool:
+    chip = Chip(subject.profile.catalogue, subject.profile.device)
+    return bool(chip.modelled and chip.fit(_launch(subject)[0]))
+
+
+def usable_keys(subject: Subject) -> tuple[str, ...]:
+    if not has_data(subject):
+        return ()
+    varying = ("resource", "less", "more")
+    return (*varying, "reset") if _changes(subject, _launch(subject)[0]) else varying
 
 
 def page(subject: Subject, width: int, height: int) -> Page:
@@ -146,7 +159,7 @@ def _consequence(subject: Subject, actual: Occupancy, achieved: float | None) ->
         return "The grid is too small to fill the GPU, so freeing resources adds no waves."
     if verdict.cause.steady.id == "unknown":
         return "The cause is unknown, and so is whether more waves would help."
-    return f"The cause is {verdict.cause.steady.id}, not the number of waves."
+    return "The number of waves is not this kernel's cause."
 
 
 def limiting_resource(chip: Chip, occupancy: Occupancy) -> str:

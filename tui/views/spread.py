@@ -16,12 +16,17 @@ from wavescope.tui.render.tables import abbreviate
 from wavescope.tui.views.subject import Subject
 
 TITLE = "Spread over ranks and GPUs"
+MISSING = "This profile has one rank and one GPU, so nothing is spread."
+
+
+def has_data(subject: Subject) -> bool:
+    return has_spread(subject.profile)
 
 
 def page(subject: Subject, width: int, height: int) -> Page:
     profile, metric = subject.profile, subject.metric
     if not has_spread(profile):
-        return Page(TITLE, [Prose("This profile has one rank and one GPU, so nothing is spread.")])
+        return Page(TITLE, [Prose(MISSING)])
     # A scope of one place would leave nothing to compare with.
     selection = msgspec.structs.replace(subject.selection, gpus=(), ranks=())
     places = tables.frame("spread", subject.evaluator, selection, [metric] if metric else [])

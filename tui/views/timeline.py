@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 from msgspec.structs import replace
+from rich.cells import cell_len
 from rich.text import Text
 
 from wavescope.arch.catalogue.traces import trace_spec
@@ -13,15 +14,18 @@ from wavescope.metrics.analysis.run.timeline import Lane, Timeline, timeline
 from wavescope.metrics.names.symbols import printable
 from wavescope.tui.render import numbers
 from wavescope.tui.render.canvas import Canvas
-from wavescope.tui.render.hints import hint
-from wavescope.tui.render.layout import ACCENT, FAINT, GOOD, STRONG, fit, sides, squeeze, wrap
+from wavescope.tui.render.layout import ACCENT, FAINT, GOOD, STRONG, first_cells, fit, sides, squeeze, wrap
 from wavescope.tui.render.page import Gap, Page, Picture, Prose
+from wavescope.tui.views.own_keys import OWN_KEYS
 from wavescope.tui.views.subject import Choices, Link, Subject
 
 TITLE = "Timeline"
-GUTTER, TICK_CELLS, LEAST_LABEL = 10, 16, 5
+MISSING = "This profile has no timeline. Record has the command for a trace."
+GUTTER, TICK_CELLS, LEAST_LABEL = 10, 9, 5
 STEPS_ACROSS, ZOOM, NARROWEST_NS = 64, 2, 400
 DENSITY = "░▒▓█"
+# A cell that is busy for less than this share gets only a thin mark, so that idle time looks empty.
+NEARLY_IDLE = 0.1
 STYLES = {"compute": GOOD, "communication": "yellow", "copy": ACCENT, None: "blue"}
 CHOSEN = "magenta"
 
@@ -34,6 +38,17 @@ class Window(Choices, frozen=True):
     span: int = 0
     at: int = 0
     lane: int = 0
+
+
+def has_data(subject: Subject) -> bool:
+    return subject.profile.is_trace
+
+
+def usable_keys(subject: Subject) -> set[str]:
+    actions = {key.action for key in OWN_KEYS["timeline"]}
+    if len(timeline(subject.profile, subject.scope).lanes) < 2:
+        actions -= {"lane-down", "lane-up"}
+    return actions - {"call-next", "call-back"} if subject.number is None else actions
 
 
 def _scope_key(subject: Subject) -> object:
@@ -91,7 +106,7 @@ def adjust(subject: Subject, action: str, target: object) -> Window:
         case "gap":
             lane = lane if lanes.lanes[lane].on_gpu else _whole(subject, lanes).lane
             at = lanes.next_gap(lanes.lanes[lane].gpu, at, direction, span / STEPS_ACROSS) or at
-        case "call":
+        case "call" if subject.number is not None:
             at, lane = lanes.next_call(subject.kernel, at, direction) or (at, lane)
     # The host starts before the GPU does, so there is room on both sides.
     at = min(max(at, 2 * low - high), 2 * high - low)
@@ -102,7 +117,7 @@ def adjust(subject: Subject, action: str, target: object) -> Window:
 
 def page(subject: Subject, width: int, height: int) -> Page:
     if not subject.profile.is_trace or not (lanes := timeline(subject.profile, subject.scope)).lanes:
-        return Page(TITLE, [Prose("This profile has no timeline." + hint(" {run} says how to record one."))])
+        return Page(TITLE, [Prose(MISSING)])
     now, gutter = (
         _window(subject, lanes),
         min(max(len(lane.title) for lane in lanes.lanes) + 2, max(GUTTER, width // 8)),
@@ -139,16 +154,28 @@ def page(subject: Subject, width: int, height: int) -> Page:
 
 
 def _legend(subject: Subject, width: int) -> Text:
-    keys = [
-        (CHOSEN, squeeze(subject.profile.kernels[subject.kernel].label, 24)),
-        *((s, r) for r, s in STYLES.items() if r),
-    ]
+    keys = [(style, role) for role, style in STYLES.items() if role]
+    if subject.number is not None:
+        keys.insert(0, (CHOSEN, squeeze(subject.profile.kernels[subject.number].label, max(width - 61, 12))))
     return fit(
         Text("  ").join(
-            [*(Text.assemble(("█", s), (f" {name}", FAINT)) for s, name in keys), Text("░▒▓ partly", FAINT)]
+            [
+                *(Text.assemble(("█", s), (f" {name}", FAINT)) for s, name in keys),
+                Text("░▒▓ partly, blank idle", FAINT),
+            ]
         ),
         width,
     )
+
+
+def _round_step(least_ns: float) -> int:
+    """The next of 1, 2, 5, 10, 20 and so on."""
+    power: int = 10 ** max(math.floor(math.log10(least_ns)), 0)
+    return next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least_ns)
+
+
+def _shade(busy: float) -> str:
+    return "▏" if busy < NEARLY_IDLE else DENSITY[min(int(busy * 3.2), 3)]
 
 
 def _axis(edges: pl.Series, origin: int, gutter: int, cursor: int | None) -> Text:
@@ -158,11 +185,13 @@ def _axis(edges: pl.Series, origin: int, gutter: int, cursor: int | None) -> Tex
         for s, u in ((1e9, "s"), (1e6, "ms"), (1e3, "µs"))
         if max(abs(edges[0] - origin), abs(edges[-1] - origin)) >= s or u == "µs"
     )
-    places = max(0, 1 - math.floor(math.log10((edges[-1] - edges[0]) / scale / 4)))
+    start, span, cells = edges[0] - origin, edges[-1] - edges[0], len(edges) - 1
+    step = _round_step(span * TICK_CELLS / cells)
+    places = max(0, -math.floor(math.log10(step / scale) + 1e-9))
+    for tick in range(-(-start // step) * step, start + span, step):
+        canvas.claim((tick - start) * cells // span, 0, f"│{tick / scale:.{places}f}", FAINT)
     if cursor is not None:
         canvas.claim(cursor, 0, "▼", f"{STRONG} {ACCENT}")
-    for x in range(0, len(edges) - 1, TICK_CELLS):
-        canvas.claim(x, 0, f"│{(edges[x] - origin) / scale:.{places}f}", FAINT)
     return Text.assemble(fit(Text(f" {unit}", FAINT), gutter), canvas.lines()[0])
 
 
@@ -185,11 +214,10 @@ def _strip(subject: Subject, lanes: Timeline, cells: list[dict[str, Any]], curso
             strip.append(" " * len(run))
         elif len(run) >= LEAST_LABEL:
             name = printable(_name(subject, lanes, run[0]).replace("ProfilerStep#", "step "))
-            strip.append("▏", f"reverse {style}").append(
-                fit(name.ljust(len(run), "·")[: len(run) - 1], len(run) - 1).plain, f"reverse {style}"
-            )
+            label = first_cells(f"▏{name}", len(run))
+            strip.append(label, f"reverse {style}").append("█" * (len(run) - cell_len(label)), style)
         else:
-            strip.append("".join(DENSITY[min(int(cell["busy"] * 3.2), 3)] for cell in run), style)
+            strip.append("".join(_shade(cell["busy"]) for cell in run), style)
     if cursor is None:
         return strip
     return Text.assemble(fit(strip[:cursor], cursor), ("┃", STRONG), strip[cursor + 1 :])

@@ -5,6 +5,7 @@ A profile may come from someone else and may name any path, so it must not choos
 
 import os
 import stat
+import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -50,6 +51,12 @@ def _read(file: _File | None) -> bytes:
     return b""
 
 
+def _split(place: str | None) -> tuple[str, int]:
+    """A place's file and line. The line is 0 if the place names none."""
+    name, _, number = (place or "").rpartition(":")
+    return name, int(number) if number.isascii() and number.isdigit() and len(number) < 10 else 0
+
+
 def _recorded_in(profile: Profile, code: Code) -> Path | None:
     """The file that holds the code."""
     if code.kind == "samples":
@@ -69,14 +76,26 @@ class Sources:
 
     def line(self, place: str | None) -> str | None:
         """Of a place such as `kernel.hip:12`."""
-        name, _, number = (place or "").rpartition(":")
-        if not (number.isascii() and number.isdigit() and len(number) < 10):
-            return None
-        if name not in self._lines:
+        return next((text.strip() for text in self.around(place, 0).values()), None)
+
+    def around(self, place: str | None, reach: int) -> dict[int, str]:
+        """The place's line and `reach` more on each side, by number, without the indent that they share."""
+        name, number = _split(place)
+        if number and name not in self._lines:
             data = _read(self._snapshot(name) or self._users_file(name))
             self._lines[name] = data.decode(errors="replace").split("\n") if data else []
-        lines = self._lines[name]
-        return lines[int(number) - 1].strip() if 0 < int(number) <= len(lines) else None
+        lines = self._lines.get(name, [])
+        if not 0 < number <= len(lines):
+            return {}
+        first = max(number - reach, 1)
+        near = "\n".join(line.rstrip().expandtabs(4) for line in lines[first - 1 : number + reach])
+        return dict(enumerate(textwrap.dedent(near).split("\n"), first))
+
+    def editable(self, place: str | None) -> tuple[Path, int] | None:
+        """The user's own file, and the line in it. A snapshot is only a copy."""
+        name, number = _split(place)
+        file = self._users_file(name) if number else None
+        return (file.path, number) if file else None
 
     def newer(self) -> list[str]:
         """The names of the files that are shown, and were changed after the code was recorded."""

@@ -23,6 +23,11 @@ _RATES: dict[str, Any] = {"flops": int, "bytes": int, "peak": str, "peak_tflops"
 
 def rate_table(profile: Profile, scope: Selection, kind: str) -> pl.DataFrame:
     """A row per rank, GPU and shape, of `gemms` or `attention`. `flops` and `bytes` are those of one call."""
+    return rates_and_kernels(profile, scope, kind).drop("kernel")
+
+
+def rates_and_kernels(profile: Profile, scope: Selection, kind: str) -> pl.DataFrame:
+    """The `rate_table`, with the `kernel` that runs longest in each shape."""
     return profile.results.get("rates", (scope, kind), lambda: _rates(profile, scope, kind), 4)
 
 
@@ -35,16 +40,15 @@ def _rates(profile: Profile, scope: Selection, kind: str) -> pl.DataFrame:
             # A rate needs all of a call's time, so the calls that launched these kernels stay whole.
             pairs = pairs.filter(pl.col("kernel").is_in(scope.kernels).any().over("record"))
         timed = pairs.hstack(operators.select(_SHAPE)[pairs["record"]]).group_by("gpu", *_SHAPE)
-        parts.append(
-            timed.agg(calls=pl.n_unique("record"), gpu_ns=pl.sum("ns")).with_columns(rank=rank.rank or 0)
-        )
+        totals = timed.agg(_longest_kernel("ns"), calls=pl.n_unique("record"), gpu_ns=pl.sum("ns"))
+        parts.append(totals.with_columns(rank=rank.rank or 0))
     # Each distinct shape is a line of JSON with its own number of inputs.
     rows = [row | work for row in pl.concat(parts).to_dicts() if (work := _work(profile, kind, row))]
     alike = {"rank": int, "gpu": int, "operator": str, "dtype": str, **_SIZES[kind], **_RATES}
     frame = (
-        pl.DataFrame(rows, alike | {"calls": int, "gpu_ns": int})
+        pl.DataFrame(rows, alike | {"calls": int, "gpu_ns": int, "kernel": int})
         .group_by(*alike)
-        .sum()
+        .agg(pl.sum("calls", "gpu_ns"), _longest_kernel("gpu_ns"))
         .filter(pl.col("gpu_ns") > 0)
     )
     tflops = pl.col("flops").cast(pl.Float64) * pl.col("calls") / pl.col("gpu_ns") / 1000
@@ -53,6 +57,10 @@ def _rates(profile: Profile, scope: Selection, kind: str) -> pl.DataFrame:
     return frame.with_columns(tflops=tflops, pct_of_peak=100 * share, saving_ns=saving).sort(
         -pl.col("gpu_ns"), *alike
     )
+
+
+def _longest_kernel(time: str) -> pl.Expr:
+    return pl.col("kernel").sort_by(time, "kernel").drop_nulls().last()
 
 
 def _work(profile: Profile, kind: str, row: dict[str, Any]) -> dict[str, Any] | None:

@@ -55,7 +55,7 @@ class Timeline:
         timed = rank.operations.select("gpu", "stream", "queue", "start", "end", "kernel", "role")
         timed = timed.with_row_index("operation").drop_nulls("start")
         self._operations = timed.filter(pl.col("gpu").is_in(gpus)) if gpus else timed
-        self.lanes = [*self._host_lanes(), *self._gpu_lanes()]
+        self.lanes = [*self._gpu_lanes(), *self._host_lanes()]
         self._gaps: dict[int | None, pl.DataFrame] = {}
         self._calls: dict[int, pl.DataFrame] = {}
 

@@ -1,29 +1,35 @@
 """A kernel's instructions and source lines: from a thread trace, PC samples or compiled code."""
 
+from functools import partial
+from pathlib import Path
+
 import polars as pl
 from msgspec.structs import replace
+from rich.text import Text
 
 from wavescope.metrics.analysis.code.codes import Code
 from wavescope.metrics.analysis.code.judge import judge
 from wavescope.metrics.analysis.code.samples import samples
 from wavescope.metrics.analysis.code.sources import Sources
 from wavescope.metrics.export.code import selected_traces
-from wavescope.metrics.plan import rocprofv3
+from wavescope.metrics.plan.steps import code_step
 from wavescope.tui.render import numbers, verdicts
+from wavescope.tui.render.hints import hint
 from wavescope.tui.render.layout import (
     FAINT,
     STRONG,
     joined,
 )
-from wavescope.tui.render.page import Block, Command, Gap, Page, Picture, Prose
+from wavescope.tui.render.page import Block, Gap, Page, Picture, Prose
 from wavescope.tui.render.table import Col, Table
-from wavescope.tui.views.code import overview
-from wavescope.tui.views.code.choices import Shown, SourceFolder, adjust, shown
+from wavescope.tui.views.code import hottest, overview
+from wavescope.tui.views.code.choices import Shown, SourceFolder, adjust, shown, usable_keys
 from wavescope.tui.views.code.samples import sample_blocks
 from wavescope.tui.views.code.table import instruction_table, line_table, source_remarks
+from wavescope.tui.views.plan import step_blocks
 from wavescope.tui.views.subject import Subject
 
-__all__ = ["adjust", "page"]
+__all__ = ["adjust", "page", "source_place", "usable_keys"]
 
 TITLES = {"trace": "Thread trace", "samples": "PC samples", "listing": "Compiled code"}
 MODES = {"innermost": " by source line", "outermost": " by outermost line"}
@@ -39,25 +45,53 @@ def page(subject: Subject, width: int, height: int) -> Page:
     if (now := shown(subject)) is None:
         return Page("Instructions", _how_to_record(subject))
     code, choices = now.code, now.choices
-    sources = Sources(subject.profile, code, subject.chosen(SourceFolder).path, subject.on_terminal)
-    title = TITLES[code.kind] + MODES.get(choices.mode, "") + ", waits charged to loads" * choices.charged
+    sources = _sources(subject, code)
+    title = TITLES[code.kind] + ("" if subject.printed else MODES.get(now.mode, ""))
+    if choices.charged:
+        title += ", waits charged to loads"
     note, remarks = _note(subject, now), source_remarks(code, sources)
     if subject.printed:
         return Page(title, [*_printed(subject, now, sources, width), *remarks], note)
     head = _head(subject, code, width, height)
-    if choices.mode == "findings":
+    if now.mode == "findings":
         blocks = [head[0], Gap(keep=1), *_changes(subject, code), Gap(keep=1)]
         blocks += overview.overview_blocks(subject, now, sources)
         return Page(title, blocks, note, remarks if height > 3 else [], (choices.jumps, 0))
-    if now.by_lines and not code.has_lines:
-        return Page(title, [Prose(NO_LINES)], note)
-    if now.by_lines:
-        table, row = line_table(now, sources), 0
-    else:
+    row = 0
+    if now.mode == "instructions":
         table = instruction_table(now, sources)
         row = now.hottest()[0] if choices.row is None else min(choices.row, table.frame.height - 1)
+    else:
+        table = hottest.hot_lines(now, sources) if now.by_lines else hottest.hot_instructions(now, sources)
+        head = _answer(subject, code, head)
     head = [*(head if height >= LEAST_WITH_HEAD else []), *(remarks if height > 3 else [])]
-    return Page(title, [table], note, head, ((choices.kernel, choices.which, choices.jumps), row))
+    below = (
+        None if now.mode == "instructions" else partial(hottest.explanation, now, sources, (width, height))
+    )
+    return Page(
+        title, [table], note, head, ((choices.kernel, choices.which, choices.jumps), row), below=below
+    )
+
+
+def source_place(subject: Subject, target: object) -> tuple[Path, int] | None:
+    """The file and line of a row for an editor, if the file is one whose text may be shown."""
+    now = shown(subject)
+    return _sources(subject, now.code).editable(hottest.place_of(now, target)) if now else None
+
+
+def _sources(subject: Subject, code: Code) -> Sources:
+    return Sources(subject.profile, code, subject.chosen(SourceFolder).path, subject.on_terminal)
+
+
+def _answer(subject: Subject, code: Code, facts: list[Block]) -> list[Block]:
+    """A trace's main finding and its fix take the place of the facts."""
+    found = judge(subject.profile, code).findings if code.kind == "trace" else []
+    if found:
+        first = found[0].finding
+        stake = f": {numbers.percent(100 * first.stake)}" if first.stake else ""
+        more = hint(f" {{code-findings}} shows {len(found) - 1} more.") if found[1:] else ""
+        facts = [Prose(f"{first.title}{stake}.{more}", STRONG), Prose(first.advice)]
+    return [*facts, Prose("" if code.has_lines else NO_LINES, FAINT), Picture([Text()])]
 
 
 def _note(subject: Subject, now: Shown) -> str:
@@ -70,7 +104,7 @@ def _note(subject: Subject, now: Shown) -> str:
 
 def _head(subject: Subject, code: Code, width: int, height: int) -> list[Block]:
     if code.kind == "samples":
-        return sample_blocks(subject, code, roomy=height >= 20)
+        return sample_blocks(subject, code, roomy=height >= 30)
     size = Picture(joined([overview.sample_size(code), *overview.class_shares(code)], width)[:1])
     return [size, *([overview.verdict(subject.profile, code)] if code.kind == "trace" else [])]
 
@@ -137,15 +171,11 @@ def _how_to_record(subject: Subject) -> list[Block]:
         ]
     if said and profile.only_code:
         return [Prose(" ".join(said))]
-    folder = rocprofv3.new_folder("att-out", profile)
-    said.append(
-        "A thread trace shows this kernel's time by instruction. Record one, built with -g for source lines:"
-    )
+    said.append("A thread trace shows this kernel's time by source line and instruction.")
     return [
         Prose(" ".join(said)),
-        Command(rocprofv3.thread_trace_command(profile, subject.kernel, folder)),
-        Prose(rocprofv3.OWN_LAUNCHER if profile.ranks else ""),
-        Prose("Then open the profile again:"),
-        Command(rocprofv3.open_command(folder, profile)),
-        Prose("It takes ROCm 7. PC samples (--pc-sampling-method) are shown here too.", FAINT),
+        Gap(keep=1),
+        Prose("Build with -g, and record one with ROCm 7:"),
+        *step_blocks(profile, code_step(profile, subject.kernel)),
+        Prose("PC samples (--pc-sampling-method) are shown here too.", FAINT),
     ]

@@ -13,7 +13,7 @@ from wavescope.metrics.analysis.code.samples import sampled_code, samples
 from wavescope.metrics.export.code import selected_traces
 from wavescope.tui.views.subject import Choices, Link, Subject
 
-Mode = Literal["instructions", "innermost", "outermost", "findings"]
+Mode = Literal["hottest", "instructions", "innermost", "outermost", "findings"]
 
 
 class SourceFolder(Choices, frozen=True):
@@ -21,7 +21,7 @@ class SourceFolder(Choices, frozen=True):
 
 
 class CodeChoices(Choices, frozen=True):
-    mode: Mode = "instructions"
+    mode: Mode = "hottest"
     charged: bool = False
     # The rest are of this kernel alone.
     kernel: int | None = None
@@ -45,11 +45,27 @@ class Shown(NamedTuple):
         return self.code.charged if self.choices.charged else self.code.rows
 
     @property
+    def modes(self) -> list[Mode]:
+        """The tables that this code has, in the order in which one key goes through them."""
+        if not self.code.has_lines:
+            return ["hottest", "instructions"] if self.code.cost else ["instructions"]
+        is_inlined = self.code.rows["source"].str.contains(" -> ", literal=True).any()
+        lines: list[Mode] = ["innermost", "outermost"] if is_inlined else ["innermost"]
+        # Compiled code has no times, so none of its lines is the hottest.
+        return [*lines, "instructions"] if self.code.cost else ["instructions", *lines]
+
+    @property
+    def mode(self) -> Mode:
+        """The chosen one, or the first that this code has."""
+        chosen = self.choices.mode
+        return chosen if chosen in ("findings", "instructions") or chosen in self.modes else self.modes[0]
+
+    @property
     def by_lines(self) -> bool:
-        return self.choices.mode in ("innermost", "outermost")
+        return self.mode in ("innermost", "outermost")
 
     def lines(self) -> pl.DataFrame:
-        return by_line(self.rows, self.choices.mode == "outermost")
+        return by_line(self.rows, self.mode == "outermost")
 
     def hottest(self) -> list[int]:
         """In a listing, which has no times, the spills and then the loops stand for them."""
@@ -94,6 +110,21 @@ def link_to(now: Shown, rows: list[int], origin: int | None = None) -> Link:
     )
 
 
+def usable_keys(subject: Subject) -> set[str]:
+    if (now := shown(subject)) is None:
+        return set()
+    code, choices = now.code, now.choices
+    usable = {
+        "findings": bool(code.cost or code.loops),
+        "group": len(now.modes) > 1,
+        "charge": code.kind == "trace" and bool(code.rows["awaits"].list.len().sum()),
+        "marked": bool(choices.marked),
+        "return": bool(choices.left),
+        "other": now.among > 1,
+    }
+    return {"search", "cooler", "hotter", *(action for action, is_usable in usable.items() if is_usable)}
+
+
 def adjust(subject: Subject, action: str, target: object) -> CodeChoices:
     if (now := shown(subject)) is None:
         return subject.chosen(CodeChoices)
@@ -101,12 +132,10 @@ def adjust(subject: Subject, action: str, target: object) -> CodeChoices:
     here = target.row if isinstance(target, Link) and isinstance(target.row, int) else choices.row
     match action:
         case "findings":
-            return choices.at(here, mode="instructions" if choices.mode == "findings" else "findings")
+            return choices.at(here, mode="hottest" if now.mode == "findings" else "findings")
         case "group":
-            inlined = now.rows["source"].str.contains(" -> ", literal=True).any()
-            following: dict[Mode, Mode] = {"instructions": "innermost", "findings": "innermost"}
-            following |= {"innermost": "outermost"} if inlined else {}
-            return choices.at(here, mode=following.get(choices.mode, "instructions"))
+            following = now.modes.index(now.mode) + 1 if now.mode in now.modes else 0
+            return choices.at(here, mode=now.modes[following % len(now.modes)])
         case "charge":
             return choices.at(None, charged=not choices.charged)
         case "cooler" | "hotter":

@@ -39,10 +39,12 @@ def sample_blocks(subject: Subject, code: Code, roomy: bool) -> list[Block]:
 
 
 def reason_cell(row: Mapping[str, Any]) -> str:
-    return f"{numbers.percent(row['reason_pct']):>4} {_words(row['reason'])[0]}" if row["reason"] else ""
+    return (
+        f"{numbers.percent(row['reason_pct']):>4} {reason_words(row['reason'])[0]}" if row["reason"] else ""
+    )
 
 
-def _words(reason: str) -> tuple[str, str]:
+def reason_words(reason: str) -> tuple[str, str]:
     plain = reason.lower().replace("_", " ")
     return REASONS.get(reason, (plain, plain))
 
@@ -55,7 +57,7 @@ def _overview(counts: pl.DataFrame, roomy: bool) -> list[Block]:
     issued = dict(shares).get(None, 0)
     split = f"{numbers.percent(issued)} issued, {numbers.percent(100 - issued)} stalled"
     headline = Prose(f"{numbers.counted(total, 'stochastic sample')}: {split}", STRONG)
-    stalls = [(_words(reason)[1], pct) for reason, pct in shares if reason]
+    stalls = [(reason_words(reason)[1], pct) for reason, pct in shares if reason]
     if not roomy:
         return [headline, Facts([f"{numbers.percent(pct)} {words}" for words, pct in stalls[:4]])]
     columns = [

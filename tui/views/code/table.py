@@ -168,7 +168,7 @@ def line_table(now: Shown, sources: Sources) -> Table:
     ]
 
     def target(row: Row) -> object:
-        own = now.rows.filter(line_of(now.choices.mode == "outermost").eq_missing(row["line"]))
+        own = now.rows.filter(line_of(now.mode == "outermost").eq_missing(row["line"]))
         return link_to(now, own.sort(-pl.col("cost"), "row")["row"].to_list())._replace(row=row["row"])
 
     return Table(lines.with_columns(_place=pl.Series(places, dtype=pl.String)), columns, target, "lines")

@@ -4,25 +4,37 @@ import polars as pl
 from msgspec.structs import replace
 from rich.text import Text
 
+from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import InputError
 from wavescope.metrics.analysis import roofline
 from wavescope.metrics.analysis.roofline import MEASURED, Ceiling, type_of
 from wavescope.tui.render import numbers
 from wavescope.tui.render.layout import FAINT, STRONG, squeeze, wrap
-from wavescope.tui.render.page import Gap, Page, Picture, Prose
+from wavescope.tui.render.page import Block, Gap, Page, Picture, Prose
 from wavescope.tui.render.table import Col, Row, Table
 from wavescope.tui.views.roofline.plot import CURSOR, plot
 from wavescope.tui.views.subject import Choices, Subject
 
 TITLE = "Roofline"
-SMALLEST_PLOT = (36, 7)
+MISSING = "A roofline needs counted FLOPs, and there are none here."
+# A terminal of 30 rows leaves a tab this many. In fewer, a plot is too coarse to read.
+PLOT_FROM_HEIGHT = 26
+NARROWEST_PLOT, LEAST_PLOT_ROWS = 36, 15
 TALLEST_PLOT = 32
 WIDEST_PLOT, LISTED_KERNELS = 140, 10
+_ROOF_SCHEMA = {"roof": str, "pct": float, "rate": float, "peak": float, "unit": str, "intensity": float}
 
 
 class RooflineChoices(Choices, frozen=True):
     level: str | None = None  # at first the outermost
     data_type: str | None = None  # at first the kernel's own, which follows the cursor
+
+
+def has_data(subject: Subject) -> bool:
+    if not (subject.profile.counters and roofline.pipes(subject.profile)):
+        return False
+    flops = Metric(roofline.FLOPS, roofline.FLOPS, roofline.FLOPS)
+    return bool(subject.evaluator.values([flops], subject.selection)[0].value)
 
 
 def adjust(subject: Subject, action: str, target: object) -> RooflineChoices:
@@ -50,7 +62,10 @@ def page(subject: Subject, width: int, height: int) -> Page:
     kernels = roofline.place_kernels(subject.evaluator, subject.scope).with_columns(
         intensity=f"{level}_intensity", reason=f"{level}_reason"
     )
-    own = next(kernels.filter(kernel=subject.kernel).iter_rows(named=True), None)
+    number = subject.number
+    if number is None:
+        number = kernels["kernel"][kernels["reason"].is_null().arg_max() or 0]
+    own = next(kernels.filter(kernel=number).iter_rows(named=True), None)
     if own is None or not roofline.pipes(profile):
         reason = own["reason"] if own else "this kernel did not run within the scope"
         return Page(TITLE, [Prose(f"No roofline: {reason}.")])
@@ -62,7 +77,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
     data_type = chosen or type_of(pipes[0])
     flats = [ceilings[pipe] for pipe in pipes if type_of(pipe) == data_type and pipe in ceilings]
     note = f"{roofline.title_of(profile, level)} · {data_type}{'' if chosen else ' (auto)'}"
-    absent = _not_plotted(kernels, subject.kernel, width)
+    absent = _not_plotted(kernels, number, width)
     if level not in ceilings or not flats:
         unknown = Prose("The device's peaks are unknown: name it with --device.")
         return Page(TITLE, [*_caption(own, None, width), unknown, *_faint([*absent, *remarks])], note)
@@ -73,13 +88,16 @@ def page(subject: Subject, width: int, height: int) -> Page:
         head.append(Prose(f"Most of its FLOPs are {pipes[0]}, so this is not its own roof."))
     flats += _over_the_fastest(points, ceilings, flats)
     foot = _faint([_sources([slope, *flats]), *remarks, *(flat.doubt or "" for flat in flats), *absent])
-    above, below = (sum(len(wrap(each.text, width)) for each in part) for part in (head, foot))
-    size = min(width, WIDEST_PLOT), min(max(height - above - below, min(height - above - 1, 9)), TALLEST_PLOT)
-    fits = size[0] >= SMALLEST_PLOT[0] and size[1] >= SMALLEST_PLOT[1]
-    picture = Picture(plot(points, subject.kernel, slope, flats, *size) if fits else [])
-    tables = (_by_level(own, ceilings, flats[0]), _by_kernel(points, subject.kernel, slope, ceilings))
-    listed = [block for table in tables if table.frame.height for block in (Gap(), table)]
-    return Page(TITLE, [*head, picture, *foot, *listed], note)
+    blocks: list[Block] = [*head, Gap()]
+    for table in (_by_roof(own, ceilings), _by_kernel(points, number, slope, ceilings)):
+        blocks += [table, Gap()] if table.frame.height else []
+    if subject.printed or height >= PLOT_FROM_HEIGHT:
+        # The plot leaves room for the rows of the roofs, and the other kernels' rows may scroll.
+        taken = sum(len(wrap(each.text, width)) for each in head) + len(roofline.levels(profile)) + 6
+        size = min(width, WIDEST_PLOT), min(max(height - taken, LEAST_PLOT_ROWS), TALLEST_PLOT)
+        if width >= NARROWEST_PLOT:
+            blocks.insert(len(head), Picture(plot(points, number, slope, flats, *size)))
+    return Page(TITLE, [*blocks, *foot], note)
 
 
 def _main_pipe(row: Row) -> str:
@@ -154,19 +172,29 @@ def _not_plotted(kernels: pl.DataFrame, cursor: int, width: int) -> list[str]:
     return rows
 
 
-def _by_level(own: Row, ceilings: dict[str, Ceiling], flat: Ceiling) -> Table:
-    frame = pl.DataFrame(
-        {"level": ceiling.title, "intensity": intensity, "roof": roof, "pct": 100 * own["gflops"] / roof}
-        for level, ceiling in ceilings.items()
-        if ceiling.kind == "memory" and not own[f"{level}_reason"]
-        for intensity in [own[f"{level}_intensity"]]
-        for roof in [_roof(intensity, ceiling, flat)]
-    )
+def _by_roof(own: Row, ceilings: dict[str, Ceiling]) -> Table:
+    """The share of each roof that the kernel reaches: of a pipe's rate, or of a level's bandwidth."""
+    work = {name: own[name] for name in own if " " in name and own[name]} if own["gflops"] else {}
+    rows = []
+    for name, ceiling in ceilings.items():
+        if ceiling.kind == "memory" and not own[f"{name}_reason"]:
+            intensity = own[f"{name}_intensity"]
+            rate = own["gflops"] / intensity
+        elif name in work:
+            intensity, rate = None, own["gflops"] * work[name] / sum(work.values())
+        else:
+            continue
+        rows.append(
+            (ceiling.title or name, 100 * rate / ceiling.value, rate, ceiling.value, ceiling.unit, intensity)
+        )
+    frame = pl.DataFrame(rows, _ROOF_SCHEMA, orient="row").sort("pct", descending=True)
     columns = [
-        Col("level", f"kernel {own['kernel']} at", kind="text"),
-        Col("intensity", "FLOP/byte"),
-        Col("roof", "roof", lambda roof: numbers.amount(roof, flat.unit)),
-        Col("pct", "of roof"),
+        Col("roof", "roof", kind="text"),
+        Col("pct", "reached"),
+        Col("pct", kind="bar", keep=1),
+        Col("rate", "rate", draw=lambda row: numbers.amount(row["rate"], row["unit"])),
+        Col("peak", "of", draw=lambda row: numbers.amount(row["peak"], row["unit"])),
+        Col("intensity", "FLOP/byte", keep=2),
     ]
     return Table(frame, columns, name="levels")
 

@@ -1,0 +1,154 @@
+"""One ranking of what to look at first in a trace: findings, idle time and slow shapes."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from wavescope.arch.catalogue.traces import trace_spec
+from wavescope.metrics.analysis.findings import Finding
+from wavescope.metrics.analysis.ranking import findings, once_per_rule
+from wavescope.metrics.analysis.run.rates import rates_and_kernels
+from wavescope.metrics.analysis.run.summary import GpuRun
+from wavescope.metrics.model.profile import Kernel
+from wavescope.tui.render import numbers, verdicts
+from wavescope.tui.render.layout import FAINT
+from wavescope.tui.render.page import Block, Facts, Heading, Prose
+from wavescope.tui.render.run import RATE_TITLES
+from wavescope.tui.render.table import WANTED, Col, Row, Table
+from wavescope.tui.views.run.details import DATA_SHEET
+from wavescope.tui.views.subject import Link, Subject
+from wavescope.tui.views.timeline import moment_of
+
+# What takes less of the run than this is not worth a row.
+LEAST_PCT = 1
+MOST_SHAPES, MOST_KERNELS = 8, 5
+NEEDS_COUNTERS = "A trace cannot say why. Record has the command."
+
+
+class Lead(NamedTuple):
+    name: str
+    time_ns: float | None
+    stake_ns: float | None
+    why: str
+    explanation: Sequence[Block]
+    opens: Link
+
+
+def lead_table(subject: Subject, runs: Sequence[GpuRun]) -> Table:
+    kernels = subject.profile.kernels_in(subject.scope.of_kernels())
+    hot = [kernel for kernel in kernels if (kernel.pct or 0) >= LEAST_PCT] or kernels[:1]
+    found = [
+        finding
+        for finding in once_per_rule(findings(subject.evaluator, subject.scope.of_kernels(), hot))
+        if finding.level == "run" or (finding.severity == "warn" and (finding.stake_pct or 100) >= LEAST_PCT)
+    ]
+    shapes = _largest_first(list(_shapes(subject, runs[0])))[:MOST_SHAPES]
+    leads = [*(_finding(subject, runs, each) for each in found), *_idle(subject, runs, found), *shapes]
+    named = {lead.opens.kernel for lead in leads}
+    leads += [_kernel(subject, kernel) for kernel in hot[:MOST_KERNELS] if kernel.number not in named]
+    leads = _largest_first(leads)
+    schema = {"name": pl.String, "time_ns": pl.Float64, "stake_ns": pl.Float64, "why": pl.String}
+    frame = pl.DataFrame([lead[:4] for lead in leads], schema, orient="row").with_row_index("_at")
+    columns = [
+        Col("name", "look at first", kind="name"),
+        Col("time_ns", "time"),
+        Col("stake_ns", "at stake"),
+        Col("why", "why", kind="text", keep=WANTED),
+    ]
+    return Table(frame, columns, lambda row: leads[row["_at"]].opens._replace(row=leads[row["_at"]]), "leads")
+
+
+def explanation(target: object) -> Sequence[Block]:
+    return target.row.explanation if isinstance(target, Link) and isinstance(target.row, Lead) else []
+
+
+def _largest_first(leads: list[Lead]) -> list[Lead]:
+    return sorted(leads, key=lambda lead: (-(lead.stake_ns or 0), -(lead.time_ns or 0)))
+
+
+def _finding(subject: Subject, runs: Sequence[GpuRun], finding: Finding) -> Lead:
+    about = finding.subject
+    said = [verdicts.evidence_facts(finding.evidence), Prose(verdicts.advice(finding), mark="  ")]
+    if not isinstance(about, GpuRun):
+        blocks = [Heading(f"{finding.title}: {about.label}"), *said]
+        opens = Link(kernel=finding.kernel)
+        return Lead(about.label, about.total_ns, finding.stake_ns, finding.title, blocks, opens)
+    place = f" on {about.label}" if runs[1:] else ""
+    why = f"{numbers.percent(finding.stake_pct)} of the run{place}" if finding.stake_pct else place.strip()
+    opens = _longest_gap(subject, runs, about, _causes_in([finding]))
+    blocks = [Heading(finding.title + place), *said]
+    return Lead(finding.title, finding.stake_ns, finding.stake_ns, why, blocks, opens)
+
+
+def _causes_in(found: Sequence[Finding]) -> set[str]:
+    """The causes of idle time that these findings speak of."""
+    keys = {each.metric.key for finding in found for each in finding.evidence}
+    return {cause for cause in trace_spec().gaps if {f"run.{cause}_gaps", "run.idle"} & keys}
+
+
+def _idle(subject: Subject, runs: Sequence[GpuRun], found: Sequence[Finding]) -> Iterator[Lead]:
+    """Of the GPU that is idle longest, by each cause that no finding covers."""
+    run, covered = max(runs, key=lambda run: run.parts["idle"]), _causes_in(found)
+    for cause, (count, ns) in run.causes.items():
+        if cause in covered or 100 * ns < LEAST_PCT * run.total_ns:
+            continue
+        why, place = trace_spec().gaps[cause], f" of {run.label}" if runs[1:] else ""
+        blocks: list[Block] = [Heading(f"{numbers.percent(100 * ns / run.total_ns)}{place} idle: {why}")]
+        for gap in [gap for gap in run.longest if gap.cause == cause][:3]:
+            when = f"{numbers.duration(gap.length_ns)} at {numbers.duration(gap.at_ns)}"
+            blocks.append(Facts([when, f"the host was in {gap.host}" if gap.host else f"before {gap.next}"]))
+        blocks.append(Prose(f"A gap lasts {numbers.duration(ns / count)} on average.", FAINT))
+        opens = _longest_gap(subject, runs, run, {cause})
+        yield Lead(f"idle, {numbers.counted(count, 'gap')}", ns, ns, why, blocks, opens)
+
+
+def _longest_gap(subject: Subject, runs: Sequence[GpuRun], run: GpuRun, causes: set[str]) -> Link:
+    """The timeline shows the first rank, so it can show only that rank's gaps."""
+    gap = next((gap for gap in run.longest if gap.cause in causes and run.rank == runs[0].rank), None)
+    return moment_of(subject, run.gpu, gap.start, gap.length_ns) if gap else Link(view="timeline")
+
+
+def _shapes(subject: Subject, run: GpuRun) -> Iterator[Lead]:
+    for kind in RATE_TITLES:
+        frame = rates_and_kernels(subject.profile, subject.scope.of_kernels(), kind).filter(
+            pl.col("gpu").eq_missing(run.gpu),
+            pl.col("gpu_ns") >= LEAST_PCT * run.total_ns / 100,
+            rank=run.rank or 0,
+        )
+        yield from (_shape(subject, row) for row in frame.iter_rows(named=True))
+
+
+def _shape(subject: Subject, row: Row) -> Lead:
+    if "sq" in row:
+        kind = "attention backward" if "backward" in row["operator"] else "attention"
+        name = f"{kind} {row['sq']}×{row['sk']}×{row['d']}"
+        sizes = [f"batch {row['b']}", numbers.counted(row["h"], "head"), "causal" if row["causal"] else ""]
+    else:
+        batch = f"{row['b']}×" if row["b"] > 1 else ""
+        name = f"{row['operator'].removeprefix('aten::')} {batch}{row['m']}×{row['n']}×{row['k']}"
+        sizes = [f"{'B×' if batch else ''}M×N×K"]
+    rate = why = f"{numbers.digits(row['tflops'])} TFLOP/s"
+    if row["peak"]:
+        peak = row["peak"].partition(",")[0].replace("hbm", "HBM")
+        why = f"{numbers.percent(row['pct_of_peak'])} of {peak} peak"
+    kernel = "" if row["kernel"] is None else f" {subject.profile.kernels[row['kernel']].label},"
+    blocks = [
+        Heading(name),
+        Facts([row["operator"], *sizes, row["dtype"], numbers.counted(row["calls"], "call")]),
+        Prose(f"Runs{kernel} at {rate}."),
+        Prose("" if subject.profile.counters else NEEDS_COUNTERS),
+        Prose(DATA_SHEET if row["peak"] else "Peaks need the GPU: see --device.", FAINT),
+    ]
+    opens = Link(view="groups") if row["kernel"] is None else Link(kernel=row["kernel"])
+    return Lead(name, row["gpu_ns"], row["saving_ns"], why, blocks, opens)
+
+
+def _kernel(subject: Subject, kernel: Kernel) -> Lead:
+    share = f"{numbers.percent(kernel.pct)} of kernel time"
+    blocks = [
+        Heading(kernel.label),
+        Facts([share, numbers.counted(kernel.dispatches, "call")]),
+        Prose("" if subject.profile.counters else NEEDS_COUNTERS),
+    ]
+    return Lead(kernel.label, kernel.total_ns, None, share, blocks, Link(kernel=kernel.number))
