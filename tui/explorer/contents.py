@@ -28,7 +28,6 @@ from wavescope.tui.views.pages import exported_tables
 
 # Wide enough that the kernel list drops no column and cuts no label.
 KERNEL_LIST_WIDTH = 400
-WITH_BRIEF = ("kernels", "summary", "changes")
 _Batches = Iterable[pl.DataFrame]
 _Tables = dict[str, Callable[[], _Batches]]
 
@@ -72,7 +71,7 @@ class Focus(NamedTuple):
     @property
     def has_brief(self) -> bool:
         """Whether the page is about a kernel as a whole, so that its Markdown is that kernel's brief."""
-        return self.name in WITH_BRIEF
+        return self.name in ("kernels", "summary") or (self.name, self.state.level) == ("changes", "kernel")
 
     def copied(self) -> tuple[str, Iterator[str]]:
         """A title, and the lines for the clipboard. Any row of the tree stands for its kernel."""
@@ -83,7 +82,7 @@ class Focus(NamedTuple):
     def _brief(self) -> str:
         from wavescope.tui.views.brief import brief
 
-        return brief(self.state.subject)
+        return brief(self.state.subject_of_kernel)
 
     def text(self) -> tuple[str, Iterator[str]]:
         """The page's title and all of its lines."""

@@ -1,7 +1,6 @@
 """The brief: one kernel in under 3 KB of Markdown, for a colleague or a coding agent."""
 
 import shlex
-from pathlib import Path
 
 from rich.text import Text
 
@@ -15,7 +14,6 @@ from wavescope.tui.render.layout import ALWAYS, squeeze
 from wavescope.tui.render.page import (
     Block,
     Command,
-    Facts,
     Figure,
     Heading,
     Page,
@@ -25,7 +23,7 @@ from wavescope.tui.render.page import (
 )
 from wavescope.tui.render.system import title_parts
 from wavescope.tui.views.subject import Subject
-from wavescope.tui.views.summary import fix_blocks, launch_facts
+from wavescope.tui.views.summary import launch_facts
 from wavescope.tui.views.summary.gemm import gemm_blocks
 from wavescope.tui.views.summary.why import change_blocks, headline, hottest_lines
 
@@ -83,7 +81,7 @@ def _body(subject: Subject) -> list[Block]:
         *(Figure(each.metric.name, verdicts.evidence_value(each)) for each in verdict.cause.steady.evidence),
         *_shares(verdict),
         Heading("What to change"),
-        *_fixes(verdict),
+        *_fixes(subject, verdict),
         *_lines(subject),
         *(Prose(f"Warning, {notice.code}: {notice.message}", keep=WARNINGS) for notice in notices),
     ]
@@ -112,8 +110,14 @@ def _shares(verdict: Verdict) -> list[Block]:
     ]
 
 
-def _fixes(verdict: Verdict) -> list[Block]:
-    blocks = [] if verdict.findings and verdict.findings[0].explains else fix_blocks(verdict)
+def _fixes(subject: Subject, verdict: Verdict) -> list[Block]:
+    cause = verdict.cause
+    blocks: list[Block] = []
+    if cause.command:
+        script = shlex.join(["wavescope", "report", *_arguments(subject), "--view", "plan"])
+        blocks += [Prose(f"{cause.advice}. This prints the script:"), Command(script)]
+    elif not (verdict.findings and verdict.findings[0].explains):
+        blocks.append(Prose(cause.advice))
     for place, finding in enumerate(verdict.findings):
         evidence = (f"{each.metric.name} {verdicts.evidence_value(each)}" for each in finding.evidence)
         facts = ", ".join(filter(None, [verdicts.stake_text(finding), *evidence]))
@@ -134,14 +138,17 @@ def _lines(subject: Subject) -> list[Block]:
 
 
 def _reopening(subject: Subject) -> list[Block]:
-    """Paths are absolute, so that the command works in any folder."""
+    scope, command = subject.scope, shlex.join(["wavescope", *_arguments(subject), *_baseline_flags(subject)])
+    is_wider = scope.shape or (scope.within and not scope.within.flags)
+    caveat = f"It opens more calls than this brief covers ({scope.describe()})." if is_wider else ""
+    return [Heading("Open it again"), Command(command), Prose(caveat)]
+
+
+def _arguments(subject: Subject) -> list[str]:
+    """Those that select the same calls. Paths are absolute, so that a command works in any folder."""
     profile, scope = subject.profile, subject.scope
-    words: list[str | Path] = [profile.path.absolute() if profile.files else "--demo", *profile.flags]
-    words += [word for path in profile.added for word in ("--with", path.absolute())]
-    if (base := subject.baseline()) and base.profile.files and base.profile.path != profile.path:
-        words += ["--baseline", base.profile.path.absolute()]
-        if base.timed_kernel().name != subject.timed_kernel().name:
-            words += ["--pair", str(base.kernel), str(subject.kernel)]
+    words = [str(profile.path.absolute()) if profile.files else "--demo", *profile.flags]
+    words += [word for path in profile.added for word in ("--with", str(path.absolute()))]
     chosen = {
         "-k": [str(subject.kernel)],
         "-d": [f">={low}" if high == LARGEST_ID else f"{low}-{high}" for low, high in scope.dispatches],
@@ -150,7 +157,14 @@ def _reopening(subject: Subject) -> list[Block]:
         "--skip-first": [str(scope.skip_first)] if scope.skip_first else [],
     }
     words += [word for flag, values in chosen.items() if values for word in (flag, *values)]
-    words += scope.within.flags if scope.within else ()
-    is_wider = scope.shape or (scope.within and not scope.within.flags)
-    caveat = Facts([f"It opens more calls than this brief covers ({scope.describe()})."] if is_wider else [])
-    return [Heading("Open it again"), Command(shlex.join(["wavescope", *map(str, words)])), caveat]
+    return [*words, *(scope.within.flags if scope.within else ())]
+
+
+def _baseline_flags(subject: Subject) -> list[str]:
+    """No flag names a baseline within the same profile."""
+    base = subject.baseline()
+    if not base or not base.profile.files or base.profile.path == subject.profile.path:
+        return []
+    is_renamed = base.timed_kernel().name != subject.timed_kernel().name
+    pair = ["--pair", str(base.kernel), str(subject.kernel)] if is_renamed else []
+    return ["--baseline", str(base.profile.path.absolute()), *pair]

@@ -102,10 +102,11 @@ def _causes(subject: Subject) -> list[Block]:
 
 def _explained(subject: Subject, target: object) -> list[Block]:
     if isinstance(target, Link) and isinstance(target.row, Finding):
-        return verdicts.finding_blocks(target.row)
+        return [Heading(target.row.subject.label), *verdicts.finding_blocks(target.row)]
     if isinstance(target, Kernel):
         verdict = triage(subject.evaluator, subject.scope)[target.number]
         return [
+            Heading(target.label),
             *headline(verdict),
             verdicts.evidence_facts(verdict.cause.steady.evidence),
             *fix_blocks(verdict),

@@ -178,4 +178,5 @@ async def test_the_flag_reaches_the_explorer_and_the_report(file, tmp_path):
     assert "Probably untuned" in cli("report", *flags).stdout
     assert "| ! Probably untuned" in cli("report", *flags, "--format", "markdown").stdout.replace("\\", "")
     async with explorer(*flags) as driver:
-        assert "Probably untuned" in driver.page()
+        await driver.press("2")
+        assert "Probably untuned" in driver.page("tree_pane")

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import polars as pl
 import pytest
+from support.cli import cli
 from support.explorer import explorer
 from support.exports import NAMES, write_profile
 
@@ -44,7 +45,7 @@ async def test_kernels_keep_their_pins_order_and_baseline(profile):
 @pytest.mark.parametrize(
     ("keys", "column"),
     [
-        ("3", "advice"),
+        ("3", "LDS bank conflicts"),
         ("a", "cause"),
         ("aG", "advice"),
         ("2jj", "value"),
@@ -84,11 +85,11 @@ async def test_svg_is_valid_and_self_contained(profile):
 async def test_default_names_are_new_and_the_profile_is_kept(profile, tmp_path, monkeypatch):
     monkeypatch.chdir(profile)
     async with explorer(profile) as ui:
-        for name in ("", "", ".md", "pmc_perf.csv"):
+        for name in ("", "", ".csv", "pmc_perf.csv"):
             await export(ui, name)
         assert "is an input" in ui.page("overlay")
     written = {path.name.removeprefix("wavescope-") for path in tmp_path.rglob("*.*")}
-    assert written == {"pmc_perf.csv", "kernels.csv", "kernels-2.csv", "kernels.md"}
+    assert written == {"pmc_perf.csv", "brief.md", "brief-2.md", "kernels.csv"}
 
 
 async def test_asks_before_replacing_and_names_the_formats(profile):
@@ -122,7 +123,8 @@ async def test_a_long_page_is_cut_at_a_line_and_says_so(monkeypatch):
     monkeypatch.setattr(clipboard, "MOST_BYTES", 400)
     async with explorer("--demo") as ui:
         await ui.press("y")
-        assert len(ui.app.clipboard.encode()) <= 400 and ui.app.clipboard.endswith(tuple(ui.labels))
+        whole = cli("report", "--demo", "-k", 0, "--format", "markdown").stdout
+        assert len(ui.app.clipboard.encode()) <= 400 and whole.startswith(f"{ui.app.clipboard}\n")
         assert "only the first" in ui.text("footer")
 
 

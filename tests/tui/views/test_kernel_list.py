@@ -21,9 +21,31 @@ def variants(tmp_path):
 @one_demo
 def test_people_read_words_and_programs_ids():
     lines = cli("report", "--demo", "--list-stats", columns=120).stdout.splitlines()
-    assert lines[1].split() == ["#", "kernel", "time", "total", "mean", "calls", "ALU", "mem", "limit"]
+    assert lines[1].split() == [
+        "#",
+        "kernel",
+        "time",
+        "total",
+        "mean",
+        "calls",
+        "ALU",
+        "mem",
+        "operator",
+        "limit",
+    ]
     assert "likely matrix cores" in "".join(lines) and "mfma" not in "".join(lines)
     assert ",mfma," in cli("report", "--demo", "--list-stats", "--format", "csv").stdout
+
+
+@one_demo
+def test_the_memory_chart_and_markdown_give_the_same_limit_as_the_list():
+    assert "Cause: LDS conflicts." in cli("report", "--demo", "-k", 0, "--view", "memory").stdout
+    rows = [
+        line for line in cli("report", "--demo", "--format", "markdown").stdout.splitlines() if "|" in line
+    ]
+    assert "bound" not in rows[0] and "| LDS conflicts" in next(
+        row for row in rows if row.startswith("| 0 |")
+    )
 
 
 def test_columns_with_nothing_known_go(variants):
@@ -68,5 +90,5 @@ async def test_the_tree_has_the_cause_then_the_account_then_the_busiest_units():
         tree = ui.page("tree_pane")
     cause, _, rest = tree.partition("Where time goes")
     shares = [int(each) for each in re.findall(r"(\d+)%", rest.partition("How busy")[2])]
-    assert "Likely matrix cores" in cause and tree.endswith("All metrics")
+    assert "LDS conflicts" in cause and tree.endswith("All metrics")
     assert len(shares) > 5 and shares == sorted(shares, reverse=True)

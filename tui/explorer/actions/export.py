@@ -28,13 +28,13 @@ class Exportable(NamedTuple):
     name: str
     lines: Callable[[], Iterable[str]]
     data: Callable[[str], Iterable[str | bytes]] | None  # given one of the data formats
-    usual: str = ".csv"  # the ending that is offered first, if there is data
+    has_brief: bool = False  # whether its Markdown is a kernel's brief, which is then offered first
 
 
 def export(session: Session) -> None:
     focus, others = Focus.of(session), [session.other.profile] if session.other else []
-    what = Exportable(focus.name, lambda: focus.text()[1], focus.data if focus.tables else None)
-    what = what._replace(name="brief", usual=".md") if focus.has_brief else what
+    data = focus.data if focus.tables else None
+    what = Exportable(focus.name, lambda: focus.text()[1], data, focus.has_brief)
     ask_for_export(session.app, what, places_of(session.profile, *others))
 
 
@@ -45,7 +45,11 @@ def ask_for_export(app: Window, what: Exportable, places: Sequence[Path]) -> Non
 class _Export:
     def __init__(self, app: Window, what: Exportable, places: Sequence[Path]) -> None:
         self.app, self.what, self.places = app, what, places
-        self.endings = [*(dict.fromkeys([what.usual, *DATA_FORMATS]) if what.data else ()), ".txt", ".svg"]
+        self.endings = [*(DATA_FORMATS if what.data else ()), ".txt", ".svg"]
+        self.endings.sort(key=lambda ending: not self._is_brief(ending))
+
+    def _is_brief(self, ending: str) -> bool:
+        return self.what.has_brief and ending == ".md"
 
     def ask(self, typed: str = "", problem: str = "") -> None:
         default = self._shorten(self._unused_path(self.endings[0]), 45)
@@ -60,7 +64,7 @@ class _Export:
 
     def _unused_path(self, ending: str) -> Path:
         """A new name in the first folder that may be written to."""
-        stem = f"wavescope-{self.what.name}"
+        stem = "wavescope-brief" if self._is_brief(ending) else f"wavescope-{self.what.name}"
         for folder in (Path(), expanded("~"), Path(tempfile.gettempdir())):
             paths = (folder / (f"{stem}-{n}{ending}" if n > 1 else stem + ending) for n in count(1))
             path = next(path for path in paths if not os.path.lexists(path))

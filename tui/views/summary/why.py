@@ -44,6 +44,7 @@ def preview_page(subject: Subject, width: int) -> Page:
     blocks = [
         *headline(verdict),
         replace(verdicts.evidence_facts(cause_evidence(verdict)[:MOST_EVIDENCE], EVIDENCE), indent=0),
+        *_explaining_title(verdict, OTHER_FINDINGS),
         *_fix(verdict),
         *(verdicts.finding_figure(finding, keep=OTHER_FINDINGS) for finding in others),
         *(replace(each, keep=CHANGE) for each in change_blocks(subject)),
@@ -145,14 +146,23 @@ def launch_text(subject: Subject, width: int) -> Text:
 
 
 def _cause_blocks(subject: Subject, verdict: Verdict, width: int) -> list[Block]:
-    explaining = [finding.title for finding in verdict.findings[:1] if finding.explains]
-    named = [Prose(title, mark="! ") for title in explaining if title != verdict.cause.says]
-    blocks = [*headline(verdict), *named, Gap(), *_figures(cause_evidence(verdict), width), Gap()]
+    blocks = [
+        *headline(verdict),
+        *_explaining_title(verdict, ALWAYS),
+        Gap(),
+        *_figures(cause_evidence(verdict), width),
+        Gap(),
+    ]
     blocks += [*_fix(verdict), Gap(), *_where(subject, verdict), Gap(), *change_blocks(subject), Gap()]
     blocks += gemm_blocks(subject, verdict.occupancy, width)
     if any(share is not None for share in verdict.gauges.values()):
         return [*blocks, Gap(), Prose(causebook(subject.profile.device.arch).no_account, FAINT)]
     return [*blocks, Gap(), *key_table(subject)]
+
+
+def _explaining_title(verdict: Verdict, keep: int) -> list[Block]:
+    titles = [finding.title for finding in verdict.findings[:1] if finding.explains]
+    return [Prose(title, mark="! ", keep=keep) for title in titles if title not in verdict.cause.says]
 
 
 def _figures(evidence: Sequence[Evidence], width: int) -> list[Block]:
