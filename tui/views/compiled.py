@@ -68,4 +68,4 @@ def page(subject: Subject, width: int, height: int) -> Page:
 
 
 def _link(kernel: int | None) -> Link | None:
-    return None if kernel is None else Link(kernel=kernel, view="code")
+    return None if kernel is None else Link(kernel=kernel, view="code", label="code")

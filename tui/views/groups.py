@@ -103,7 +103,7 @@ def _tree(subject: Subject, grouping: str) -> Table:
 
     def target(row: Row) -> Link:
         group = Group(subject, grouping, row["name"])
-        return Link(group.scope, group, kernel=row.get("kernel"))
+        return Link(group.scope, group, kernel=row.get("kernel"), label="kernels")
 
     *figures, name = group_columns(TITLES[grouping])
     columns = [

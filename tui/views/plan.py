@@ -23,16 +23,16 @@ def page(subject: Subject, width: int, height: int) -> Page:
     if not recording.steps:
         done = "Nothing is missing: this profile has all that can be recorded."
         return Page(TITLE, [*blocks, Prose("" if recording.obstacle else done)])
-    blocks += [Prose(_introduction(profile, kernels, width)), Gap(keep=2)]
+    blocks += [Prose(_introduction(profile, kernels, width)), Gap()]
     for number, step in enumerate(recording.steps, 1):
         cost = f": {render.passes(len(step.plan.passes))} of counters" if step.plan else ""
-        blocks += [Prose(step.goal + cost, STRONG, f"{number}. "), *map(Command, step.commands), Gap(keep=1)]
+        blocks += [Prose(step.goal + cost, STRONG, f"{number}. "), *map(Command, step.commands), Gap()]
     skipping = " (drop the --with of a step that you skip)" if recording.steps[1:] else ""
-    blocks += [Prose(f"Open the results{skipping}", STRONG), Command(recording.opening), Gap(keep=1)]
+    blocks += [Prose(f"Open the results{skipping}", STRONG), Command(recording.opening), Gap()]
     blocks += [Prose(remark, FAINT) for remark in _placeholders(profile)]
     for step in recording.steps:
         blocks += _plan_details(step, subject.printed)
-    return Page(TITLE, blocks, profile.device.arch or "", unwrapped=recording.script())
+    return Page(TITLE, blocks, profile.device.arch or "", unwrapped=recording.script(), scrolls=True)
 
 
 def step_blocks(profile: Profile, step: Step) -> list[Block]:

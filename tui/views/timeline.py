@@ -80,7 +80,7 @@ def moment_of(subject: Subject, gpu: int | None, start: int, length: int) -> Lin
             _scope_key(subject), start - length, max(3 * length, NARROWEST_NS), start + length // 2, lane
         )
 
-    return Link(view="timeline", choices=choices)
+    return Link(view="timeline", choices=choices, label="timeline")
 
 
 def adjust(subject: Subject, action: str, target: object) -> Window:
@@ -188,10 +188,10 @@ def _axis(edges: pl.Series, origin: int, gutter: int, cursor: int | None) -> Tex
     start, span, cells = edges[0] - origin, edges[-1] - edges[0], len(edges) - 1
     step = _round_step(span * TICK_CELLS / cells)
     places = max(0, -math.floor(math.log10(step / scale) + 1e-9))
-    for tick in range(-(-start // step) * step, start + span, step):
-        canvas.claim((tick - start) * cells // span, 0, f"│{tick / scale:.{places}f}", FAINT)
     if cursor is not None:
         canvas.claim(cursor, 0, "▼", f"{STRONG} {ACCENT}")
+    for tick in range(-(-start // step) * step, start + span, step):
+        canvas.claim((tick - start) * cells // span, 0, f"│{tick / scale:.{places}f}", FAINT)
     return Text.assemble(fit(Text(f" {unit}", FAINT), gutter), canvas.lines()[0])
 
 

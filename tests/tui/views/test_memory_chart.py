@@ -32,7 +32,7 @@ def drawn(counters, width=76):
 @pytest.mark.parametrize("width", [76, 110, 136, 196])
 def test_traffic_hit_rates_and_the_limit(width):
     text = drawn(STREAM, width)
-    assert text.startswith("Cause: hbm") and "The limit is Fabric to HBM, at 84%." in text
+    assert text.startswith("The limit is Fabric to HBM, at 84%.")
     assert text.count("◀3.20 TB/s") == text.count("▶1.28 TB/s") == 2
     assert all(
         part in text for part in ("◀6.40 TB/s", "▶1.92 TB/s", "30%", "LIMIT 84%", "\n– not collected: ")
@@ -42,7 +42,7 @@ def test_traffic_hit_rates_and_the_limit(width):
 
 def test_remote_traffic_is_not_blamed_on_hbm():
     text = drawn(STREAM | {"TCC_EA0_RDREQ_DRAM_sum": 2500})
-    assert text.startswith("Cause: remote. The busiest link is L2 to Fabric")
+    assert text.startswith("The busiest link is L2 to Fabric")
     assert "◀320 GB/s" in text
 
 
@@ -75,7 +75,7 @@ def test_report():
 async def test_it_follows_the_cursor_and_fits_a_small_screen():
     async with explorer("--demo") as app:
         await app.press("m", "j")
-        assert "Cause: mfma" in app.page()
+        assert "The busiest link" in app.page()
         await app.press("j")
         assert "The limit is Fabric to HBM" in app.page()
         assert "◀ reads" in app.text("detail")

@@ -107,6 +107,7 @@ def link_to(now: Shown, rows: list[int], origin: int | None = None) -> Link:
         choices=(lambda: now.choices.at(rows[0], mode="instructions", marked=tuple(rows), left=left))
         if rows
         else None,
+        label="listing" if origin is None else "follow",
     )
 
 

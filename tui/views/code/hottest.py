@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 
 import polars as pl
 from msgspec.structs import replace
@@ -37,8 +38,8 @@ def hot_lines(now: Shown, sources: Sources) -> Table:
     share, bar, *counts = figures
     mostly = Col("mostly", "mostly", kind="text", keep=WANTED)
     # The counts are for wide screens, where they take nothing from the line's text.
-    optional = [replace(text, keep=2), *(replace(count, keep=1) for count in counts)]
-    return replace(table, frame=frame, columns=[share, bar, *optional[1:], place, mostly, optional[0]])
+    counts = [replace(count, keep=1) for count in counts]
+    return replace(table, frame=frame, columns=[share, bar, *counts, place, mostly, replace(text, keep=2)])
 
 
 def hot_instructions(now: Shown, sources: Sources) -> Table:
@@ -102,12 +103,10 @@ def _listed(now: Shown, sources: Sources, rows: Sequence[int], roomy: bool) -> T
 
 def _short_places(places: Sequence[str]) -> list[str]:
     """Without their folders, unless two files have one name."""
-    files = {place.rpartition(":")[0] for place in places}
-    names = Counter(map(os.path.basename, files))
-    return [
-        os.path.basename(place) if names[os.path.basename(place.rpartition(":")[0])] == 1 else place
-        for place in places
-    ]
+    files = [PurePosixPath(file) for file in {place.rpartition(":")[0] for place in places}]
+    names = Counter(file.name for file in files)
+    unique = {str(file) for file in files if names[file.name] == 1}
+    return [PurePosixPath(place).name if place.rpartition(":")[0] in unique else place for place in places]
 
 
 def _activities(now: Shown) -> pl.DataFrame:
@@ -127,4 +126,5 @@ def _activities(now: Shown) -> pl.DataFrame:
     totals = parts.group_by("line", "activity").agg(COST.sum()).filter(COST > 0).sort(-COST, "activity")
     activity = pl.col("activity")
     mostly = pl.when(COST.first() >= ONE_ACTIVITY * COST.sum()).then(activity.first())
-    return totals.group_by("line").agg(mostly=mostly.otherwise(activity.head(2).str.join(", ")))
+    both = activity.head(2).str.join(", ").str.replace(r"^(waits for .*), waits for", "${1} and")
+    return totals.group_by("line").agg(mostly=mostly.otherwise(both))

@@ -193,7 +193,7 @@ def _by_roof(own: Row, ceilings: dict[str, Ceiling]) -> Table:
         Col("pct", "reached"),
         Col("pct", kind="bar", keep=1),
         Col("rate", "rate", draw=lambda row: numbers.amount(row["rate"], row["unit"])),
-        Col("peak", "of", draw=lambda row: numbers.amount(row["peak"], row["unit"])),
+        Col("peak", "peak", draw=lambda row: numbers.amount(row["peak"], row["unit"])),
         Col("intensity", "FLOP/byte", keep=2),
     ]
     return Table(frame, columns, name="levels")

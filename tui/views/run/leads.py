@@ -72,7 +72,7 @@ def _finding(subject: Subject, runs: Sequence[GpuRun], finding: Finding) -> Lead
     said = [verdicts.evidence_facts(finding.evidence), Prose(verdicts.advice(finding), mark="  ")]
     if not isinstance(about, GpuRun):
         blocks = [Heading(f"{finding.title}: {about.label}"), *said]
-        opens = Link(kernel=finding.kernel)
+        opens = Link(kernel=finding.kernel, label="kernel")
         return Lead(about.label, about.total_ns, finding.stake_ns, finding.title, blocks, opens)
     place = f" on {about.label}" if runs[1:] else ""
     why = f"{numbers.percent(finding.stake_pct)} of the run{place}" if finding.stake_pct else place.strip()
@@ -106,7 +106,11 @@ def _idle(subject: Subject, runs: Sequence[GpuRun], found: Sequence[Finding]) ->
 def _longest_gap(subject: Subject, runs: Sequence[GpuRun], run: GpuRun, causes: set[str]) -> Link:
     """The timeline shows the first rank, so it can show only that rank's gaps."""
     gap = next((gap for gap in run.longest if gap.cause in causes and run.rank == runs[0].rank), None)
-    return moment_of(subject, run.gpu, gap.start, gap.length_ns) if gap else Link(view="timeline")
+    return (
+        moment_of(subject, run.gpu, gap.start, gap.length_ns)
+        if gap
+        else Link(view="timeline", label="timeline")
+    )
 
 
 def _shapes(subject: Subject, run: GpuRun) -> Iterator[Lead]:
@@ -140,7 +144,7 @@ def _shape(subject: Subject, row: Row) -> Lead:
         Prose("" if subject.profile.counters else NEEDS_COUNTERS),
         Prose(DATA_SHEET if row["peak"] else "Peaks need the GPU: see --device.", FAINT),
     ]
-    opens = Link(view="groups") if row["kernel"] is None else Link(kernel=row["kernel"])
+    opens = Link(view="groups") if row["kernel"] is None else Link(kernel=row["kernel"], label="kernel")
     return Lead(name, row["gpu_ns"], row["saving_ns"], why, blocks, opens)
 
 
@@ -151,4 +155,6 @@ def _kernel(subject: Subject, kernel: Kernel) -> Lead:
         Facts([share, numbers.counted(kernel.dispatches, "call")]),
         Prose("" if subject.profile.counters else NEEDS_COUNTERS),
     ]
-    return Lead(kernel.label, kernel.total_ns, None, share, blocks, Link(kernel=kernel.number))
+    return Lead(
+        kernel.label, kernel.total_ns, None, share, blocks, Link(kernel=kernel.number, label="kernel")
+    )
