@@ -70,7 +70,10 @@ def test_every_format_and_the_api_hold_the_same_rows(tiles):
     assert pl.read_parquet("t.parquet")["mean_ns"].to_list() == times
     assert wavescope.sweep(tiles, "l2.hit_rate", kernel="gemm", skip_first=1)["mean_ns"].to_list() == times
     assert len(list(csv.DictReader(io.StringIO(cli("sweep", tiles, "--format", "csv").stdout)))) == 5
-    assert "| 100 µs | 0.25× | mfma" in cli("sweep", tiles, "--format", "markdown").stdout
+    assert (
+        "| 100 µs | 0.25× | 96 | 16 KiB | 50% | matrix cores |"
+        in cli("sweep", tiles, "--format", "markdown").stdout
+    )
     assert max(map(len, cli("sweep", tiles, columns=60).stdout.splitlines())) <= 60
     assert cli("sweep", tiles, "-o", "tiles/tile_16/t.csv").status == 0
 

@@ -97,7 +97,7 @@ def scoped(ui):
 
 async def test_enter_scopes_and_the_list_stays(small):
     async with explorer(*small) as ui:
-        await ui.press("d", "j", "enter")
+        await ui.press("d", "v", "j", "enter")
         assert scoped(ui) == [1] and "8 dispatches" in ui.page() and "● 1 4096" in ui.page()
         await ui.press("t", "g", "enter")
         assert scoped(ui) == [3] and "300 µs" in ui.text("kernels")
@@ -105,7 +105,7 @@ async def test_enter_scopes_and_the_list_stays(small):
 
 async def test_space_starts_a_range_and_enter_ends_it(small):
     async with explorer(*small) as ui:
-        await ui.press("d", "G", " ", "k", "k")
+        await ui.press("d", "v", "G", " ", "k", "k")
         assert "range from 7" in ui.page()
         await ui.press("enter")
         assert scoped(ui) == [5, 6, 7] and "range from" not in ui.page()
@@ -115,9 +115,9 @@ async def test_space_starts_a_range_and_enter_ends_it(small):
 
 async def test_shapes(small):
     async with explorer(*small) as ui:
-        await ui.press("d", "v")
-        assert "6 4096 256 850 µs 100 µs" in ui.page() and "2 512 256 42 µs 21 µs" in ui.page()
-        await ui.press("j", "enter")
+        await ui.press("d")
+        assert "grid 512 21 µs best 2 42 µs grid 4096 100 µs 4.79× 6 850 µs" in ui.page()
+        await ui.press("enter")
         assert scoped(ui) == [6, 7] and len(ui.app.detail.page.rows) == 2
         await ui.press("o", "c", "escape", "escape")
         assert ui.state.scope == Selection()

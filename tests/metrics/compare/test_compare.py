@@ -169,7 +169,6 @@ async def test_a_baseline_profile_shows_in_every_pane(runs):
         assert "50 % → 75 %: +50.0%" in ui.page()
         await ui.press("C")
         assert "L2 hit rate 50 % 75 % +50.0% L2" in ui.page()
-        assert "300 µs removed old" in ui.page()
         await ui.press("j", "B")
         await ui.type("old")
         assert "300 µs → 450 µs: +50.0%, worse" in ui.page()

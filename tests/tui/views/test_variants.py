@@ -104,6 +104,12 @@ def test_every_row_follows_one_kernel(overtaken, flags):
     assert "pairs with gemm" in runs[2]["error"]
 
 
+def test_the_whole_run_lists_a_removed_kernel(overtaken):
+    base, new = side(overtaken / "a"), side(overtaken / "c")
+    shown = lines(changes.page(Subject(*new, comparison=Comparison(base, new)), 80, 21))
+    assert any("90 µs – removed gemm" in line for line in shown)
+
+
 def test_a_sweep_can_follow_the_next_kernel(overtaken):
     followed = measured(overtaken)[0].followed.stepped(1)
     assert [run.mean_ns for run in measured(overtaken, followed)] == [50_000, 60_000, 70_000]
@@ -121,7 +127,7 @@ def test_launch_shapes_read_as_a_sweep(tmp_path):
     rocprofv3(tmp_path, trace=[launch(n, us=us, Workgroup_Size=wg) for n, (wg, us) in enumerate(tried, 1)])
     subject = Subject(*side(tmp_path), 0)
     rows = shape_rows(subject.evaluator, subject.selection)
-    assert rows.select("name", "ratio").rows() == [("wg 256", 1), ("wg 128", 1.5), ("wg 64", 3)]
+    assert rows["name"].to_list() == ["wg 256", "wg 128", "wg 64"]
     assert lines(dispatches.page(subject, 80, 21))[-3:] == [
         "wg 256 100 µs best 2 200 µs",
         "wg 128 150 µs 1.50× 2 300 µs",

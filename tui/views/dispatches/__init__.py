@@ -24,6 +24,7 @@ from wavescope.tui.views.dispatches.shapes import shape_columns, shape_rows
 from wavescope.tui.views.subject import Choices, Subject
 
 PRINTED_ROWS = 50
+OTHER_WORK = "Shapes with different grids may do different amounts of work."
 MISSING = "This profile has no record of single calls."
 
 
@@ -110,7 +111,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
         columns = shape_columns(rows, metric_columns(metric, unit))
     else:
         columns = columns_of(rows, metric, unit, start)
-    more = ""
+    more = OTHER_WORK if grouped and rows["grid_size"].n_unique() > 1 else ""
     if subject.printed and rows.height > PRINTED_ROWS:
         rows, more = _most_telling(rows), f"{rows.height - PRINTED_ROWS:,} more; -d picks others."
     listing = Table(rows, columns, choose, "launch-shapes" if grouped else "dispatches")
