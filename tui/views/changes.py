@@ -79,8 +79,10 @@ def _folding_table(lines: Sequence[Line], choices: ChangeChoices, room: int) -> 
     def fold(line: Line) -> Link:
         own = {line.name}
         if is_open(line):
-            return Link(choices=lambda: ChangeChoices(choices.opened - own, choices.folded | own))
-        return Link(choices=lambda: ChangeChoices(choices.opened | own, choices.folded - own))
+            return Link(
+                choices=lambda: ChangeChoices(choices.opened - own, choices.folded | own), label="fold"
+            )
+        return Link(choices=lambda: ChangeChoices(choices.opened | own, choices.folded - own), label="unfold")
 
     return line_table(lines, is_open, fold)
 

@@ -48,7 +48,7 @@ def matching(runs: Sequence[Run], words: str) -> list[int]:
     """The places of the runs that have every word in their name, their kernel or their limit."""
 
     def text(run: Run, name: str) -> str:
-        parts = name, run.kernel and run.kernel.label, run.cause and run.cause.id, _limit(run)
+        parts = name, run.kernel.label if run.kernel else "", run.cause.id if run.cause else "", _limit(run)
         return " ".join(filter(None, parts)).casefold()
 
     texts = map(text, runs, run_names(runs))
