@@ -97,19 +97,19 @@ def scoped(ui):
 
 async def test_enter_scopes_and_the_list_stays(small):
     async with explorer(*small) as ui:
-        await ui.press("d", "v", "j", "enter")
+        await ui.press("d", "v", "j", "enter", "d")
         assert scoped(ui) == [1] and "8 dispatches" in ui.page() and "● 1 4096" in ui.page()
         await ui.press("t", "g", "enter")
-        assert scoped(ui) == [3] and "300 µs" in ui.text("kernels")
+        assert scoped(ui) == [3] and "300 µs" in ui.text("header")
 
 
 async def test_space_starts_a_range_and_enter_ends_it(small):
     async with explorer(*small) as ui:
         await ui.press("d", "v", "G", " ", "k", "k")
         assert "range from 7" in ui.page()
-        await ui.press("enter")
+        await ui.press("enter", "d")
         assert scoped(ui) == [5, 6, 7] and "range from" not in ui.page()
-        await ui.press(" ", " ", "k", "enter")
+        await ui.press("G", "k", "k", " ", " ", "k", "enter")
         assert scoped(ui) == [4]
 
 
@@ -117,9 +117,9 @@ async def test_shapes(small):
     async with explorer(*small) as ui:
         await ui.press("d")
         assert "grid 512 21 µs best 2 42 µs grid 4096 100 µs 4.79× 6 850 µs" in ui.page()
-        await ui.press("enter")
-        assert scoped(ui) == [6, 7] and len(ui.app.detail.page.rows) == 2
-        await ui.press("o", "c", "escape", "escape")
+        await ui.press("enter", "d")
+        assert scoped(ui) == [6, 7] and "● grid 512" in ui.page() and "grid 4096" in ui.page()
+        await ui.press("escape", "escape", "escape")
         assert ui.state.scope == Selection()
 
 

@@ -162,7 +162,7 @@ def test_metrics_match_by_key_across_chips(shared):
 
 async def test_a_baseline_profile_shows_in_every_pane(runs):
     base, new, *device = runs
-    async with explorer(new, "--baseline", base, *device, "-b", "l2.hit_rate", size=(120, 40)) as ui:
+    async with explorer(new, "--baseline", base, *device, "-b", "l2.hit_rate", size=(160, 40)) as ui:
         assert "vs base" in ui.text("header")
         assert "-20.0% ✓" in ui.text("kernels") and "added" in ui.text("kernels")
         assert "+50.0%  " in ui.text("tree_pane")
