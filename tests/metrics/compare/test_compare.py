@@ -169,9 +169,9 @@ async def test_a_baseline_profile_shows_in_every_pane(runs):
         assert "50 % → 75 %: +50.0%" in ui.page()
         await ui.press("C")
         assert "L2 hit rate 50 % 75 % +50.0% L2" in ui.page()
-        await ui.press("j", "B")
+        await ui.press("J", "B")
         await ui.type("old")
-        assert "300 µs → 450 µs: +50.0%, worse" in ui.page()
+        assert "Time 300 µs 450 µs +50.0% ✗" in ui.page()
         await ui.press("b")
         assert "change" not in ui.text("kernels").splitlines()[1]
         await ui.press("B")
