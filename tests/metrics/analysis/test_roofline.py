@@ -87,7 +87,7 @@ def test_the_caption_follows_the_kernel_and_its_type():
 
 def test_a_point_lies_on_its_ticks():
     # 1,024,000 FLOPs in 1,024 ns: 1 TFLOP/s at 1 FLOP/byte.
-    lines = drawn(profile_of([IDLE | {"ns": 1024, "SQ_INSTS_VALU_FMA_F32": 8000}]))
+    lines = drawn(profile_of([IDLE | {"ns": 1024, "SQ_INSTS_VALU_FMA_F32": 8000}]), size=(76, 27))
     row = next(line for line in lines[1:] if "◆0" in line)
     axis = next(line for line in lines if "└" in line)
     assert row.startswith("  1 T ┤")

@@ -136,7 +136,7 @@ async def test_samples_alone(tmp_path, form):
     assert re.search(r"41\.7% .* s_waitcnt.* 75\.0% .* /src/a\.hip:7.*/src/\[b\]\.hip:3", text)
     assert ("25% issued, 75% stalled" in text) == (form != "host_trap")
     async with explorer(tmp_path) as ui:
-        assert "s_waitcnt vmcnt(0)" in ui.text("detail")
+        assert "a.hip:7" in ui.text("detail") and "s_waitcnt vmcnt(0)" in ui.text("preview")
 
 
 def test_a_file_without_samples_is_refused(tmp_path):
@@ -147,9 +147,8 @@ def test_a_file_without_samples_is_refused(tmp_path):
 async def test_keys_in_the_demo():
     async with explorer("--demo") as ui:
         await ui.press("P")
-        assert "ds_read_b32" in ui.text("detail")
-        await ui.press("v")
-        assert re.search(r"57\.9% .* solver/stencil.hip:51", ui.page())
+        assert re.search(r"57\.9% \S+ stencil.hip:51", ui.page())
+        assert "ds_read_b32" in ui.text("preview")
         await ui.press("v")
         assert "ds_read_b32" in ui.text("detail")
 

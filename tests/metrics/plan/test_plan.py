@@ -179,18 +179,16 @@ def test_another_run_is_refused(other, reason):
 def test_the_explorer_plans_for_an_unknown_cause_with_commands_that_paste(old):
     async def shown():
         async with explorer(old) as app:
-            await app.press("L")
+            await app.press("enter", "L")
             return [line.plain for line in app.app.detail.page.lines()]
 
     lines = asyncio.run(shown())
-    assert lines[0] == "To find this kernel's cause"
-    end = next(n for n, line in enumerate(lines) if line.startswith("2."))
-    script = "\n".join(
-        ['wavescope() { printf "%s\\n" "$@"; }', *lines[lines.index("1. Write the plan") + 1 : end]]
-    )
+    assert lines[2].startswith("1. Find the cause")
+    end = next(n for n, line in enumerate(lines) if line.strip().startswith("rocprofv3"))
+    script = "\n".join(['wavescope() { printf "%s\\n" "$@"; }', *lines[3:end]])
     words = subprocess.run(["sh", "-c", script], capture_output=True, text=True, check=True).stdout
-    flags = ["--set", "cause", "-k", "0", "-o", "plan.json"]
-    assert words.splitlines() == ["plan", "--missing-from", str(old), *flags]
+    flags = ["-k", "0", "-o", "plan.json"]
+    assert words.splitlines() == ["plan", "--set", "cause", "--missing-from", str(old), *flags]
 
 
 @pytest.mark.parametrize("device", ["mi300x", "mi100", None])
@@ -200,4 +198,5 @@ def test_the_picture_fits_any_size(device):
     for width, height in ((10, 1), (30, 8), (76, 15), (200, 50)):
         lines = draw_view("plan", subject, width, height).lines()
         assert max(line.cell_len for line in lines) <= width
-    assert lines[0].plain.startswith("To collect L2 hit rate" if device else "The GPU is unknown")
+    goal = "1. Collect L2 hit rate" if device else "The GPU is unknown"
+    assert any(line.plain.startswith(goal) for line in lines)

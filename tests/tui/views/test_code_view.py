@@ -24,7 +24,8 @@ def trace(tmp_path):
 
 async def test_it_opens_on_the_hottest_and_keys_lead_on(trace):
     async with explorer(trace) as ui:
-        await ui.press("3")
+        assert "k.hip:7" in cursor(ui)
+        await ui.press("enter")
         steps = {
             "enter": "global_load_dwordx4 v",
             "backspace": "vmcnt(0) ◀ global_load",
@@ -44,7 +45,6 @@ async def test_it_opens_on_the_hottest_and_keys_lead_on(trace):
 
 async def test_lines_are_innermost_or_outermost_and_a_finding_leads_to_its_instruction(trace):
     async with explorer(trace) as ui:
-        await ui.press("3", "v")
         assert "hip.h:1" in ui.page() and "k.hip:8" not in ui.page()
         await ui.press("v")
         assert "k.hip:8" in ui.page()
@@ -59,8 +59,7 @@ async def test_source_text_is_on_screen_and_in_no_export(trace, tmp_path):
         assert cli("report", *arguments, "--format", form, "-o", tmp_path / f"out.{form}").status == 0
     assert cli("report", trace, "-o", tmp_path / "out.json").status == 0
     async with explorer(*arguments) as ui:
-        await ui.press("3", "v")
-        assert PRIVATE in cursor(ui)
+        assert PRIVATE in cursor(ui) and PRIVATE in ui.text("preview")
         for ending in ("svg", "txt", "csv"):
             await ui.press("e")
             await ui.type(str(tmp_path / f"out.{ending}"))
@@ -95,5 +94,5 @@ async def test_a_cause_leads_to_the_command_that_records_a_trace(tmp_path):
 
     write_small(tmp_path / "p")
     async with explorer(tmp_path / "p") as ui:
-        await ui.press("3", "enter")
+        await ui.press("enter", "enter")
         assert "rocprofv3 --att --kernel-include-regex" in ui.page()

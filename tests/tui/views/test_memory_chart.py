@@ -74,8 +74,8 @@ def test_report():
 
 async def test_it_follows_the_cursor_and_fits_a_small_screen():
     async with explorer("--demo") as app:
-        await app.press("m", "j")
+        await app.press("m", "J")
         assert "The busiest link" in app.page()
-        await app.press("j")
+        await app.press("J")
         assert "The limit is Fabric to HBM" in app.page()
         assert "◀ reads" in app.text("detail")

@@ -62,7 +62,9 @@ def page(subject: Subject, width: int, height: int) -> Page:
         table = instruction_table(now, sources)
         row = now.hottest()[0] if choices.row is None else min(choices.row, table.frame.height - 1)
     else:
-        table = hottest.hot_lines(now, sources) if now.by_lines else hottest.hot_instructions(now, sources)
+        table = (
+            hottest.hot_lines(now, sources, width) if now.by_lines else hottest.hot_instructions(now, sources)
+        )
         head = _answer(subject, code, head)
     head = [*(head if height >= LEAST_WITH_HEAD else []), *(remarks if height > 3 else [])]
     below = (

@@ -26,9 +26,11 @@ ONE_ACTIVITY = 0.6
 AWAITED = {"vmem": "memory", "scratch": "scratch", "lds": "LDS", "smem": "scalar loads"}
 # The explanation grows in a pane with this many rows.
 ROOMY_HEIGHT = 36
+# In fewer columns, a line's counts would take the room of its text.
+COUNTS_FROM = 120
 
 
-def hot_lines(now: Shown, sources: Sources) -> Table:
+def hot_lines(now: Shown, sources: Sources, width: int) -> Table:
     table = line_table(now, sources)
     frame = table.frame.with_columns(_place=pl.Series(_short_places(table.frame["_place"].to_list())))
     *figures, place, text = table.columns
@@ -37,8 +39,7 @@ def hot_lines(now: Shown, sources: Sources) -> Table:
     frame = frame.join(_activities(now), "line", "left", nulls_equal=True, maintain_order="left")
     share, bar, *counts = figures
     mostly = Col("mostly", "mostly", kind="text", keep=WANTED)
-    # The counts are for wide screens, where they take nothing from the line's text.
-    counts = [replace(count, keep=1) for count in counts]
+    counts = [replace(count, keep=1) for count in counts if width >= COUNTS_FROM]
     return replace(table, frame=frame, columns=[share, bar, *counts, place, mostly, replace(text, keep=2)])
 
 
