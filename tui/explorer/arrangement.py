@@ -42,5 +42,5 @@ def all_three(width: int, height: int, kernels: int) -> Boxes:
 
 
 def page_over_explanation(width: int, height: int, lines: int) -> Boxes:
-    upper = min(lines + 2, height // 2 + 1) if height >= TWO_FLOORS else height
+    upper = min(lines + 2, height - height * 3 // 7) if height >= TWO_FLOORS else height
     return {"detail": Box(width, upper), "preview": Box(width, height - upper, titled=False)}

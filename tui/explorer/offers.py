@@ -11,7 +11,7 @@ from wavescope.tui.explorer.tabs import tab_title
 from wavescope.tui.keys import Key
 from wavescope.tui.views import MENU, VIEWS
 from wavescope.tui.views.pages import has_data, opening_view, usable_keys
-from wavescope.tui.views.subject import Link
+from wavescope.tui.views.subject import Link, Subject
 
 
 class Offer(NamedTuple):
@@ -23,13 +23,19 @@ class Offer(NamedTuple):
         subject, view = state.subject_of_kernel, state.view
         found = {each.name for each in MENU if has_data(each.name, subject)}
         actions = usable_keys(view, state.subject) if view in found else ()
-        views = {name for name in found if VIEWS[name].gives_way_to not in found}
+        views = {name for name in found if successor(name, subject) == name}
         return cls(views, {f"{view}-{action}" for action in actions})
 
     def includes(self, key: Key) -> bool:
         if key.view:
             return key.id in self.own_keys
         return key.id in self.views or key.id not in VIEWS or not VIEWS[key.id].key
+
+
+def successor(name: str, subject: Subject) -> str:
+    """The view that this one's key opens."""
+    other = VIEWS[name].gives_way_to
+    return other if other and not subject.profile.counters and has_data(other, subject) else name
 
 
 def first_view(state: State) -> str:

@@ -26,7 +26,7 @@ class View(NamedTuple):
     group: str = "Views"  # the key's heading in the help
     tabs: Mapping[Level, str] = {}  # the title of its tab on each level that has it
     part: str = ""  # for a further page of another view's tab: its word in the footer
-    gives_way_to: str = ""  # a view that takes over its key and hides its tab, where that one has data
+    gives_way_to: str = ""  # the view that takes over its key and its tab in a trace without counters
     overlay: bool = False  # whether it is a section of the page about the profile, which has no tab
     subject: Literal["kernel", "run", "runs"] = "kernel"
     kernel_optional: bool = False  # whether the whole profile's tab asks for its page without a kernel

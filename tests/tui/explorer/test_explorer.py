@@ -31,6 +31,7 @@ async def test_opens_on_the_hottest_kernel(small):
     async with explorer(*small) as ui:
         assert ui.labels == ["stream[bold]", "reuse"]
         assert "stream[bold]" in ui.text("kernels")
+        await ui.press("enter")
         assert "2 calls of 100 µs" in ui.page()
 
 
@@ -40,27 +41,27 @@ async def test_moving_down_the_kernels_keeps_the_metric(small):
         await ui.type("l2 hit rate")
         assert ui.page().startswith("25 %")
         assert "TCC_MISS_sum 3000" in ui.page()
-        await ui.press("1", "j")
+        await ui.press("J")
         assert ui.page().startswith("90 %")
         assert "90 %" in ui.text("tree_pane")
 
 
 async def test_sort_and_filter(small):
     async with explorer(*small) as ui:
-        await ui.press("s")
-        assert ui.labels == ["reuse", "stream[bold]"]
+        await ui.press("s", "s", "s")
+        assert "calls▼" in ui.text("kernels") and ui.labels == ["reuse", "stream[bold]"]
         await ui.press("S")
         assert ui.labels == ["stream[bold]", "reuse"]
         await ui.press("/")
         await ui.type("REU")
         assert ui.labels == ["reuse"]
-        assert "3 calls" in ui.page()
+        assert ui.app.preview.page.title == "reuse"
         await ui.press("/", *" calls > 9", "enter")
         assert "No kernel matches" in ui.text("kernels")
         assert ui.page() == ""
         await ui.press("escape")
         assert len(ui.labels) == 2
-        assert "calls" in ui.page()
+        assert ui.app.preview.page.title == "reuse"
 
 
 async def test_normalization(small):
@@ -86,6 +87,9 @@ async def test_scope_to_a_gpu(small):
 @pytest.mark.slow
 async def test_uncollected_metrics_stay_out_of_the_way_but_say_why(small):
     async with explorer(*small) as ui:
+        await ui.press("2")
+        ui.app.session.tree.unfolded.add(ui.app.session.tree.rest)
+        await ui.press("j")
         assert "Command processor" not in ui.page("tree_pane")
         await ui.press("u")
         assert "Command processor" in ui.page("tree_pane")
@@ -100,7 +104,7 @@ async def test_every_metric_can_be_reached():
         await ui.press("u", "2")
         pane = ui.app.tree_pane
         tree = ui.app.session.tree
-        branches = list(tree.roots)
+        branches = [tree.rest, *tree.roots]
         for node in branches:
             branches += [child for child in node.children if child.is_branch]
             tree.unfolded |= {node, node.zeros}
@@ -112,14 +116,14 @@ async def test_every_metric_can_be_reached():
 
 async def test_fold_unfold_and_follow_a_table_row():
     async with explorer("--demo") as ui:
-        await ui.press("l", "G", "k", "l", "j")
+        await ui.press("l", "G", "l", "G", "k", "l", "j")
         assert ui.state.node.title == "Compute utilization"
         assert "VALU util" in ui.page()
         await ui.press("3", "j", "enter")
         assert ui.state.metric.key == "valu.utilization"
         await ui.press("escape")
         assert ui.state.node.title == "Compute utilization"
-        await ui.press("h", "h", "h", "h")
+        await ui.press("h", "h", "h")
         assert ui.state.node.title == "Sets"
         assert "Compute utilization" not in ui.page("tree_pane")
 
@@ -127,12 +131,12 @@ async def test_fold_unfold_and_follow_a_table_row():
 async def test_views_help_and_palette(small):
     async with explorer(*small) as ui:
         await ui.press("N")
-        assert ui.page() == "stream[bold](int)"
+        assert ui.page().startswith("stream[bold](int) ── Warnings") and "── System" in ui.page()
         await ui.press(":")
         await ui.type("system info")
         assert "architecture gfx942" in ui.page()
         await ui.press("escape", "?", "?")
-        assert all(key.help[:20] in ui.page("overlay") for key in keys.KEYS)
+        assert all(key.help[:20] in ui.page("overlay") for key in keys.GROUPS["Choose"])
         await ui.press("escape")
         assert not ui.app.overlay.display
 
@@ -142,11 +146,10 @@ async def test_views_help_and_palette(small):
 async def test_panes_fill_the_terminal_after_a_resize_and_a_zoom(size):
     async with explorer("--demo", size=(100, 30)) as ui:
         await ui.resize(*size)
-        for key in ("2", "z", "3", "z"):
+        for key in ("j", "z", "z", "2", "z", "3", "P", "m", "?"):
             await ui.press(key)
-            panes = [pane for pane in (ui.app.kernels, ui.app.tree_pane, ui.app.detail) if pane.display]
-            cells = sum(line.cell_len for pane in panes for line in pane.lines)
-            assert cells == size[0] * (size[1] - 2 - ui.app.banner.display)
+            cells = sum(line.cell_len for pane in ui.app.panes if pane.display for line in pane.lines)
+            assert cells == size[0] * (size[1] - 3 - ui.app.launch.display)
 
 
 async def test_q_answers_while_loading(monkeypatch):
@@ -162,7 +165,7 @@ async def test_q_answers_while_loading(monkeypatch):
 
 async def test_a_result_for_a_kernel_that_was_left_is_never_painted(small, monkeypatch):
     async with explorer(*small) as ui:
-        started, release, real = threading.Event(), threading.Event(), session.detail_page
+        started, release, real = threading.Event(), threading.Event(), session.kernel_preview
 
         def slow(state, *room):
             started.set()
@@ -170,8 +173,8 @@ async def test_a_result_for_a_kernel_that_was_left_is_never_painted(small, monke
             return real(state, *room)
 
         titles = []
-        monkeypatch.setattr(session, "detail_page", slow)
-        monkeypatch.setattr(ui.app.detail, "show", lambda page, **_: titles.append(page.title))
+        monkeypatch.setattr(session, "kernel_preview", slow)
+        monkeypatch.setattr(ui.app.preview, "show", lambda page, **_: titles.append(page.title))
         await ui.pilot.press("j")
         assert started.wait(30)
         await ui.pilot.press("k")
@@ -188,9 +191,9 @@ async def test_bad_input_ends_the_app_with_its_message(tmp_path):
 
 async def test_mouse_selects_a_kernel(small):
     async with explorer(*small) as ui:
-        await ui.pilot.click("#kernels", offset=(10, 3))
+        await ui.pilot.click("#kernels", offset=(10, 2))
         await ui.settle()
-        assert "3 calls" in ui.page()
+        assert ui.app.preview.page.title == "reuse"
 
 
 async def test_the_wheel_moves_the_pane_under_it_and_a_second_click_opens_the_row():
@@ -201,9 +204,9 @@ async def test_the_wheel_moves_the_pane_under_it_and_a_second_click_opens_the_ro
             assert ui.state.kernel == kernel
         await ui.press("?", "escape")
         await ui.pilot.pause()
-        await ui.pilot.click("#kernels", offset=(10, 2))
+        await ui.pilot.click("#kernels", offset=(10, 1))
         await ui.settle()
-        assert ui.app.focused is ui.app.detail
+        assert ui.place == ("kernel", "Why")
 
 
 async def test_real_profile(shared):
@@ -220,10 +223,12 @@ async def test_the_help_scrolls_to_its_end(small):
         assert "Quit" in ui.text("overlay")
 
 
-async def test_zoom_enlarges_an_open_picture():
+async def test_zoom_gives_a_pane_the_screen_until_escape():
     async with explorer("--demo") as ui:
-        await ui.press("r", "z")
-        assert ui.app.detail.display and not ui.app.kernels.display
+        await ui.press("3", "z")
+        assert ui.app.detail.room == (78, 20) and not ui.app.tree_pane.display
+        await ui.press("escape")
+        assert ui.app.tree_pane.display and ui.app.focused is ui.app.detail
 
 
 async def test_rows_at_zero_fold_into_one_line():

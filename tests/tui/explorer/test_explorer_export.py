@@ -46,11 +46,11 @@ async def test_kernels_keep_their_pins_order_and_baseline(profile):
     ("keys", "column"),
     [
         ("3", "LDS bank conflicts"),
-        ("a", "cause"),
-        ("aG", "advice"),
+        ("a", "advice"),
+        ("aG", "cause"),
         ("2jj", "value"),
-        ("d", "ns"),
-        ("r", "gflops"),
+        ("d", "scratch"),
+        ("r", "intensity"),
         ("bjC", "change_pct"),
     ],
 )

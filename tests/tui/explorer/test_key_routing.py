@@ -15,9 +15,9 @@ pytestmark = pytest.mark.usefixtures("one_demo")
 
 async def test_a_burst_filters_and_then_sorts():
     async with explorer("--demo") as ui:
-        await ui.burst("/", *"tria", "enter", "s")
-        assert (ui.state.filter, ui.state.sort.column, ui.app.prompt) == ("tria", "dispatches", None)
-        assert "/tria" in ui.text("kernels")
+        await ui.burst("/", *"tria", "enter", "S")
+        assert (ui.state.filter, ui.state.sort.descending, ui.app.prompt) == ("tria", False, None)
+        assert "/tria" in ui.text("tabs")
 
 
 async def test_a_burst_opens_a_view_and_uses_its_own_key():
@@ -31,9 +31,9 @@ async def test_a_burst_opens_a_view_and_uses_its_own_key():
 
 async def test_escape_in_a_burst_cancels_the_prompt_and_no_more():
     async with explorer("--demo") as ui:
-        await ui.burst("r", "/", *"quit", "escape", "j")
+        await ui.burst("r", "f", *"quit", "escape", "J")
         assert (ui.state.filter, ui.state.view, ui.state.kernel) == ("", "roofline", 1)
-        await ui.burst("/", "x", "escape", "escape", "/", *"trix", "backspace", "a", "enter")
+        await ui.burst("f", "x", "escape", "escape", "/", *"trix", "backspace", "a", "enter")
         assert (ui.state.filter, ui.state.view) == ("tria", "")
 
 
@@ -60,14 +60,14 @@ async def test_a_prompt_shows_text_as_text_and_the_end_of_a_long_one():
 async def test_the_focus_goes_to_a_prompt_and_back_to_its_pane():
     async with explorer("--demo") as ui:
         app = ui.app
-        await ui.press("tab", "?", "escape")
+        await ui.press("2", "?", "escape")
         assert app.focused is app.tree_pane
         await ui.press("f", "tab")
         assert app.focused is app.prompt_line
         await ui.press("escape")
         assert app.focused is app.tree_pane
         app.post_message(events.AppBlur())
-        await ui.press("tab")
+        await ui.press("3")
         assert app.focused is app.detail
 
 
@@ -84,7 +84,9 @@ async def test_the_way_to_a_thread_trace_follows_a_rebound_key():
     settings_path().parent.mkdir(parents=True, exist_ok=True)
     settings_path().write_text("keys: {open: F3}")
     async with explorer("--demo", "-k", "gather_faces", size=(200, 50)) as ui:
-        assert "in a thread trace (f3 shows them)" in ui.page()
+        assert ui.text("footer").startswith(" f3 code")
+        await ui.press("f3")
+        assert ui.app.detail.page.title.startswith("Thread trace")
 
 
 @pytest.mark.slow
@@ -92,18 +94,18 @@ async def test_hints_follow_rebound_keys():
     settings_path().parent.mkdir(parents=True, exist_ok=True)
     settings_path().write_text("keys: {back: F2, changes: ',', open: Ctrl-O, find: s}")
     async with explorer("--demo") as ui:
-        assert ui.text("footer").startswith(" s find") and "sort" not in ui.text("footer")
+        assert " s filter" in ui.text("footer") and "sort" not in ui.text("footer")
         await ui.press("b")
         assert ui.text("footer").endswith(". , shows what changed.")
         await ui.press("C")
         assert ui.state.view == "" and "shows what" not in ui.text("footer")
         await ui.press(",")
         assert ui.state.view == "changes"
-        await ui.press("f2", "?", "?")
+        await ui.press("f2", "d", "?", "?")
         assert "f2 closes" in ui.text("overlay") and "which ctrl+o ends" in ui.page("overlay")
         await ui.press("f2", ":", *"what changed")
         assert ui.page("overlay").endswith(" ,")
-        await ui.press("escape", "s", *"calls>999", "enter")
+        await ui.press("escape", "1", "s", *"calls>999", "enter")
         assert "f2 clears the filter" in ui.text("kernels")
         # Sorting has lost its key, so nothing suggests it.
         await ui.press("f2", "2", "s", *"l2 hit rate", "enter", "p")

@@ -87,7 +87,7 @@ async def test_the_filter_takes_conditions(small):
 
 async def test_a_pin_is_a_sortable_column_that_comes_back(small):
     async with explorer(*small, "-b", "l2.hit_rate") as ui:
-        await ui.press("p", "s", "s", "s")
+        await ui.press("p", "1", "s", "s", "s", "s")
         assert "L2 hit rate▼" in ui.text("kernels") and ui.labels == ["reuse", "stream"]
     assert read_settings().pins == ["l2.hit_rate"]
     async with explorer(*small) as ui:
@@ -103,7 +103,7 @@ async def test_a_formula_is_evaluated_as_it_is_typed_and_can_be_pinned(small):
         assert "unknown name nz" in ui.page()
         await ui.press("backspace", "s")
         assert ui.page().startswith("0.0300")
-        await ui.press("enter", "p")
+        await ui.press("enter", "p", "escape")
         assert "0.0500" in ui.text("kernels")
     async with explorer(*small) as ui:
         assert "0.0500" in ui.text("kernels")
@@ -172,10 +172,10 @@ async def test_a_pin_written_by_hand_can_be_removed(small):
     assert read_settings().pins == ["lds.utilization"]
 
 
-async def test_pins_displace_the_bar_first_and_hidden_ones_are_counted():
+async def test_pins_displace_other_columns_and_hidden_ones_are_counted():
     store("pins: [l2.hit_rate, lds.utilization]\n")
     async with explorer("--demo") as ui:
-        assert all(title in ui.text("kernels") for title in ("cause", "total", "L2 hit rate", "LDS util"))
+        assert all(title in ui.text("kernels") for title in ("limit", "time", "L2 hit rate", "LDS util"))
         assert " col)" not in ui.text("kernels")
-        await ui.resize(64, 24)
-        assert all(text in ui.text("kernels") for text in ("total", "cause", " col)"))
+        await ui.resize(56, 24)
+        assert all(text in ui.text("kernels") for text in ("time", "limit", " col)"))

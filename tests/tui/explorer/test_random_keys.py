@@ -28,8 +28,8 @@ pytestmark = pytest.mark.usefixtures("one_demo")
 SEEDS = range(int(os.environ.get("RANDOM_KEYS_SEEDS", "1")))
 STEPS = 2 if len(SEEDS) == 1 else 8  # after opening each view
 NONSENSE = re.compile(r"\b(?:nan|NaN|inf|None)\b")
-SIZES = [(10, 3), (250, 70), (80, 24), (10, 70), (250, 3)]
-USABLE = [key for key in keys.KEYS if key.id not in ("quit", "suspend")]
+SIZES = [(20, 5), (140, 13), (10, 3), (250, 70), (80, 24), (10, 70), (250, 3)]
+USABLE = [key for key in keys.KEYS if key.keys and key.id not in ("quit", "suspend")]
 OPENERS = {key.id: key.keys[0] for key in USABLE}
 # What is typed at each prompt, by its label. Now and then one gets another's text.
 TEXTS = {
@@ -144,7 +144,7 @@ class Monkey:
         else:
             own = [key for key in USABLE if key.view and key.view == app.view]
             staying = [key for key in USABLE if not key.view and key.id not in VIEWS]
-            opening = [key for key in USABLE if key.id in ("open", "down", "next-pane", "next-kernel")]
+            opening = [key for key in USABLE if key.id in ("open", "down", "back", "next-tab", "next-kernel")]
             pools = rng.choices([own or staying, staying, opening, USABLE], [2, 4, 3, 1], k=3)
             burst = pools[: 1 if self.waits else rng.randint(1, 3)]
             await self.press(*(rng.choice(rng.choice(pool).keys) for pool in burst))
@@ -158,7 +158,8 @@ class Monkey:
             if app.view != view:
                 # A view may have its own use for a key, so the one that is open is closed first.
                 await self.press(OPENERS["metrics"], *([OPENERS[view]] if view else []))
-            self.visited.add(app.view)
+            # A view without data answers its key with a line, and stays closed.
+            self.visited.add(view if app.message or app.sheet else app.view)
             for _ in range(STEPS):
                 await self.step()
         await self.press(waits=True)
@@ -169,7 +170,7 @@ async def wander(arguments, seed, waits, shown):
         assert ui.app.session, ui.app.return_value
         monkey = Monkey(ui, seed, waits)
         await monkey.tour()
-    assert monkey.visited == {"", *VIEWS}
+    assert monkey.visited >= {"", *VIEWS} - {"findings"}  # A trace gives that key to its run.
     assert not [line for line in shown for word in NONSENSE.findall(line) if word not in monkey.typed]
 
 
@@ -193,9 +194,9 @@ async def test_a_kernel_outside_a_new_scope_is_left_before_the_list_arrives(tmp_
         assert ui.state.kernel == 1
         monkeypatch.setattr(session, "listings", lambda state: arrive.wait(30) and listings(state))
         await Monkey(ui, 0, waits=False).press("enter", *ahead)
-        while ui.app.is_running and ui.app.slots["detail"].current:
+        while ui.app.is_running and ui.app.slots["preview"].current:
             await ui.pilot.pause(0.01)
-        title = ui.app.detail.page.title
+        title = ui.app.preview.page.title
         arrive.set()
         await ui.settle()
         assert [title] == ui.labels == ["copy"]

@@ -20,9 +20,9 @@ async def test_a_trace_opens_on_the_whole_run(trace):
 async def test_choosing_an_operator_scopes_the_kernels_and_escape_undoes_it(trace):
     async with explorer(trace) as driver:
         await driver.press("O", "enter")
-        assert driver.labels == ["gemm"]
-        await driver.press("escape", "escape")
-        assert len(driver.labels) == 2
+        assert driver.place == ("profile", "Kernels") and driver.labels == ["gemm"]
+        await driver.press("escape")
+        assert driver.place == ("profile", "Operators") and len(driver.labels) == 2
 
 
 async def test_the_timeline_finds_a_gap_and_a_call_and_says_who_launched_it(trace):

@@ -6,10 +6,9 @@ from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import InputError
 from wavescope.metrics.model.profile import Kernel
 from wavescope.metrics.model.selection import Selection
-from wavescope.tui.explorer.offers import Offer, first_view
+from wavescope.tui.explorer.offers import Offer, first_view, successor
 from wavescope.tui.explorer.session import Session
 from wavescope.tui.explorer.tabs import level_of, tab_title, tabs_of
-from wavescope.tui.render.hints import hint
 from wavescope.tui.views import VIEWS
 from wavescope.tui.views.pages import has_data, why_missing
 from wavescope.tui.views.subject import Link
@@ -31,8 +30,7 @@ def turn_pane(session: Session, direction: int) -> None:
 def toggle_view(session: Session, name: str) -> None:
     """A view's letter jumps to its tab, and from there goes back."""
     state = session.state
-    if (other := VIEWS[name].gives_way_to) and has_data(other, state.subject_of_kernel):
-        name = other
+    name = successor(name, state.subject_of_kernel)
     if not has_data(name, state.subject_of_kernel):
         session.app.say(why_missing(name))
     elif name == state.view:
@@ -44,14 +42,10 @@ def toggle_view(session: Session, name: str) -> None:
 
 
 def zoom(session: Session) -> None:
-    """A pane that offers this key gets the screen, even if another has the focus."""
-    app = session.app
     if session.state.zoomed:
         session.go_back()
-    elif any(pane.display and pane.page.note == hint("{zoom} more") for pane in (app.detail, app.preview)):
-        session.go(app.detail, level=session.state.level if session.view else "kernel", zoomed=True)
     else:
-        session.go(app.pane, zoomed=True)
+        session.go(session.app.pane, zoomed=True)
 
 
 def fold(session: Session) -> None:
