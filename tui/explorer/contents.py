@@ -44,8 +44,7 @@ class Focus(NamedTuple):
     def of(cls, session: Session) -> "Focus":
         app, state = session.app, session.state
         view = VIEWS.get(state.view)
-        # Many views leave the keys with the kernel list, and are still what the user looks at.
-        if app.pane is app.kernels and (not view or view.takes_focus or not app.detail.display):
+        if app.pane is app.kernels and not view:
             data: _Tables = {"kernels": lambda: [_kernel_list(state).data()]}
             return cls(state, "kernels", partial(_kernel_page, state), data)
         if not session.listing.rows:

@@ -60,7 +60,7 @@ def _group_page(state: State) -> Page:
     results = state.evaluator.values((row.metric for row in rows), state.selection)
     table = metric_table(rows, {result.metric.key: result for result in results})
     table = replace(table, sort=Sort("value")) if node.children and node.children[0].row else table
-    blocks = [Prose(node.about, FAINT), Gap(), *([table] if rows else []), *footnotes(results)]
+    blocks: list[Block] = [Prose(node.about, FAINT), Gap(), *([table] if rows else []), *footnotes(results)]
     return Page(node.title, blocks)
 
 

@@ -171,7 +171,9 @@ class Tree:
         ]
         self.summary = Remark(evaluator, "Cause")
         self._remarks: dict[str, Remark] = {}
-        self.account = account and Node(evaluator, "Where time goes", None, "", [account], id=account.id)
+        self.account = (
+            Node(evaluator, "Where time goes", tables=[account], id=account.id) if account else None
+        )
         self.units = _units(evaluator, blocks)
         self.rest = Group(evaluator, "All metrics", about=REST_ABOUT)
         self.rest.children += (

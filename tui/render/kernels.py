@@ -95,7 +95,9 @@ def with_operators(table: Table, profile: Profile, scope: Selection) -> Table:
     )
     found = table.frame.select(kernel="rank").join(named, "kernel", "left", maintain_order="left")
     values = found["name"].str.strip_prefix("aten::").alias("_operator")
-    return _with_column(table, values, Col(values.name, "operator", keep=10, kind="name"))
+    # Busy shares say more than the operator, so with counters it goes before them.
+    keep = 2 if profile.counters else 10
+    return _with_column(table, values, Col(values.name, "operator", keep=keep, kind="name"))
 
 
 def _rest(kernels: pl.DataFrame) -> str:

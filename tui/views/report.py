@@ -13,7 +13,7 @@ from wavescope.metrics.export.report import Report
 from wavescope.tui.render import numbers, verdicts
 from wavescope.tui.render.kernels import kernel_table, with_operators
 from wavescope.tui.render.layout import FAINT, STRONG
-from wavescope.tui.render.page import Block, Gap, Heading, Page, Picture, Prose
+from wavescope.tui.render.page import Block, Gap, Heading, Page, Picture, Prose, as_text
 from wavescope.tui.render.system import notice_blocks, title_parts
 from wavescope.tui.render.table import Col, Table
 from wavescope.tui.render.tables import footnotes, metric_table
@@ -74,7 +74,18 @@ def report_page(
         blocks = [*_run(subject, width), kernels, *_answer(report, subject, most, width)]
     title = " · ".join(filter(None, [*title_parts(report.profile), report.selection.describe()]))
     notices = notice_blocks(report.notices())
-    return Page(title, [*blocks, *([Heading("Warnings")] if notices and not height else []), *notices])
+    page = Page(title, [*blocks, *([Heading("Warnings")] if notices and not height else []), *notices])
+    # The shell's prompt needs the last line.
+    return _with_fewer_kernels(page, width, height - 1) if height else page
+
+
+def _with_fewer_kernels(page: Page, width: int, height: int) -> Page:
+    """If all else has gone and the page is still too long, other kernels' rows go, and the launch stays."""
+    table = next((each for each in page.tables if each.name == "kernels" and each.least), None)
+    if not table or (excess := len(as_text(page, width, height)) - height) <= 0:
+        return page
+    shorter = replace(table, least=max(FEWEST - excess, 1))
+    return replace(page, blocks=[shorter if block is table else block for block in page.blocks])
 
 
 def _kernels(report: Report, most: int | None) -> Table:

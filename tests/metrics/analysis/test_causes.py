@@ -98,8 +98,9 @@ def test_the_two_pass_plan_is_enough_for_a_cause(device):
 
 async def test_the_tree_opens_on_the_account_with_the_cause_marked():
     async with explorer("--demo") as ui:
-        rows = [line.plain[2:] for line in ui.app.tree_pane.lines[1:-1]]
-        assert "Summary" in rows[0] and "Account" in rows[1]
+        await ui.press("2")
+        rows = [line.plain for line in ui.app.tree_pane.page.rows]
+        assert "LDS conflicts" in rows[0] and "Where time goes" in rows[1]
         assert [row.split()[:2] for row in rows if "◀" in row] == [["replays", "◀"]]
-        assert any("Speed of light" in row and "81%" in row for row in rows)
-        assert len(ui.app.detail.page.rows) <= ui.app.detail.visible_rows
+        assert any("LDS" in row and "81%" in row for row in rows)
+        assert "Swizzle" in ui.text("detail")

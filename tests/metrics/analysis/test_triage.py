@@ -213,21 +213,22 @@ def test_the_default_report_fits_one_screen():
     lines = cli("report", "--demo", columns=80).stdout.splitlines()
     assert len(lines) < 24 and max(map(len, lines)) <= 80
     assert any("LDS bank conflicts" in line for line in lines)
+    assert any("262,144 workgroups of 512" in line for line in lines)
 
 
 @pytest.mark.slow
 async def test_enter_on_evidence_jumps_to_the_metric_and_escape_returns():
     async with explorer("--demo") as ui:
-        await ui.press("3", "j", "enter")
+        await ui.press("3", "enter")
         assert ui.state.metric.key == "running.lds"
         await ui.press("escape")
         assert "LDS bank conflicts" in ui.page()
 
 
 async def test_enter_in_the_whole_run_list_goes_to_the_kernel():
-    async with explorer("--demo") as ui:
-        await ui.press("a", "j", "j", "j", "enter")
-        assert "gather_faces" in ui.text("detail").splitlines()[0]
+    async with explorer("--demo", "--view", "findings") as ui:
+        await ui.press("j", "j", "enter")
+        assert "gather_faces" in ui.text("header")
         assert "Uncoalesced" in ui.page()
 
 

@@ -39,7 +39,8 @@ def test_people_read_words_and_programs_ids():
 
 @one_demo
 def test_the_memory_chart_and_markdown_give_the_same_limit_as_the_list():
-    assert "Cause: LDS conflicts." in cli("report", "--demo", "-k", 0, "--view", "memory").stdout
+    chart = cli("report", "--demo", "-k", 0, "--view", "memory").stdout
+    assert "The limit is CU to LDS" in chart and "bound" not in chart
     rows = [
         line for line in cli("report", "--demo", "--format", "markdown").stdout.splitlines() if "|" in line
     ]

@@ -138,8 +138,9 @@ def launch_text(subject: Subject, width: int) -> Text:
         occupancy_part(verdict),
         f"1 of {shapes.height} shapes" if shapes.height > 1 else "",
         rate,
+        *timing_parts(subject.timed_kernel()),
     ]
-    parts = [part for part in known if part] or timing_parts(subject.timed_kernel())
+    parts = [part for part in known if part]
     while len(parts) > 1 and len(" · ".join(parts)) > width:
         parts.pop()
     return fit(Text(" · ".join(parts), FAINT), width)
