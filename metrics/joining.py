@@ -61,7 +61,7 @@ def _join(candidates: Sequence[Candidate], open_one: Opener) -> Profile:
         and "grid_size" in trace.columns
         and "vgprs" in trace.columns
     ):
-        return open_one(with_passes(candidates[0], list(candidates[1:])))
+        return open_one(with_passes(candidates[at], [first, *others]))
     return _by_name(trace, counted, spelling)
 
 

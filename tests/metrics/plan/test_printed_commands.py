@@ -83,9 +83,10 @@ def follow(shell, text):
 
 
 def causes(*opened):
-    listed = cli("report", *opened, "--list-stats")
+    listed = cli("report", *opened, "--format", "json")
     assert listed.status == 0, listed.stderr
-    return re.findall(r"(?m)^ [01] .* ms +(\S+)", listed.stdout)
+    found = [kernel["cause"] for kernel in listed.json["kernels"][:2]]
+    return [cause["id"] + ("?" if cause["likely"] or cause["doubts"] else "") for cause in found]
 
 
 def record_trace(shell, launcher=""):
@@ -117,12 +118,38 @@ def test_the_plan_view_records_its_kernel_and_leaves_the_profile_as_it_was(shell
     shutil.copy("your_app", "trace")
     monkeypatch.chdir("trace")
     before = cli("report", ".", "--format", "json").json
-    view = ("report", ".", "--view", "plan", "-k", 1)
+    view = ("report", ".", "--view", "plan", "-k", 0)
     first = follow(shell, cli(*view, columns=60).stdout)
-    assert causes(*first) == ["unknown", "mfma"]
+    assert causes(*first) == ["mfma?", "unknown"]
+    assert_thread_trace(*first)
     follow(shell, cli("report", ".", "--view", "code", "-k", 0).stdout)
     assert cli("report", ".", "--format", "json").json == before
     assert shlex.split(commands_in(cli(*view).stdout)[-1])[-1] != first[-1]
+
+
+@pytest.mark.slow
+def test_record_counts_only_its_own_kernel(shell):
+    record_trace(shell)
+    write, count, *_ = commands_in(cli("report", "trace", "--view", "plan", "-k", 1).stdout)
+    assert cli(*shlex.split(write)[1:]).status == 0
+    shell(count)
+    assert causes("trace", "--with", "plan-passes") == ["unknown", "mfma"]
+
+
+@pytest.mark.slow
+def test_record_adds_a_thread_trace_and_a_trace_to_counters(shell):
+    opened = follow(shell, cli("plan", "--set", "cause", "-o", "first.json").stderr)
+    opened = follow(shell, cli("report", *opened, "--view", "plan", "-k", 0).stdout)
+    assert_thread_trace(*opened)
+    assert "The GPU " in cli("report", *opened, "--view", "run").stdout
+
+
+@pytest.mark.slow
+def test_record_leads_from_code_alone_to_a_cause(shell):
+    shell("rocprofv3 --att -d att -- ./app")
+    opened = follow(shell, cli("report", "att", "--device", "mi325x", "--view", "plan").stdout)
+    assert causes(*opened)[0] != "unknown"
+    assert_thread_trace(*opened)
 
 
 @pytest.mark.slow
