@@ -101,12 +101,12 @@ def shown(subject: Subject) -> Shown | None:
 
 def link_to(now: Shown, rows: list[int], origin: int | None = None) -> Link:
     """Leads to the first of the rows, and marks them all."""
+    if not rows:
+        return Link(row=origin)
     left = (*now.choices.left[-20:], origin) if origin is not None else now.choices.left
     return Link(
         row=origin,
-        choices=(lambda: now.choices.at(rows[0], mode="instructions", marked=tuple(rows), left=left))
-        if rows
-        else None,
+        choices=lambda: now.choices.at(rows[0], mode="instructions", marked=tuple(rows), left=left),
         label="listing" if origin is None else "follow",
     )
 

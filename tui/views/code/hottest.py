@@ -121,7 +121,7 @@ def _activities(now: Shown) -> pl.DataFrame:
         choices.insert(0, pl.when(is_stalled).then(pl.lit("memory queue full")))
     parts = rows.select(line_of(now.mode == "outermost"), "cost", activity=pl.coalesce(choices))
     if "reason" in rows.columns and rows["reason"].count():
-        reasons = {reason: reason_words(reason)[1] for reason in rows["reason"].drop_nulls().unique()}
+        reasons = {reason: reason_words(reason)[0] for reason in rows["reason"].drop_nulls().unique()}
         stalled = rows["reason"].replace_strict(reasons, default=None).set(~(rows["reason_pct"] >= 50), None)
         parts = parts.with_columns(activity=pl.coalesce(stalled, "activity"))
     totals = parts.group_by("line", "activity").agg(COST.sum()).filter(COST > 0).sort(-COST, "activity")

@@ -50,7 +50,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
         blocks += [Gap(), *detail_blocks(subject, runs, 5 if height < 25 or subject.printed else 10)]
         blocks += [Gap(), *plan_blocks(subject)] if subject.printed else []
         return Page(TITLE, blocks, note, jump=("details", 0), scrolls=True)
-    head = [headline, breakdown, Prose(render.caveats(runs), FAINT), Picture([Text()])]
+    head: list[Block] = [headline, breakdown, Prose(render.caveats(runs), FAINT), Picture([Text()])]
     blocks = [leads.lead_table(subject, runs)]
     blocks += [Gap(), gpu_table(subject, runs)] if runs[1:] else []
     blocks += [Gap(), *_changes(subject)]

@@ -69,9 +69,12 @@ def _largest_first(leads: list[Lead]) -> list[Lead]:
 
 def _finding(subject: Subject, runs: Sequence[GpuRun], finding: Finding) -> Lead:
     about = finding.subject
-    said = [verdicts.evidence_facts(finding.evidence), Prose(verdicts.advice(finding), mark="  ")]
+    said: list[Block] = [
+        verdicts.evidence_facts(finding.evidence),
+        Prose(verdicts.advice(finding), mark="  "),
+    ]
     if not isinstance(about, GpuRun):
-        blocks = [Heading(f"{finding.title}: {about.label}"), *said]
+        blocks: list[Block] = [Heading(f"{finding.title}: {about.label}"), *said]
         opens = Link(kernel=finding.kernel, label="kernel")
         return Lead(about.label, about.total_ns, finding.stake_ns, finding.title, blocks, opens)
     place = f" on {about.label}" if runs[1:] else ""
@@ -137,7 +140,7 @@ def _shape(subject: Subject, row: Row) -> Lead:
         peak = row["peak"].partition(",")[0].replace("hbm", "HBM")
         why = f"{numbers.percent(row['pct_of_peak'])} of {peak} peak"
     kernel = "" if row["kernel"] is None else f" {subject.profile.kernels[row['kernel']].label},"
-    blocks = [
+    blocks: list[Block] = [
         Heading(name),
         Facts([row["operator"], *sizes, row["dtype"], numbers.counted(row["calls"], "call")]),
         Prose(f"Runs{kernel} at {rate}."),
@@ -150,7 +153,7 @@ def _shape(subject: Subject, row: Row) -> Lead:
 
 def _kernel(subject: Subject, kernel: Kernel) -> Lead:
     share = f"{numbers.percent(kernel.pct)} of kernel time"
-    blocks = [
+    blocks: list[Block] = [
         Heading(kernel.label),
         Facts([share, numbers.counted(kernel.dispatches, "call")]),
         Prose("" if subject.profile.counters else NEEDS_COUNTERS),
