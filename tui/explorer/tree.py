@@ -253,7 +253,7 @@ class Tree:
 
     def _is_overview(self, node: Node) -> bool:
         """Whether it is a unit or a part of the account, for which whole percents are enough."""
-        return node.parent is self.units or self.account in node.lineage()
+        return node.parent is self.units or any(each is self.account for each in node.lineage())
 
     def line(self, node: Node, values: Values, summary_note: Text, width: int) -> Text:
         indent = " " * node.depth
