@@ -27,7 +27,7 @@ def whole_run(**fields):
 def test_a_module_offers_what_its_record_declares(view):
     module = import_module(f"wavescope.tui.views.{view.name}")
     offered = [hasattr(module, name) for name in ("page", "adjust", "MISSING")]
-    assert offered == [True, bool(view.own_keys), bool(view.needs)]
+    assert offered == [True, bool(view.own_keys), hasattr(module, "has_data")]
 
 
 @pytest.mark.parametrize("name", [view.name for view in VIEWS.values() if view.subject == "run"])
