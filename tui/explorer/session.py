@@ -253,7 +253,8 @@ class Session:
 
     def refresh(self) -> None:
         state, app, ask = self.state, self.app, self._answers.ask
-        question = state.evaluator, state.scope, state.filter, state.sort, state.pins, state.comparison
+        order = state.filter, state.sort
+        question: object = state.evaluator, state.scope, order, state.pins, state.comparison
         ask("kernels", question, partial(listings, state), self._show_listing, self._listing_is_late)
         self._draw_kernels()
         if not self.listing.rows:

@@ -10,7 +10,7 @@ from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.selection import Selection
 from wavescope.metrics.names.symbols import printable
 from wavescope.tui.render import numbers
-from wavescope.tui.render.layout import ACCENT, ALERT, FAINT, STRONG, sides, squeeze
+from wavescope.tui.render.layout import ACCENT, ALERT, FAINT, STRONG, fit, sides, squeeze
 from wavescope.tui.render.page import Prose
 
 
@@ -33,6 +33,8 @@ def title_parts(profile: Profile) -> list[str]:
 
 def path_line(path: Sequence[str], facts: Sequence[str], flags: Text, width: int) -> Text:
     """The explorer's top line. The facts give way first, the last of them first, and then the outer names."""
+    if flags.cell_len > width - 16:
+        flags = fit(flags, max(width - 16, 0))
     *outer, inner = map(printable, path)
     facts, room = list(facts), width - 2 - (flags.cell_len + 2 if flags else 0)
     while facts and cell_len(" · ".join([" › ".join([*outer, inner]), *facts])) > room:

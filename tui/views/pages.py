@@ -84,13 +84,14 @@ def view_page(name: str, subject: Subject, width: int, height: int) -> Page:
 def _about_page(first: str, subject: Subject, width: int, height: int) -> Page:
     """The full name, the warnings and the system, starting with the one that was asked for."""
     page = view_page(first, subject, width, height)
-    others = (view.name for view in VIEWS.values() if view.overlay and view.name != first)
+    others = [view.name for view in VIEWS.values() if view.overlay and view.name != first]
     sections = (view_page(name, subject, width, height).as_section() for name in others)
     return replace(page, blocks=[*page.blocks, *(block for each in sections for block in (Gap(), *each))])
 
 
 def draw_view(name: str, subject: Subject, width: int, height: int, sorts: Mapping[str, Sort] = {}) -> Drawn:
-    page = (_about_page if VIEWS[name].overlay else view_page)(name, subject, width, height)
+    is_overlay = VIEWS[name].overlay and subject.number is not None
+    page = (_about_page if is_overlay else view_page)(name, subject, width, height)
     return replace(for_pane(page.sorted(sorts), width, height), below=page.below)
 
 

@@ -172,8 +172,8 @@ async def test_a_baseline_profile_shows_in_every_pane(runs):
         await ui.press("J", "B")
         await ui.type("old")
         assert "Time 300 µs 450 µs +50.0% ✗" in ui.page()
-        await ui.press("b")
-        assert "change" not in ui.text("kernels").splitlines()[1]
+        await ui.press("b", "1")
+        assert "change" not in ui.text("kernels").splitlines()[0]
         await ui.press("B")
         assert "+50.0% ✗" in ui.text("kernels")
 

@@ -108,6 +108,6 @@ async def test_enter_on_the_straggler_scopes_every_pane_to_it(tmp_path):
     async with explorer(write(tmp_path), "--device", "mi300x", "-b", "l2.hit_rate") as ui:
         await ui.press("R")
         assert "GPU 3 1 202 µs 202 µs 25 % 2.00×" in ui.page()
-        await ui.press("enter", "escape")
+        await ui.press("enter")
         assert "GPU 3" in ui.text("header")
         assert ui.page().startswith("25 %")

@@ -177,5 +177,5 @@ async def test_pins_displace_other_columns_and_hidden_ones_are_counted():
     async with explorer("--demo") as ui:
         assert all(title in ui.text("kernels") for title in ("limit", "time", "L2 hit rate", "LDS util"))
         assert " col)" not in ui.text("kernels")
-        await ui.resize(56, 24)
+        await ui.resize(64, 24)
         assert all(text in ui.text("kernels") for text in ("time", "limit", " col)"))

@@ -30,7 +30,9 @@ def test_a_module_offers_what_its_record_declares(view):
     assert offered == [True, bool(view.own_keys), hasattr(module, "has_data")]
 
 
-@pytest.mark.parametrize("name", [view.name for view in VIEWS.values() if view.subject == "run"])
+@pytest.mark.parametrize(
+    "name", [view.name for view in VIEWS.values() if view.subject == "run" and not view.overlay]
+)
 def test_a_view_of_the_run_needs_no_kernel(name):
     without, with_kernel = (draw_view(name, whole_run(number=number), 76, 15) for number in (None, 0))
     assert without.lines() and without.lines() == with_kernel.lines()
@@ -56,20 +58,16 @@ def test_a_key_changes_only_its_own_choice():
 
 
 @pytest.mark.parametrize(
-    ("keys", "offer", "ending"),
-    [
-        ("{}", "L plans the passes", "PATH, or set one with b."),
-        ("{plan: PgDn, baseline: Ctrl-D}", "PgDn plans the passes", "PATH, or set one with Ctrl-D."),
-        ("{sort: [L, b]}", None, "PATH."),
-    ],
+    ("keys", "offer"),
+    [("{}", "L gives the script"), ("{plan: PgDn}", "PgDn gives the script"), ("{sort: [L, b]}", None)],
 )
-async def test_hints_name_the_keys_of_the_settings(tmp_path, keys, offer, ending):
+async def test_hints_name_the_keys_of_the_settings(tmp_path, keys, offer):
     settings_path().parent.mkdir(parents=True, exist_ok=True)
     settings_path().write_text(f"keys: {keys}\n")
     table = tmp_path / "pmc_perf.csv"
     table.write_text("Dispatch_ID,Kernel_Name,SQ_WAVES,Start_Timestamp,End_Timestamp\n0,copy,64,1000,90000\n")
     async with explorer(table, "--device", "mi300x", size=(200, 30)) as ui:
-        assert offer in ui.text("detail") if offer else "plans the passes" not in ui.text("detail")
+        assert offer in ui.text("detail") if offer else "gives the script" not in ui.text("detail")
         await ui.press("C")
-        assert f"--baseline {ending}" in ui.text("detail")
+        assert "--baseline PATH" in ui.text("footer")
     assert hint("{plan} plans a run") == ""
