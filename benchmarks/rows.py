@@ -156,8 +156,9 @@ def thread_trace(bench: Bench) -> Iterator[Row]:
 
 def sent(bench: Bench) -> Iterator[Row]:
     with at_rest(bench.profile("wide")) as terminal:
-        terminal.press("2", "Metrics")
-        moved = statistics.median(terminal.press("j").size for _ in range(20))
+        terminal.press("2", "All metrics")
+        # The tree is short, so the cursor goes down and up again.
+        moved = statistics.median(terminal.press(key).size for key in "jjjjjkkkkk" * 2)
         idle = terminal.idle_bytes(IDLE_SECONDS)
     yield Row("Sent for a cursor move in the tree", f"{moved:,.0f} bytes")
     yield Row(f"Sent in {IDLE_SECONDS} idle seconds", f"{idle:,} bytes")

@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 from timing import WAVESCOPE, Sample, Trial
 
-KERNELS = r"[›│] *0 \S+ +<?\d+%"  # the hottest one's row
-VERDICT = r"issuing \d|issuing <|cause is unknown|over almost"
-# While it waits for a result, the detail pane has no title.
-NEW_DETAIL = r"╭─ 3 [^─]"
+KERNELS = r"›\S[^›]*? <?\d+% "  # the hottest one's row
+VERDICT = r"at stake|cause is unknown|is the limit|over almost"
+# While they wait for a result, the preview and the detail have no title.
+NEW_DETAIL = r"── [^─\s]"
 QUIET_SECONDS = 0.3  # A paint has ended when nothing follows it for this long.
 TIMEOUT_SECONDS = 120
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")

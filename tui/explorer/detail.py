@@ -98,12 +98,3 @@ def _branch_page(state: State, width: int) -> Page:
 
 def _by_channel(table: Table) -> bool:
     return table.per_channel or any("[" in row.metric.key for row in table.rows[:1])
-
-
-def banner(state: State, width: int) -> list[Text]:
-    """A trace's breakdown, which heads the screen."""
-    from wavescope.metrics.analysis.run.summary import run_summary
-    from wavescope.tui.render.run import breakdown_line
-
-    runs = run_summary(state.profile, state.scope)
-    return [Text.assemble(" ", breakdown_line(runs, width - 2))] if runs else []

@@ -405,7 +405,7 @@ class Session:
         question = (state.evaluator, state.selection, metrics, state.comparison)
         self._answers.ask("tree", question, values, self._show_values, lambda _: self._show_values(Values()))
         results, width = self._results, pane.room[0]
-        rows = OnDemand(len(nodes), lambda n: self.tree.line(nodes[n], results, Text(), width))
+        rows = OnDemand(len(nodes), lambda n: self.tree.line(nodes[n], results, width))
         pane.show(Drawn("", rows, targets=nodes), nodes.index(state.node))
 
     def _show_values(self, results: Values) -> None:

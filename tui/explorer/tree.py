@@ -255,7 +255,7 @@ class Tree:
         """Whether it is a unit or a part of the account, for which whole percents are enough."""
         return node.parent is self.units or any(each is self.account for each in node.lineage())
 
-    def line(self, node: Node, values: Values, summary_note: Text, width: int) -> Text:
+    def line(self, node: Node, values: Values, width: int) -> Text:
         indent = " " * node.depth
         if node.row:
             result = values.results.get(node.row.metric.key)

@@ -220,7 +220,7 @@ def for_pane(page: Page, width: int, height: int | None = None) -> Drawn:
         head, pieces[0].head = [*head, *pieces[0].head], ()
     # Keys sort and export the table under the cursor, so it must be able to rest on each of several.
     for piece in pieces if len(page.tables) > 1 else ():
-        if isinstance(piece.block, Table) and not piece.targets:
+        if isinstance(piece.block, Table) and piece.block.name and not piece.targets:
             piece.targets = [_NOTHING_TO_OPEN] * len(piece.rows)
     rows = _end_to_end([part for piece in pieces for part in (piece.head, piece.rows, piece.foot)])
     targets = [

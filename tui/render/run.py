@@ -105,14 +105,14 @@ def caveats(runs: Sequence[GpuRun]) -> str:
 def group_columns(title: str) -> list[Col]:
     """For a frame of groups to which `share_pct` has been added."""
     return [
-        Col("share_pct", kind="bar", keep=1),
+        Col("name", title, kind="name"),
         Col("share_pct", "share"),
+        Col("share_pct", kind="bar", keep=1),
         Col("gpu_ns", "GPU time"),
         Col(
             "instances", "calls", draw=lambda row: f"{row['instances']:,}" if row["instances"] else "", keep=3
         ),
         Col("kernels", "kernels", "{:,}".format, keep=2),
-        Col("name", title, kind="name"),
     ]
 
 

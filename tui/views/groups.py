@@ -105,11 +105,11 @@ def _tree(subject: Subject, grouping: str) -> Table:
         group = Group(subject, grouping, row["name"])
         return Link(group.scope, group, kernel=row.get("kernel"), label="kernels")
 
-    *figures, name = group_columns(TITLES[grouping])
+    name, *figures = group_columns(TITLES[grouping])
     columns = [
-        *figures,
         *([] if subject.printed else [Col("_sign", kind="text")]),
         replace(name, name="_label"),
+        *figures,
     ]
     return Table(
         rows.with_columns(share_pct=100 * pl.col("gpu_ns") / (whole or 1)), columns, target, grouping

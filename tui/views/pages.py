@@ -71,7 +71,8 @@ def first_kernels(profile: Profile, view: str, kernels: Sequence[int]) -> Sequen
 def view_page(name: str, subject: Subject, width: int, height: int) -> Page:
     """With a baseline, the kernel's change heads every printable view of a kernel."""
     view, module, head = VIEWS[name], _module(name), []
-    if subject.comparison and view.subject == "kernel" and view.printable and height > 8:
+    of_kernel = view.subject == "kernel" and subject.number is not None
+    if subject.comparison and of_kernel and view.printable and height > 8:
         from wavescope.tui.render.changes import time_change
 
         head = time_change(subject.comparison, subject.kernel)

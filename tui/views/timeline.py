@@ -154,18 +154,14 @@ def page(subject: Subject, width: int, height: int) -> Page:
 
 
 def _legend(subject: Subject, width: int) -> Text:
-    keys = [(style, role) for role, style in STYLES.items() if role]
-    if subject.number is not None:
-        keys.insert(0, (CHOSEN, squeeze(subject.profile.kernels[subject.number].label, max(width - 61, 12))))
-    return fit(
-        Text("  ").join(
-            [
-                *(Text.assemble(("█", s), (f" {name}", FAINT)) for s, name in keys),
-                Text("░▒▓ partly, blank idle", FAINT),
-            ]
-        ),
-        width,
-    )
+    """The kernel's name gets the room that the rest leaves."""
+    roles = (Text.assemble(("█", style), (f" {role}", FAINT)) for role, style in STYLES.items() if role)
+    legend = Text("  ").join([*roles, Text("░▒▓ partly  blank idle", FAINT)])
+    room = width - legend.cell_len - len("█   ")
+    if subject.number is not None and room >= LEAST_LABEL:
+        name = printable(squeeze(subject.profile.kernels[subject.number].label, room))
+        legend = Text.assemble(("█", CHOSEN), (f" {name}  ", FAINT), legend)
+    return fit(legend, width)
 
 
 def _round_step(least_ns: float) -> int:

@@ -153,7 +153,7 @@ def test_a_real_profile_has_measured_roofs(shared):
 @pytest.mark.slow
 async def test_keys():
     async with explorer("--demo") as app:
-        await app.press("r", "j")
+        await app.press("r", "J")
         assert app.page().startswith("◆1 ")
         assert app.app.detail.page.note == "HBM · bf16 (auto)"
         await app.press("v", "t")

@@ -59,7 +59,7 @@ def test_a_key_changes_only_its_own_choice():
 
 @pytest.mark.parametrize(
     ("keys", "offer"),
-    [("{}", "L gives the script"), ("{plan: PgDn}", "PgDn gives the script"), ("{sort: [L, b]}", None)],
+    [("{}", "that L gives"), ("{plan: PgDn}", "that PgDn gives"), ("{sort: [L, b]}", None)],
 )
 async def test_hints_name_the_keys_of_the_settings(tmp_path, keys, offer):
     settings_path().parent.mkdir(parents=True, exist_ok=True)
@@ -67,7 +67,7 @@ async def test_hints_name_the_keys_of_the_settings(tmp_path, keys, offer):
     table = tmp_path / "pmc_perf.csv"
     table.write_text("Dispatch_ID,Kernel_Name,SQ_WAVES,Start_Timestamp,End_Timestamp\n0,copy,64,1000,90000\n")
     async with explorer(table, "--device", "mi300x", size=(200, 30)) as ui:
-        assert offer in ui.text("detail") if offer else "gives the script" not in ui.text("detail")
+        assert offer in ui.text("detail") if offer else "the script" not in ui.text("detail")
         await ui.press("C")
         assert "--baseline PATH" in ui.text("footer")
     assert hint("{plan} plans a run") == ""

@@ -13,7 +13,7 @@ from wavescope.tui.render.layout import FAINT, STRONG, squeeze, wrap
 from wavescope.tui.render.page import Block, Gap, Page, Picture, Prose
 from wavescope.tui.render.table import Col, Row, Table
 from wavescope.tui.views.roofline.plot import CURSOR, plot
-from wavescope.tui.views.subject import Choices, Subject
+from wavescope.tui.views.subject import Choices, Link, Subject
 
 TITLE = "Roofline"
 MISSING = "A roofline needs counted FLOPs, and there are none here."
@@ -196,7 +196,8 @@ def _by_roof(own: Row, ceilings: dict[str, Ceiling]) -> Table:
         Col("peak", "peak", draw=lambda row: numbers.amount(row["peak"], row["unit"])),
         Col("intensity", "FLOP/byte", keep=2),
     ]
-    return Table(frame, columns, name="levels")
+    # It has no name, so that sorting and exporting take the kernels' table.
+    return Table(frame, columns)
 
 
 def _by_kernel(points: pl.DataFrame, cursor: int, slope: Ceiling, ceilings: dict[str, Ceiling]) -> Table:
@@ -218,4 +219,10 @@ def _by_kernel(points: pl.DataFrame, cursor: int, slope: Ceiling, ceilings: dict
         Col("gflops", "rate", lambda rate: numbers.amount(rate, "GFLOP/s")),
         Col("_roof_pct", "own roof"),
     ]
-    return Table(frame, columns, name="roofline", most=LISTED_KERNELS)
+    return Table(
+        frame,
+        columns,
+        lambda row: Link(kernel=row["kernel"], label="kernel"),
+        "roofline",
+        most=LISTED_KERNELS,
+    )

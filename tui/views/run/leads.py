@@ -23,6 +23,7 @@ from wavescope.tui.views.timeline import moment_of
 # What takes less of the run than this is not worth a row.
 LEAST_PCT = 1
 MOST_SHAPES, MOST_KERNELS = 8, 5
+SHAPE_COLUMNS = ("operator", "dtype", "b", "m", "n", "k", "h", "sq", "sk", "d", "causal")
 NEEDS_COUNTERS = "A trace cannot say why. Record has the command."
 
 
@@ -43,7 +44,7 @@ def lead_table(subject: Subject, runs: Sequence[GpuRun]) -> Table:
         for finding in once_per_rule(findings(subject.evaluator, subject.scope.of_kernels(), hot))
         if finding.level == "run" or (finding.severity == "warn" and (finding.stake_pct or 100) >= LEAST_PCT)
     ]
-    shapes = _largest_first(list(_shapes(subject, runs[0])))[:MOST_SHAPES]
+    shapes = _largest_first(list(_shapes(subject, runs)))[:MOST_SHAPES]
     leads = [*(_finding(subject, runs, each) for each in found), *_idle(subject, runs, found), *shapes]
     named = {lead.opens.kernel for lead in leads}
     leads += [_kernel(subject, kernel) for kernel in hot[:MOST_KERNELS] if kernel.number not in named]
@@ -116,17 +117,21 @@ def _longest_gap(subject: Subject, runs: Sequence[GpuRun], run: GpuRun, causes: 
     )
 
 
-def _shapes(subject: Subject, run: GpuRun) -> Iterator[Lead]:
+def _shapes(subject: Subject, runs: Sequence[GpuRun]) -> Iterator[Lead]:
+    """GPUs work side by side, so a shape is listed once, for the GPU on which most is at stake."""
+    by_place = {(run.rank or 0, run.gpu): run for run in runs}
     for kind in RATE_TITLES:
         frame = rates_and_kernels(subject.profile, subject.scope.of_kernels(), kind).filter(
-            pl.col("gpu").eq_missing(run.gpu),
-            pl.col("gpu_ns") >= LEAST_PCT * run.total_ns / 100,
-            rank=run.rank or 0,
+            pl.col("gpu_ns") >= LEAST_PCT * min(run.total_ns for run in runs) / 100
         )
-        yield from (_shape(subject, row) for row in frame.iter_rows(named=True))
+        shape = [name for name in SHAPE_COLUMNS if name in frame.columns]
+        worst = frame.sort("saving_ns", "gpu_ns", descending=True, nulls_last=True, maintain_order=True)
+        for row in worst.unique(shape, keep="first", maintain_order=True).iter_rows(named=True):
+            run = by_place.get((row["rank"], row["gpu"]))
+            yield _shape(subject, row, f"on {run.label}" if run and runs[1:] else "")
 
 
-def _shape(subject: Subject, row: Row) -> Lead:
+def _shape(subject: Subject, row: Row, place: str) -> Lead:
     if "sq" in row:
         kind = "attention backward" if "backward" in row["operator"] else "attention"
         name = f"{kind} {row['sq']}×{row['sk']}×{row['d']}"
@@ -142,7 +147,7 @@ def _shape(subject: Subject, row: Row) -> Lead:
     kernel = "" if row["kernel"] is None else f" {subject.profile.kernels[row['kernel']].label},"
     blocks: list[Block] = [
         Heading(name),
-        Facts([row["operator"], *sizes, row["dtype"], numbers.counted(row["calls"], "call")]),
+        Facts([row["operator"], *sizes, row["dtype"], numbers.counted(row["calls"], "call"), place]),
         Prose(f"Runs{kernel} at {rate}."),
         Prose("" if subject.profile.counters else NEEDS_COUNTERS),
         Prose(DATA_SHEET if row["peak"] else "Peaks need the GPU: see --device.", FAINT),

@@ -15,7 +15,7 @@ from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.analysis.triage.verdict import Verdict
 from wavescope.tui.render import numbers, verdicts
 from wavescope.tui.render.hints import hint
-from wavescope.tui.render.layout import ACCENT, ALWAYS, FAINT, STRONG, fit
+from wavescope.tui.render.layout import ALWAYS, FAINT, STRONG, fit
 from wavescope.tui.render.page import Block, Gap, Page, Picture, Prose, for_pane
 from wavescope.tui.views.subject import Subject
 from wavescope.tui.views.summary import (
@@ -173,8 +173,8 @@ def _figures(evidence: Sequence[Evidence], width: int) -> list[Block]:
 def _fix(verdict: Verdict) -> list[Block]:
     """A command is too long for a pane, and the Record tab has a better one."""
     if verdict.cause.id == UNKNOWN and verdict.cause.command:
-        offer = Prose(hint("{plan} gives the script that records it."), ACCENT, target="plan")
-        return [Prose(f"{verdict.cause.advice}.", mark="→ "), offer]
+        advice = verdict.cause.advice + hint(" with the script that {plan} gives")
+        return [Prose(f"{advice}.", mark="→ ", target="plan")]
     return fix_blocks(verdict)
 
 
