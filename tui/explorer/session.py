@@ -23,6 +23,7 @@ from wavescope.tui.explorer.baseline import Baseline
 from wavescope.tui.explorer.detail import detail_page, kernel_preview, launch_line
 from wavescope.tui.explorer.listing import Listing, listings
 from wavescope.tui.explorer.offers import Offer, enter_label, view_hints
+from wavescope.tui.explorer.origin import Origin
 from wavescope.tui.explorer.pane import Pane
 from wavescope.tui.explorer.place import Place
 from wavescope.tui.explorer.state import State
@@ -50,6 +51,7 @@ class Session:
         self.app, self.profile = app, evaluator.profile
         self._evaluators = {(self.profile, evaluator.normalization): evaluator}
         self.other: Baseline | None = None  # the profile named with --baseline
+        self.origin = Origin()
         self.tree = Tree(evaluator)
         first = self.profile.kernels_in(selection)[0].number
         scope = selection if len(selection.kernels) > 1 else selection.of_kernels()

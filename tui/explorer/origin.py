@@ -1,0 +1,59 @@
+"""Where an open profile came from, so that it can be read again and the runs beside it found."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from wavescope.arch.errors import InputError
+from wavescope.metrics.model.profile import Profile
+from wavescope.metrics.model.table import Candidate
+from wavescope.tui.render.system import profile_name
+from wavescope.tui.request import Request
+
+
+class Origin(NamedTuple):
+    request: Request = Request()
+    stamps: dict[Path, tuple[int, int]] = {}  # of the profile's files, as it was opened
+
+    @classmethod
+    def of(cls, request: Request, profile: Profile) -> "Origin":
+        return cls(request, _stamps(profile.files))
+
+    def is_unchanged(self, found: Candidate) -> bool:
+        return self.stamps == _stamps([*self.stamps, *found.files])
+
+    def siblings(self, profile: Profile, in_sweep: bool) -> list[tuple[str, Candidate]]:
+        """The other profiles of the folder above, each with its path from there, the newest first."""
+        from wavescope.metrics.readers.finding import discover
+
+        if self.request.inputs.path is None:
+            return []
+        named = self.request.inputs.path.resolve()
+        folder = named if in_sweep else named.parent
+        # In workloads/app/MI300X, the run is `app`.
+        if named == profile.path.resolve() and "/" in profile_name(profile):
+            folder = folder.parent
+        try:
+            found = discover(folder)
+        except InputError:
+            return []
+        own = {file.resolve() for file in profile.files}
+        others = [run for run in found if run.files and own.isdisjoint(map(Path.resolve, run.files))]
+        others.sort(key=written_at, reverse=True)
+        return [(os.path.relpath(run.path, folder), run) for run in others]
+
+
+def written_at(run: Candidate) -> int:
+    """In nanoseconds since the epoch."""
+    return max((modified for modified, _ in _stamps(run.files).values()), default=0)
+
+
+def _stamps(files: Iterable[Path]) -> dict[Path, tuple[int, int]]:
+    stamps = {}
+    for file in files:
+        with suppress(OSError):
+            status = file.stat()
+            stamps[file] = status.st_mtime_ns, status.st_size
+    return stamps
