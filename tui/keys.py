@@ -38,6 +38,7 @@ _SPELLINGS = {
     "space": "Space",
     "ctrl+c": "Ctrl-C",
     "ctrl+d": "Ctrl-D",
+    "ctrl+r": "Ctrl-R",
     "ctrl+u": "Ctrl-U",
     "ctrl+z": "Ctrl-Z",
 }
@@ -85,7 +86,8 @@ GROUPS: dict[str, list[Key]] = {
     ],
     "Compare": [
         Key("baseline", ("b",), "Set the baseline to this kernel, dispatch or rank, or clear it"),
-        Key("pair", ("B",), "Choose the kernel that this one is compared with"),
+        Key("pair", ("B",), "Choose a run beside this one, or a kernel, to compare with"),
+        Key("reread", ("ctrl+r",), "Reread the profile, with the old data as the baseline"),
         *_view_keys("Compare"),
     ],
     "Make it yours": [
@@ -94,6 +96,7 @@ GROUPS: dict[str, list[Key]] = {
         Key("nickname", ("A",), "Give the kernel a nickname"),
         Key("export", ("e",), "Export the view, or its table as CSV, Markdown or JSON"),
         Key("copy", ("y",), "Copy a brief of the kernel, or the page"),
+        Key("edit", ("E",), "Open the source line under the cursor in $EDITOR"),
         Key("theme", ("T",), "Choose a theme"),
     ],
     "Views": _view_keys("Views"),

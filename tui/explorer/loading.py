@@ -64,17 +64,9 @@ def _show_progress(app: Explorer, step: str) -> None:
 
 
 def _session(request: Request, app: Explorer, chosen: "Candidate | None") -> Iterator["Session | Sweep"]:
-    from wavescope.metrics.compare.diff import chosen_pairs
-    from wavescope.metrics.evaluate.adhoc import pinned_metrics
-    from wavescope.metrics.evaluate.evaluation import Evaluator
     from wavescope.metrics.opening import SeveralProfiles, beginning, first_look, locate
     from wavescope.tui import loading
-    from wavescope.tui.explorer.baseline import Baseline
-    from wavescope.tui.explorer.offers import first_view
-    from wavescope.tui.explorer.session import Session
-    from wavescope.tui.explorer.tabs import level_of
-    from wavescope.tui.render.system import profile_name
-    from wavescope.tui.views.pages import first_kernels, opening_view
+    from wavescope.tui.explorer.starting import start_session
 
     try:
         candidate = chosen or locate(request.inputs.path)
@@ -95,41 +87,7 @@ def _session(request: Request, app: Explorer, chosen: "Candidate | None") -> Ite
                 part, f" in the first {sum(kernel.dispatches for kernel in part.kernels):,} dispatches"
             )
     profile = loading.open_profile(request, candidate, show_partial if unfiltered else None)
-    evaluator = Evaluator(profile, request.display.normal_unit)
-    selection = loading.selection(profile, request)
-    names_detail = request.subset.names_tables or request.subset.kernel
-    opening = "" if names_detail else opening_view(profile)
-    session = Session(app, evaluator, selection, opening if opening != "code" else "")
-    if request.subset.block or request.subset.set:
-        table = loading.tables(evaluator, request)[0]
-        branches = (node for root in session.tree.roots for node in (root, *root.children))
-        branch = next(node for node in branches if [own.id for own in node.tables] == [table.id])
-        session.tree.unfolded = set(branch.lineage())
-        leaf = session.tree.reveal(table.rows[0].metric, branch) if len(table.rows) == 1 else None
-        session.update(node=leaf or branch)
-    view = request.display.view[0] if request.display.view else opening
-    listed = [kernel.number for kernel in profile.kernels_in(selection)]
-    session.update(kernel=first_kernels(profile, view, listed)[0])
-    session.update(choices=loading.view_choices(request))
-    session.update(pins=pinned_metrics(evaluator, app.settings.pins))
-    if request.inputs.baseline:
-        base = loading.open_baseline(request)
-        pairs = chosen_pairs(base, profile, request.subset.pair)
-        session.other = Baseline(
-            base, profile_name(base), loading.baseline_scope(base, request), chosen=pairs
-        )
-        session.update(baseline=session.other)
-    session.remember(session.first_pane)
-    if request.display.view:
-        session.update(level=level_of(view, "kernel" if names_detail else "profile", ()), view=view)
-    elif request.subset.names_tables:
-        session.update(level="kernel")
-    elif view == "code" or len(selection.kernels) == 1:
-        session.update(level="kernel", view=first_view(session.state))
-    # Working out what was collected takes a moment, which is better spent here than on the UI thread.
-    for node in session.tree.shown(session.state.node):
-        _ = node.count
-    yield session
+    yield start_session(app, request, profile)
 
 
 def _is_worth_two_scans(candidate: "Candidate", request: Request) -> bool:

@@ -1,5 +1,6 @@
 """What the tabs, the footer, the help and the palette offer: only what has data."""
 
+import os
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from wavescope.tui.views.subject import Link, Subject
 class Offer(NamedTuple):
     views: Collection[str] = ()
     own_keys: Collection[str] = ()  # by their ids
+    lacking: Collection[str] = ("edit", "reread")  # the ids of other keys that would not work
 
     @classmethod
     def of(cls, state: State) -> "Offer":
@@ -24,12 +26,28 @@ class Offer(NamedTuple):
         found = {each.name for each in MENU if has_data(each.name, subject)}
         actions = usable_keys(view, state.subject) if view in found else ()
         views = {name for name in found if successor(name, subject) == name}
-        return cls(views, {f"{view}-{action}" for action in actions})
+        works = {"edit": _can_edit(state), "reread": state.profile.format != "synthetic"}
+        lacking = {key_id for key_id, does in works.items() if not does}
+        return cls(views, {f"{view}-{action}" for action in actions}, lacking)
 
     def includes(self, key: Key) -> bool:
+        if key.id in self.lacking:
+            return False
         if key.view:
             return key.id in self.own_keys
         return key.id in self.views or key.id not in VIEWS or not VIEWS[key.id].key
+
+
+def editor_setting() -> str:
+    return (os.environ.get("EDITOR") or os.environ.get("VISUAL", "")).strip()
+
+
+def _can_edit(state: State) -> bool:
+    if state.view != "code" or not editor_setting():
+        return False
+    from wavescope.tui.views.code import has_source_files
+
+    return has_source_files(state.subject)
 
 
 def successor(name: str, subject: Subject) -> str:
@@ -70,4 +88,6 @@ def view_hints(state: State, offer: Offer) -> dict[str, str]:
         for view in MENU
         if view.tabs.get(state.level) == title and view.name != state.view and view.name in offer.views
     }
-    return {key_id: label for key_id, label in own.items() if key_id in offer.own_keys} | pages
+    loop = {"pair": "other baseline", "reread": "reread"} if state.view == "changes" else {"edit": "edit"}
+    hints = {key_id: label for key_id, label in loop.items() if key_id not in offer.lacking}
+    return hints | {key_id: label for key_id, label in own.items() if key_id in offer.own_keys} | pages

@@ -76,3 +76,20 @@ def stop_job() -> None:
         termios.tcdrain(0)  # After `bg`, this stops the job again until `fg`.
     for number, handler in handlers.items():
         signal.signal(number, handler)
+
+
+def lend_to(command: list[str]) -> str:
+    """Run a program on the terminal, and return what went wrong. Ctrl-C is then meant for it alone."""
+    import subprocess
+
+    meanwhile: dict[int, Any] = dict.fromkeys((signal.SIGINT, signal.SIGQUIT), lambda *_: None)
+    meanwhile |= dict.fromkeys((signal.SIGTSTP, signal.SIGCONT), signal.SIG_DFL)
+    handlers = {number: signal.signal(number, handler) for number, handler in meanwhile.items()}
+    try:
+        status = subprocess.run(command, check=False).returncode
+    except OSError as error:
+        return str(error.strerror)
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+    return f"exit status {status}" if status else ""

@@ -97,6 +97,9 @@ class Sources:
         file = self._users_file(name) if number else None
         return (file.path, number) if file else None
 
+    def any_editable(self) -> bool:
+        return any(map(self._users_file, self._names))
+
     def newer(self) -> list[str]:
         """The names of the files that are shown, and were changed after the code was recorded."""
         try:
@@ -112,12 +115,15 @@ class Sources:
         return any(not file and _ordinary(self._folder / os.path.normpath(name)) for name, file in files)
 
     @cached_property
-    def _without_snapshot(self) -> dict[str, _File | None]:
+    def _names(self) -> list[str]:
         if not self._code.has_lines:
-            return {}
+            return []
         ends = (self._code.rows.select(line_of(outermost)).to_series() for outermost in (False, True))
-        names = {place.rpartition(":")[0] for places in ends for place in places.drop_nulls().unique()}
-        return {name: self._users_file(name) for name in sorted(names) if not self._snapshot(name)}
+        return sorted({place.rpartition(":")[0] for places in ends for place in places.drop_nulls().unique()})
+
+    @cached_property
+    def _without_snapshot(self) -> dict[str, _File | None]:
+        return {name: self._users_file(name) for name in self._names if not self._snapshot(name)}
 
     @cached_property
     def _snapshot_tree(self) -> object:

@@ -1,15 +1,22 @@
 """Setting the baseline."""
 
+import time
+from collections.abc import Iterator
+
 import msgspec
 
 from wavescope.metrics.model.profile import Kernel
 from wavescope.metrics.model.selection import Selection
+from wavescope.metrics.model.table import Candidate
+from wavescope.tui import loading
 from wavescope.tui.explorer.baseline import Baseline
+from wavescope.tui.explorer.origin import written_at
 from wavescope.tui.explorer.prompt import Prompt, menu
 from wavescope.tui.explorer.session import Session
 from wavescope.tui.render import numbers
 from wavescope.tui.render.hints import hint
 from wavescope.tui.render.layout import squeeze
+from wavescope.tui.render.system import profile_name
 
 LABEL_WIDTH = 24
 
@@ -31,30 +38,74 @@ def toggle_baseline(session: Session) -> None:
         name = squeeze(session.profile.kernels[state.kernel].label, LABEL_WIDTH)
         baseline = Baseline(session.profile, scope.describe() or name, scope, state.kernel)
     session.update(baseline=baseline)
-    app.say(f"Every pane now compares with {baseline.label}." + hint(" {changes} shows what changed."))
+    _announce(session, baseline)
 
 
 def pair(session: Session) -> None:
-    """Chooses the baseline's kernel for the one under the cursor."""
-    state = session.state
+    """Chooses another run as the baseline, or the baseline's kernel for the one under the cursor."""
+    app, state = session.app, session.state
     if session.other and not state.baseline:
         session.update(baseline=session.other)
         return
     baseline = state.baseline or Baseline(session.profile, "", state.scope.of_kernels())
 
-    def accept(kernel: Kernel) -> None:
-        if baseline.profile is session.profile:
-            label = squeeze(kernel.label, LABEL_WIDTH)
-            session.update(baseline=msgspec.structs.replace(baseline, against=kernel.number, label=label))
+    def accept(chosen: Kernel | Candidate) -> None:
+        if isinstance(chosen, Candidate):
+            _compare_with_run(session, chosen)
+        elif baseline.profile is session.profile:
+            label = squeeze(chosen.label, LABEL_WIDTH)
+            session.update(baseline=msgspec.structs.replace(baseline, against=chosen.number, label=label))
         else:
             session.other = msgspec.structs.replace(
-                baseline, chosen=baseline.chosen | {state.kernel: kernel.number}
+                baseline, chosen=baseline.chosen | {state.kernel: chosen.number}
             )
             session.update(baseline=session.other)
 
-    entries = [
+    entries: list[tuple[str, str, Kernel | Candidate]] = [
         (f"{kernel.number} {kernel.label}", numbers.duration(kernel.mean_ns), kernel)
         for kernel in baseline.profile.kernels_in(baseline.scope)
     ]
     title = f"Compare {session.profile.kernels[state.kernel].label} with"
-    session.app.ask(Prompt("pair", accept, hint="part of a name", choices=menu(title, entries)))
+    prompt = Prompt("pair", accept, hint="part of a kernel's or a run's name", choices=menu(title, entries))
+
+    def find_runs() -> Iterator[list[tuple[str, str, Candidate]]]:
+        runs = session.origin.siblings(session.profile, app.runs is not None)
+        yield [(name, f"run of {_date(run)}", run) for name, run in runs]
+
+    def add_runs(runs: list[tuple[str, str, Candidate]]) -> None:
+        # A row that the user has moved to, or narrowed to, stays under the cursor.
+        at = len(entries) if app.overlay.cursor or app.prompt_line.value else 0
+        entries[at:at] = runs
+        app.redraw()
+
+    app.ask(prompt)
+    app.background("siblings", find_runs, add_runs)
+
+
+def _date(run: Candidate) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(written_at(run) / 1e9))
+
+
+def _compare_with_run(session: Session, run: Candidate) -> None:
+    app, request = session.app, session.origin.request
+    request = msgspec.structs.replace(
+        request, inputs=msgspec.structs.replace(request.inputs, baseline=run.path)
+    )
+
+    def job() -> Iterator[Baseline]:
+        base = loading.open_baseline(request)
+        yield Baseline(base, profile_name(base), loading.baseline_scope(base, request))
+
+    def show(baseline: Baseline) -> None:
+        session.other = baseline
+        session.update(baseline=baseline)
+        _announce(session, baseline)
+
+    app.say("Opening the baseline…")
+    app.background("other profile", job, show)
+
+
+def _announce(session: Session, baseline: Baseline) -> None:
+    session.app.say(
+        f"Every pane now compares with {baseline.label}." + hint(" {changes} shows what changed.")
+    )

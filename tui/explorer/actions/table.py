@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from wavescope.tui.explorer.actions import browse, choose, compare, export, personal
+from wavescope.tui.explorer.actions import browse, choose, compare, export, loop, personal
 from wavescope.tui.explorer.session import Session
 from wavescope.tui.keys import Key
 
@@ -30,6 +30,8 @@ ACTIONS: dict[str, Callable[[Session], None]] = {
     "uncollected": choose.toggle_uncollected,
     "baseline": compare.toggle_baseline,
     "pair": compare.pair,
+    "reread": loop.reread,
+    "edit": loop.edit,
     "pin": personal.pin,
     "formula": personal.try_formula,
     "nickname": personal.ask_for_nickname,

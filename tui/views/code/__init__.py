@@ -81,6 +81,11 @@ def source_place(subject: Subject, target: object) -> tuple[Path, int] | None:
     return _sources(subject, now.code).editable(hottest.place_of(now, target)) if now else None
 
 
+def has_source_files(subject: Subject) -> bool:
+    now = shown(subject)
+    return now is not None and now.mode != "findings" and _sources(subject, now.code).any_editable()
+
+
 def _sources(subject: Subject, code: Code) -> Sources:
     return Sources(subject.profile, code, subject.chosen(SourceFolder).path, subject.on_terminal)
 
