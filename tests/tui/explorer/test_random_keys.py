@@ -5,14 +5,11 @@ import random
 import re
 import tempfile
 import threading
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from support.explorer import explorer, key_event
-from support.rocprofv3 import moved
-from support.runs import make_run, wide_tables, write_tables, write_wide
-from support.samples import write_samples
+from support.kinds import PROFILES
 from support.small import write_small
 
 from wavescope.arch.errors import InputError
@@ -28,7 +25,7 @@ pytestmark = pytest.mark.usefixtures("one_demo")
 SEEDS = range(int(os.environ.get("RANDOM_KEYS_SEEDS", "1")))
 STEPS = 2 if len(SEEDS) == 1 else 8  # after opening each view
 NONSENSE = re.compile(r"\b(?:nan|NaN|inf|None)\b")
-SIZES = [(20, 5), (140, 13), (10, 3), (250, 70), (80, 24), (10, 70), (250, 3)]
+SIZES = [(20, 5), (200, 50), (140, 13), (10, 3), (250, 70), (80, 24), (10, 70), (250, 3)]
 USABLE = [key for key in keys.KEYS if key.keys and key.id not in ("quit", "suspend")]
 OPENERS = {key.id: key.keys[0] for key in USABLE}
 # What is typed at each prompt, by its label. Now and then one gets another's text.
@@ -42,43 +39,6 @@ TEXTS = {
     "replace": ["y", "n"],
 }
 ANY_TEXT = [text for texts in TEXTS.values() for text in texts]
-
-
-def altered(folder, change):
-    tables = wide_tables(make_run(noise=0.3))
-    rows = [change(row) for row in tables["pmc_perf.csv"]]
-    return write_tables({"pmc_perf.csv": rows, "sysinfo.csv": tables["sysinfo.csv"]}, folder)
-
-
-def without_counters(row):
-    return dict(list(row.items())[: list(row).index("End_Timestamp") + 1])
-
-
-def unknown_device(folder):
-    return write_tables({"pmc_perf.csv": wide_tables(make_run())["pmc_perf.csv"]}, folder)
-
-
-def ranks(folder):
-    """The last rank lacks a kernel, and has another GPU."""
-    run = make_run(noise=0.5)
-    for rank, each in enumerate(
-        [run, make_run(), moved(replace(run, dispatches=run.dispatches[::2]), gpu=3)]
-    ):
-        write_wide(each, folder / str(rank))
-    return folder
-
-
-PROFILES = {
-    "full": lambda folder: "--demo",
-    "partial": lambda folder: write_wide(make_run(noise=0.3), folder),
-    "timing-only": lambda folder: altered(folder, without_counters),
-    "no-durations": lambda folder: altered(
-        folder, lambda row: row | {"End_Timestamp": row["Start_Timestamp"]}
-    ),
-    "unknown-device": unknown_device,
-    "multi-rank": ranks,
-    "samples-only": lambda folder: write_samples(folder).parent,
-}
 
 
 @pytest.fixture(autouse=True)
@@ -101,6 +61,8 @@ def shown(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(Path.cwd()))
     monkeypatch.setattr(tempfile, "tempdir", str(Path.cwd()))
     monkeypatch.delenv("TMUX", raising=False)
+    for name in ("VISUAL", "EDITOR"):
+        monkeypatch.setenv(name, "true")
     monkeypatch.setattr(Lines, "paint", painted)
     monkeypatch.setattr(export, "write_file", write_inside)
     monkeypatch.setattr(Explorer, "copy_to_clipboard", lambda app, text: lines.update(text.splitlines()))
@@ -200,3 +162,18 @@ async def test_a_kernel_outside_a_new_scope_is_left_before_the_list_arrives(tmp_
         arrive.set()
         await ui.settle()
         assert [title] == ui.labels == ["copy"]
+
+
+@pytest.mark.parametrize("kind", ["partial", "trace", "thread-trace", "compiled-only"])
+@pytest.mark.slow
+async def test_random_ways_through_the_levels_at_any_size(kind, tmp_path):
+    rng = random.Random(kind)
+    PROFILES[kind](tmp_path / "runs/before")
+    presses = ["enter", "enter", "escape", "tab", "shift+tab", "ctrl+r", *"jJKyBEz"]
+    async with explorer(PROFILES[kind](tmp_path / "runs/after")) as ui:
+        for size in [(20, 5), (200, 50), *((rng.randint(20, 200), rng.randint(5, 50)) for _ in range(2))]:
+            await ui.resize(*size)
+            for key in rng.sample(presses, len(presses)):
+                await ui.press(key, *([rng.choice(["enter", "escape"])] if key == "B" else []))
+                assert ui.app.is_running
+                assert all(line.cell_len <= size[0] for line in ui.app.pane.lines)

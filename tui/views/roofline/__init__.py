@@ -37,10 +37,20 @@ def has_data(subject: Subject) -> bool:
     return bool(subject.evaluator.values([flops], subject.selection)[0].value)
 
 
+def usable_keys(subject: Subject) -> list[str]:
+    return ["level", "type"] if _counted_levels(subject)[1:] else ["type"]
+
+
+def _counted_levels(subject: Subject) -> list[str | None]:
+    """The levels at which some kernel can be placed."""
+    kernels = roofline.place_kernels(subject.evaluator, subject.scope)
+    return [level for level in roofline.levels(subject.profile) if kernels[f"{level}_reason"].has_nulls()]
+
+
 def adjust(subject: Subject, action: str, target: object) -> RooflineChoices:
     now = subject.chosen(RooflineChoices)
     if action == "level":
-        return replace(now, level=_next([*roofline.levels(subject.profile)], now.level))
+        return replace(now, level=_next(_counted_levels(subject) or [None], now.level))
     return replace(now, data_type=_next([None, *roofline.data_types(subject.profile)], now.data_type))
 
 
@@ -50,11 +60,8 @@ def _next(ring: list[str | None], now: str | None) -> str | None:
 
 def page(subject: Subject, width: int, height: int) -> Page:
     choices = subject.chosen(RooflineChoices)
-    profile, level, chosen = (
-        subject.profile,
-        choices.level or next(iter(roofline.levels(subject.profile))),
-        choices.data_type,
-    )
+    profile, chosen = subject.profile, choices.data_type
+    level = choices.level or next(iter(roofline.levels(profile)))
     if level not in roofline.levels(profile):
         raise InputError(f"This GPU has no level {level}. It has {', '.join(roofline.levels(profile))}.")
     if chosen is not None:
@@ -79,7 +86,8 @@ def page(subject: Subject, width: int, height: int) -> Page:
     note = f"{roofline.title_of(profile, level)} · {data_type}{'' if chosen else ' (auto)'}"
     absent = _not_plotted(kernels, number, width)
     if level not in ceilings or not flats:
-        unknown = Prose("The device's peaks are unknown: name it with --device.")
+        lacking = f"No peak is known for {roofline.title_of(profile, level) if flats else data_type}."
+        unknown = Prose(lacking if ceilings else "The device's peaks are unknown: name it with --device.")
         return Page(TITLE, [*_caption(own, None, width), unknown, *_faint([*absent, *remarks])], note)
 
     slope = ceilings[level]
