@@ -26,8 +26,6 @@ class Origin(NamedTuple):
 
     def siblings(self, profile: Profile, in_sweep: bool) -> list[tuple[str, Candidate]]:
         """The other profiles of the folder above, each with its path from there, the newest first."""
-        from wavescope.metrics.readers.finding import discover
-
         if self.request.inputs.path is None:
             return []
         named = self.request.inputs.path.resolve()
@@ -35,14 +33,28 @@ class Origin(NamedTuple):
         # In workloads/app/MI300X, the run is `app`.
         if named == profile.path.resolve() and "/" in profile_name(profile):
             folder = folder.parent
-        try:
-            found = discover(folder)
-        except InputError:
-            return []
         own = {file.resolve() for file in profile.files}
-        others = [run for run in found if run.files and own.isdisjoint(map(Path.resolve, run.files))]
+
+        def is_other(run: Candidate) -> bool:
+            return own.isdisjoint(map(Path.resolve, run.files))
+
+        found = _runs_in(folder)
+        # Seen from above, thread traces in neighbouring folders are one profile with this one.
+        merged = (file for run in found if not is_other(run) for file in run.files)
+        apart = {place for file in merged for place in (file, *file.parents) if place.parent == folder}
+        found += [run for entry in sorted(apart) for run in _runs_in(entry)]
+        others = [run for run in found if run.files and is_other(run)]
         others.sort(key=written_at, reverse=True)
         return [(os.path.relpath(run.path, folder), run) for run in others]
+
+
+def _runs_in(path: Path) -> list[Candidate]:
+    from wavescope.metrics.readers.finding import discover
+
+    try:
+        return list(discover(path))
+    except InputError:
+        return []
 
 
 def written_at(run: Candidate) -> int:
