@@ -31,6 +31,8 @@ def private_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
     monkeypatch.delenv("WAVESCOPE_CACHE_DIR", raising=False)
+    for name in ("EDITOR", "VISUAL"):  # A random key must not open the developer's editor.
+        monkeypatch.delenv(name, raising=False)
     # Without bytecode, each process that a test starts would compile the package.
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     return home
