@@ -56,6 +56,8 @@ class Explorer(Window):
         self.redraw()
 
     def begin(self, session: "Session") -> None:
+        if self.runs and not self.session:
+            self.runs.introduce(session)
         self.session, self.opening = session, False
         self.pane = session.first_pane
         self.redraw()
@@ -166,9 +168,9 @@ class Explorer(Window):
 
     def on_click(self, event: events.Click) -> None:
         pane = self._pane_under(event)
-        if self.session and not self.prompt and self.tabs.region.contains_point(event.screen_offset):
+        if self.content and not self.prompt and self.tabs.region.contains_point(event.screen_offset):
             self.sheet = None
-            self.session.click_tab(event.screen_x)
+            self.content.click_tab(event.screen_x)
         elif pane and pane is not self.preview:
             self._click_row(pane, pane.row_at(event.screen_y))
         self.redraw()

@@ -1,16 +1,17 @@
 """What an export or a copy takes: the page in focus, as text and as data."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
 from msgspec.structs import replace
 
 from wavescope.arch.catalogue.metrics import Row
 from wavescope.arch.errors import InputError
-from wavescope.metrics.export import frames, tables
+from wavescope.metrics.export import flat, frames, tables
 from wavescope.metrics.export.report import Report, metric_record
 from wavescope.metrics.names.symbols import printable
 from wavescope.tui.explorer.detail import detail_page
@@ -25,6 +26,9 @@ from wavescope.tui.render.system import notice_blocks, title_parts
 from wavescope.tui.render.table import Table
 from wavescope.tui.views import VIEWS
 from wavescope.tui.views.pages import exported_tables
+
+if TYPE_CHECKING:
+    from wavescope.tui.explorer.sweep import Sweep
 
 # Wide enough that the kernel list drops no column and cuts no label.
 KERNEL_LIST_WIDTH = 400
@@ -68,6 +72,10 @@ class Focus(NamedTuple):
         return cls(state, "summary", page, data)
 
     @property
+    def has_data(self) -> bool:
+        return bool(self.tables)
+
+    @property
     def has_brief(self) -> bool:
         """Whether the page is about a kernel as a whole, so that its Markdown is that kernel's brief."""
         return self.name in ("kernels", "summary") or (self.name, self.state.level) == ("changes", "kernel")
@@ -85,10 +93,7 @@ class Focus(NamedTuple):
 
     def text(self) -> tuple[str, Iterator[str]]:
         """The page's title and all of its lines."""
-        page = self.page()
-        if page.unwrapped:
-            return page.title, iter([printable(page.unwrapped)])
-        return page.title, (plain_line(line) for line in chain(page.head, page.rows))
+        return _text(self.page())
 
     def data(self, form: str) -> Iterator[str | bytes]:
         """As csv, markdown or json. The last two also say what the table is of, and hold further tables."""
@@ -113,6 +118,45 @@ class Focus(NamedTuple):
         if form == "markdown":
             further = [Page(own.title(), [Table.of(frame)]).as_section() for own, frame in more.items()]
             yield "\n" + as_markdown(Page("", [*chain(*further), *notice_blocks(profile.notices)]))
+
+
+class RunsFocus(NamedTuple):
+    """The same for a sweep. Its data are those of `wavescope sweep`, for the rows as listed."""
+
+    name: str
+    page: Callable[[], Drawn]
+    data: Callable[[str], list[str]]
+    has_data: bool
+    has_brief: bool = False
+
+    @classmethod
+    def of(cls, sweep: "Sweep") -> "RunsFocus":
+        from wavescope.metrics.compare.sweep import sweep_document
+        from wavescope.tui.views.sweep import title
+
+        table, every, base = sweep.table(None), sweep.runs, sweep.base
+        page = Page(title(every), [table])
+
+        def data(form: str) -> list[str]:
+            if form == "json":
+                return [json.dumps(sweep_document([every[at] for at in table.ordered()["_at"]], base)) + "\n"]
+            return [as_markdown(page) if form == "markdown" else flat.csv(table.data())]
+
+        if sweep.view:
+            return cls(sweep.view, partial(replace, sweep.app.detail.page), data, has_data=False)
+        return cls("sweep", partial(for_pane, page, KERNEL_LIST_WIDTH), data, has_data=True)
+
+    def text(self) -> tuple[str, Iterator[str]]:
+        return _text(self.page())
+
+    def copied(self) -> tuple[str, Iterator[str]]:
+        return self.text()
+
+
+def _text(page: Drawn) -> tuple[str, Iterator[str]]:
+    if page.unwrapped:
+        return page.title, iter([printable(page.unwrapped)])
+    return page.title, (plain_line(line) for line in chain(page.head, page.rows))
 
 
 def _view_tables(state: State, shown: Table | None, has_cursor: bool) -> _Tables:

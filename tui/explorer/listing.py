@@ -1,6 +1,7 @@
 """The kernel list for a state."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -11,6 +12,7 @@ from wavescope.metrics.analysis.triage.judge import Triage, has_triage, triage
 from wavescope.tui.explorer.state import State
 from wavescope.tui.render.kernels import kernel_table, with_changes, with_operators, with_pins
 from wavescope.tui.render.table import Table
+from wavescope.tui.views.subject import Subject
 
 
 class Listing(NamedTuple):
@@ -44,3 +46,17 @@ def listings(state: State) -> Iterator[Listing]:
         yield listing(verdicts)
     if profile.is_trace:
         yield listing(verdicts, operators=True)
+
+
+def has_shapes(state: State) -> bool:
+    """Whether the kernel under the cursor was launched in several ways."""
+    return state.profile.has_dispatches and state.profile.shapes(state.selection).height > 1
+
+
+def shape_table(subject: Subject) -> Table:
+    """A kernel's launch shapes, fastest first. Each row's target is the scope of its calls."""
+    from wavescope.tui.views.dispatches import shape_scope
+    from wavescope.tui.views.dispatches.shapes import shape_columns, shape_rows
+
+    rows = shape_rows(subject.evaluator, subject.selection)
+    return Table(rows, shape_columns(rows), partial(shape_scope, subject))

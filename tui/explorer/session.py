@@ -1,7 +1,7 @@
 """An open profile in the explorer: its state, the way back, and the panes kept in step with both."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -10,7 +10,6 @@ from rich.text import Text
 
 from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import InputError
-from wavescope.metrics.analysis.filtering import names_no_kernel
 from wavescope.metrics.compare.comparison import Comparison, Side
 from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.model.profile import Profile
@@ -21,7 +20,8 @@ from wavescope.tui.explorer.answers import Answers
 from wavescope.tui.explorer.arrangement import Box, Boxes
 from wavescope.tui.explorer.baseline import Baseline
 from wavescope.tui.explorer.detail import detail_page, kernel_preview, launch_line
-from wavescope.tui.explorer.listing import Listing, listings
+from wavescope.tui.explorer.kernel_list import KernelList
+from wavescope.tui.explorer.listing import Listing, has_shapes
 from wavescope.tui.explorer.offers import Offer, enter_label, view_hints
 from wavescope.tui.explorer.origin import Origin
 from wavescope.tui.explorer.pane import Pane
@@ -32,10 +32,9 @@ from wavescope.tui.explorer.tree import Tree, Values
 from wavescope.tui.explorer.window import Window
 from wavescope.tui.keys import Key
 from wavescope.tui.render import numbers, system
-from wavescope.tui.render.hints import hint
 from wavescope.tui.render.layout import ALERT, FAINT, Drawn, OnDemand, wrap
 from wavescope.tui.render.page import Page, for_pane
-from wavescope.tui.render.table import Sort
+from wavescope.tui.render.table import Sort, Table
 from wavescope.tui.views import VIEWS
 from wavescope.tui.views.pages import has_data, why_missing
 
@@ -63,18 +62,27 @@ class Session:
         self._home = Place(fields, app.detail if home else app.kernels)
         self._trail: list[Place] = []
         self._cursor_to_restore: tuple[int, int] | None = None
-        self.listing, self._offer, self._results = Listing(), Offer(), Values()
-        # Fitting the list to a width takes longer than a key may.
-        self._fitted: dict[int, Drawn] = {}
-        self._listing_step = ""
+        self._offer, self._results = Offer(), Values()
+        self._unfolds = False  # whether the kernel under the cursor has launch shapes to list
         self._tab_cells: list[Tab] = []
         self._detail_of: object = None  # the view or node whose page is in the detail pane
         self._answers = Answers(app, self._save_when_idle)
+        self.kernel_list = KernelList(app, self._answers, self._keep_kernel_listed)
         self._saving: asyncio.TimerHandle | None = None
 
     @property
     def view(self) -> str:
         return self.state.view
+
+    @property
+    def listing(self) -> Listing:
+        return self.kernel_list.listing
+
+    @property
+    def _explained(self) -> State:
+        """On a launch shape's row, the other panes are about its calls alone."""
+        shape = self.kernel_list.shape(self.state)
+        return replace(self.state, scope=shape, comparison=None) if shape else self.state
 
     def evaluator(self, normalization: str, profile: Profile | None = None) -> Evaluator:
         key = profile or self.profile, normalization
@@ -108,10 +116,28 @@ class Session:
         self.update(baseline=self.state.baseline)
 
     def follow(self, pane: Pane) -> None:
-        if pane is self.app.kernels and pane.target:
-            self.update(kernel=pane.target.number)
+        if pane is self.app.kernels and isinstance(pane.target, Selection):
+            shape = self.kernel_list.shape_at(self.state, pane.cursor)
+            self.update(kernel=self.state.unfolded, shape=shape)
+        elif pane is self.app.kernels and pane.target:
+            self.update(kernel=pane.target.number, shape=None)
         elif pane is self.app.tree_pane and pane.target:
             self.update(node=pane.target)
+
+    def turn_kernel(self, steps: int) -> None:
+        if rows := self.listing.rows:
+            at = rows.get(self.state.kernel, 0) + steps
+            self.update(kernel=list(rows)[max(0, min(at, len(rows) - 1))], shape=None)
+
+    def reorder(self, choose: Callable[[Table], Sort]) -> None:
+        """The table in the focused detail pane, or else the kernel list."""
+        app, state = self.app, self.state
+        # The page on screen may lag behind the state when keys come quickly.
+        if app.pane is app.detail and (table := app.detail.table):
+            chosen = choose(replace(table, sort=state.sorts.get(table.name, table.sort)))
+            self.update(sorts=state.sorts | {table.name: chosen})
+        elif table := self.listing.table:
+            self.update(sort=choose(replace(table, sort=state.sort)))
 
     @property
     def target(self) -> object:
@@ -150,9 +176,14 @@ class Session:
         self.remember(self.app.pane, *changes)
         self.show(pane, **changes)
 
+    def forget_the_way(self) -> None:
+        self._trail.clear()
+
     def _way_back(self) -> Place | None:
         """A change of tab may have led to the last place already. Esc then goes to the one before."""
-        places = reversed([self._home, *self._trail])
+        # A sweep opens a run on one of its kernels, so from there the way back leads straight to the runs.
+        home = [] if self.app.runs and self.state.level == "kernel" else [self._home]
+        places = reversed([*home, *self._trail])
         return next((place for place in places if not place.is_shown(self.state, self.app.pane)), None)
 
     def go_back(self) -> None:
@@ -187,9 +218,14 @@ class Session:
         elif pane is app.detail and state.view:
             return
         elif state.level == "profile":
-            self.go(pane, level="kernel", view="")
+            self.open_kernel(pane, view="")
         else:
             self.show(pane, view="")
+
+    def open_kernel(self, pane: Pane | None, view: str) -> None:
+        """From a launch shape's row, the kernel opens with that shape's calls alone."""
+        shape = self.kernel_list.shape(self.state)
+        self.go(pane, level="kernel", view=view, **({"scope": shape} if shape else {}))
 
     def click_tab(self, column: int) -> None:
         if column < len(self._tab_cells):
@@ -205,6 +241,7 @@ class Session:
 
     def arrange(self, width: int, height: int) -> Boxes:
         app, state, kernels = self.app, self.state, len(self._in_scope)
+        kernels += self.kernel_list.height(state)
         if state.zoomed:
             return {str(app.pane.id): Box(width, height, titled=app.pane is not app.kernels)}
         if state.view:
@@ -226,6 +263,10 @@ class Session:
         several = len(self.listing.rows) > 1
         hints = {"open": self._enter_label(), "back": self._back_label(), "next-tab": "next tab"}
         if app.pane is app.kernels:
+            if state.unfolded == state.kernel and self.kernel_list.shapes(state):
+                hints["fold"] = "fold"
+            elif self._unfolds:
+                hints["unfold"] = "shapes"
             hints["find"] = "filter" if several or state.filter else ""
             hints["baseline"] = "clear base" if state.baseline else "compare" if several else ""
             hints["copy"] = "copy brief" if self.listing.rows else ""
@@ -241,6 +282,8 @@ class Session:
 
     def _enter_label(self) -> str:
         app, node = self.app, self.state.node
+        if app.pane is app.kernels:
+            return "open" if self.target else ""
         if app.pane is not app.tree_pane:
             return enter_label(self.target, self.state)
         if node.is_branch:
@@ -255,10 +298,9 @@ class Session:
 
     def refresh(self) -> None:
         state, app, ask = self.state, self.app, self._answers.ask
-        order = state.filter, state.sort
-        question: object = state.evaluator, state.scope, order, state.pins, state.comparison
-        ask("kernels", question, partial(listings, state), self._show_listing, self._listing_is_late)
-        self._draw_kernels()
+        self.kernel_list.ask(state)
+        self.kernel_list.draw(state)
+        self._draw_path_and_tabs(self.kernel_list.note(state))
         if not self.listing.rows:
             self._answers.forget("detail", "preview", "tree", "launch")
             app.launch.paint([])
@@ -266,7 +308,7 @@ class Session:
                 pane.show(Drawn())
             return
         # The order and the filter of the list change no other page.
-        state = replace(state, filter="", sort=Sort(""))
+        state = replace(self._explained, filter="", sort=Sort(""), unfolded=None, shape=None)
         if app.detail.display:
             self._ask_for_detail(state)
         if app.preview.display:
@@ -275,14 +317,14 @@ class Session:
             self._draw_tree()
         if app.launch.display:
             width = app.size.width - 2
-            question = state.evaluator, state.selection, width
+            question: object = state.evaluator, state.selection, width
             ask("launch", question, lambda: [launch_line(state, width)], self._show_launch)
         question = state.scope, state.kernel, state.comparison, state.view, state.choices
-        ask("offer", question, lambda: [Offer.of(state)], self._show_offer)
+        ask("offer", question, lambda: [(Offer.of(state), has_shapes(state))], self._show_offer)
 
-    def _show_offer(self, offer: Offer) -> None:
-        if offer != self._offer:
-            self._offer = offer
+    def _show_offer(self, offer: tuple[Offer, bool]) -> None:
+        if offer != (self._offer, self._unfolds):
+            self._offer, self._unfolds = offer
             self.app.redraw()
 
     def _show_launch(self, line: Text) -> None:
@@ -291,7 +333,7 @@ class Session:
     def _draw_path_and_tabs(self, list_note: str) -> None:
         app, state, rows = self.app, self.state, self.listing.rows
         name, *facts = system.title_parts(self.profile)
-        path = [app.runs.name, name] if app.runs else [name]
+        path = [app.runs.name, app.runs.run_name] if app.runs else [name]
         if state.level == "kernel":
             kernel = app.kernels.target or self.profile.kernels[state.kernel]
             path.append(kernel.label)
@@ -319,33 +361,9 @@ class Session:
             self._saving.cancel()
         self._saving = asyncio.get_running_loop().call_later(IDLE_SECONDS, start)
 
-    def _show_listing(self, listing: Listing) -> None:
-        self.listing, self._fitted, self._listing_step = listing, {}, ""
+    def _keep_kernel_listed(self, listing: Listing) -> None:
         if listing.rows and self.state.kernel not in listing.rows:
             self.update(kernel=next(iter(listing.rows)))
-        self.app.redraw()
-
-    def _listing_is_late(self, step: str) -> None:
-        self._listing_step = step
-        self._draw_kernels()
-
-    def _draw_kernels(self) -> None:
-        """The list is kept up even while it is hidden, since J and K move its cursor."""
-        state, listing, width = self.state, self.listing, max(self.app.size.width - 2, 10)
-        at = listing.rows.get(state.kernel, 0)
-        if listing.table:
-            if width not in self._fitted:
-                self._fitted[width] = for_pane(Page("Kernels", [listing.table]), width)
-            page = self._fitted[width]
-            self.app.kernels.show(page if listing.rows else replace(page, rows=self._no_match(width)), at)
-        position = f"{at + 1} of {len(listing.rows)}" if listing.rows else ""
-        notes = (self._listing_step[-30:], state.filter and f"/{state.filter[:20]}", position)
-        self._draw_path_and_tabs(printable(" · ".join(filter(None, notes))))
-
-    def _no_match(self, width: int) -> list[Text]:
-        offer = self.app.prompt and names_no_kernel(self.profile, self.state.filter)
-        way = " Enter searches the metrics for it." if offer else hint(" {back} clears the filter.")
-        return wrap(self.listing.problem or f"No kernel matches.{way}", width)
 
     def _ask_for_detail(self, state: State) -> None:
         pane, topic = self.app.detail, state.view or state.node
@@ -398,7 +416,7 @@ class Session:
         self._answers.ask("preview", question, job, show, late, fail, state.view)
 
     def _draw_tree(self) -> None:
-        state, pane = self.state, self.app.tree_pane
+        state, pane = self._explained, self.app.tree_pane
         nodes, metrics = self.tree.shown(state.node, self._results), self.tree.wanted(state.node)
 
         def values() -> Iterator[Values]:

@@ -1,45 +1,45 @@
-"""A folder of runs in the explorer: their table, which fills in as they load."""
+"""The level above a profile: a folder's runs, in a list that fills in as they are read."""
 
-import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-import polars as pl
 from msgspec.structs import replace
 from rich.text import Text
 
-from wavescope.arch.catalogue.metrics import Catalogue, Metric
-from wavescope.arch.catalogue.search import search
+from wavescope.arch.catalogue.metrics import Catalogue
 from wavescope.arch.errors import InputError
 from wavescope.metrics import sweeps
-from wavescope.metrics.compare.sweep import Run, first_timed, sweep_document
-from wavescope.metrics.export import flat
+from wavescope.metrics.compare.sweep import Followed, Run, first_timed
+from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.table import Candidate
+from wavescope.metrics.names.symbols import printable
+from wavescope.metrics.opening import locate
 from wavescope.tui import loading
-from wavescope.tui.explorer.actions import shell
-from wavescope.tui.explorer.actions.export import Exportable, ask_for_export
+from wavescope.tui.explorer import arrangement
+from wavescope.tui.explorer.answers import Answers
 from wavescope.tui.explorer.arrangement import Box, Boxes
+from wavescope.tui.explorer.offers import first_view
 from wavescope.tui.explorer.pane import Pane
-from wavescope.tui.explorer.prompt import Prompt
+from wavescope.tui.explorer.session import Session
 from wavescope.tui.explorer.tabs import Tab, tab_row
 from wavescope.tui.explorer.window import Window
 from wavescope.tui.keys import Key
-from wavescope.tui.render.layout import ALERT, FAINT, STRONG, Drawn
-from wavescope.tui.render.page import Gap, Page, Prose, as_markdown, as_text, for_pane
+from wavescope.tui.render import numbers
+from wavescope.tui.render.layout import ALERT, FAINT, Drawn, squeeze, wrap
+from wavescope.tui.render.page import Page, Prose, for_pane
 from wavescope.tui.render.system import path_line
-from wavescope.tui.render.table import Col, Sort, Table
+from wavescope.tui.render.table import Sort, Table
 from wavescope.tui.request import Request
 from wavescope.tui.views import sweep as view
+from wavescope.tui.views.pages import draw_view
+from wavescope.tui.views.subject import Subject
 
-MOST_MATCHES = 100
-HINTS = {"open": "open", "sort": "sort", "pin": "pin a metric", "baseline": "baseline", "export": "export"}
+RUNS, RECORD = TABS = Tab("Runs", ""), Tab("Record", "plan")
 
 
 class Sweep:
-    """The level above a profile. See `window.Runs`."""
-
-    view = ""
+    """See `window.Runs`. Its keys are in `actions/runs.py`."""
 
     def __init__(
         self,
@@ -52,123 +52,222 @@ class Sweep:
         self.app, self._request, self._caveat, self._open_run = app, request, caveat, open_run
         self.name = Path(request.inputs.path or "").resolve().name
         self._candidates = {each.path: each for each in candidates}
+        self.chosen_base = self._add(locate(request.inputs.baseline)) if request.inputs.baseline else None
         self._runs = {path: Run(path) for path in self._candidates}
-        self._unread, self._pins = set(self._runs), list(app.settings.pins)
-        self._base: Path | None = None
-        self._at: Path = candidates[0].path
-        self._sort: Sort | None = None
-        self._catalogues: dict[str | None, Catalogue] = {}  # whose metrics are offered for pinning
+        self._names = dict(zip(self._runs, view.run_names(self.runs), strict=True))
+        self._unread = set(self._runs)
+        self.view, self.filter, self.sort, self.pins = "", "", view.FASTEST_FIRST, list(app.settings.pins)
+        self.followed: Followed | None = None
+        self.catalogues: dict[str, Catalogue] = {}  # by the GPU's name
+        self._at: Path | None = None  # until the user moves, the cursor stays on the first row
+        self._readings = 0  # counts the changes to the runs
+        self._drawn: tuple[object, Drawn] = None, Drawn()
+        self._answers = Answers(app, lambda: None)
+
+    def _add(self, run: Candidate) -> Path:
+        """A baseline from outside the folder becomes a row, so that the list shows what it compares with."""
+        path = next((own for own in self._candidates if own.resolve() == run.path.resolve()), run.path)
+        return self._candidates.setdefault(path, run).path
+
+    @property
+    def runs(self) -> list[Run]:
+        return list(self._runs.values())
+
+    @property
+    def base(self) -> Run | None:
+        """The first run stands in for a chosen one that has no time for this kernel."""
+        return first_timed([self._runs[self.chosen_base], *self.runs] if self.chosen_base else self.runs)
+
+    @property
+    def run(self) -> Run:
+        """The one under the cursor."""
+        if not isinstance(run := self.app.kernels.target, Run):
+            raise InputError("No run is listed.")
+        return run
+
+    @property
+    def run_name(self) -> str:
+        return self._names[self._at] if self._at else ""
+
+    @property
+    def places(self) -> list[Path]:
+        return [*sweeps.places_of_runs(self._candidates.values()), *loading.other_inputs(self._request)]
+
+    # Reading the runs.
 
     def resume(self) -> None:
         """Reads the runs that are still to be read."""
-        question = loading.sweep_question(self._request, list(self._pins))
+        question = loading.sweep_question(self._request, list(self.pins))
         left = [each for path, each in self._candidates.items() if path in self._unread]
 
         def opened(candidate: Candidate) -> Profile:
             profile = question.open(candidate)
-            self._catalogues.setdefault(profile.device.arch, profile.catalogue)
+            if gpu := profile.device.model or profile.device.arch:
+                self.catalogues = {**self.catalogues, gpu: profile.catalogue}
             return profile
 
         def show(run: Run) -> None:
-            self._runs[run.path] = run
+            self._runs[run.path], self.followed = run, self.followed or run.followed
             self._unread.discard(run.path)
+            self._readings += 1
             self.app.redraw()
 
-        self.app.background("sweep", lambda: sweeps.measure(left, question._replace(open=opened)), show)
+        asked = question._replace(open=opened, followed=self.followed)
+        self._answers.forget()
+        self.app.background("sweep", lambda: sweeps.measure(left, asked), show)
 
-    def _base_run(self) -> Run | None:
-        return self._runs[self._base] if self._base else first_timed(list(self._runs.values()))
+    def read_again(self) -> None:
+        self._unread = set(self._runs)
+        self.resume()
 
-    def _table(self, width: int | None) -> Table:
-        return replace(view.run_table(list(self._runs.values()), self._base_run(), width), sort=self._sort)
+    def turn_kernel(self, steps: int) -> None:
+        """The rows are emptied first, so that the times of two kernels never stand in one column."""
+        if self.followed and (other := self.followed.stepped(steps)).kernel != self.followed.kernel:
+            self.followed, self._runs = other, {path: Run(path) for path in self._runs}
+            self._readings += 1
+            self.read_again()
 
-    def arrange(self, width: int, height: int) -> Boxes:
-        return {"kernels": Box(width, height)}
+    # The way down.
 
-    def hints(self) -> dict[str, str]:
-        return HINTS
+    def open(self) -> None:
+        run, base = self.run, self.base
+        if run.error:
+            raise InputError(run.error)
+        self._at = run.path
+        self.app.slots["sweep"].cancel()
+        self._answers.forget()
+        inputs = replace(self._request.inputs, baseline=base.path if base and base.path != run.path else None)
+        self._open_run(replace(self._request, inputs=inputs), self._candidates[run.path])
 
-    def offered(self, keys: list[Key]) -> list[Key]:
-        return [key for key in keys if key.id in {*HINTS, "reverse", *shell.ACTIONS}]
+    def introduce(self, session: Session) -> None:
+        """The run opens on the list's kernel, compared with the very kernel that the base's row shows."""
+        kernel, base = self._runs[self._at].kernel if self._at else None, self.base
+        if session.other and base:
+            session.other = replace(session.other, label=self._names[base.path])
+            pairs = session.state.comparison.by_new_kernel if session.state.comparison else {}
+            paired = pairs[kernel.number].base if kernel and kernel.number in pairs else None
+            if kernel and base.kernel and (not paired or paired.number != base.kernel.number):
+                chosen = {kernel.number: base.kernel.number} | session.other.chosen
+                session.other = replace(session.other, chosen=chosen)
+            session.update(baseline=session.other)
+        if kernel:
+            session.update(kernel=kernel.number)
+            if not (self._request.display.view or self._request.subset.names_tables):
+                session.update(level="kernel", view=first_view(session.state))
+        session.forget_the_way()
 
-    def refresh(self) -> None:
-        app, run = self.app, self._runs[self._at]
-        pane, width = app.kernels, app.kernels.room[0]
-        app.header.paint([path_line([self.name], [], Text(), app.size.width)])
-        app.tabs.paint([tab_row([Tab("Runs", "")], "Runs", "", app.size.width)[0]])
-        said = [Prose(run.cause.sentence, STRONG), Prose(run.cause.advice, mark="→ ")] if run.cause else []
-        remarks = (run.error or "", *(notice.message for notice in run.notices[:2]), self._caveat)
-        said += [Prose(remark, ALERT if run.error else FAINT, "! ") for remark in remarks]
-        note = f"reading {len(self._runs) - len(self._unread)}/{len(self._runs)}" if self._unread else ""
-        table = self._table(width)
-        page = Page(view.title(list(self._runs.values())), [table, Gap(), *said], note)
-        pane.show(for_pane(page, width), table.ordered()["path"].index_of(str(self._at)))
+    # What the window shows.
+
+    def table(self, width: int | None) -> Table:
+        return view.listed(self.runs, self.base, width, self.filter, self.sort)
+
+    def reorder(self, choose: Callable[[Table], Sort]) -> None:
+        table = self.table(None)
+        self.sort = choose(replace(table, columns=[column for column in table.columns if column.title]))
 
     def follow(self, pane: Pane) -> None:
         if isinstance(run := pane.target, Run):
             self._at = run.path
 
+    def show(self, tab: Tab) -> None:
+        self.view, self.app.pane = tab.view, self.app.detail if tab.view else self.app.kernels
+
+    def click_tab(self, column: int) -> None:
+        for tab in tab_row(TABS, RUNS.title, "", self.app.size.width)[1][column : column + 1]:
+            self.show(tab)
+
+    def arrange(self, width: int, height: int) -> Boxes:
+        if self.view:
+            return {"detail": Box(width, height)}
+        boxes = arrangement.list_over_preview(width, height, len(self._runs))
+        return boxes | {"preview": boxes["preview"]._replace(titled=False)}
+
+    def hints(self) -> dict[str, str]:
+        several = bool(self.followed and self.followed.kernels[1:])
+        kernel = {"next-kernel previous-kernel": "kernel" if several else ""}
+        if self.view:
+            return {
+                "copy": "copy script",
+                "back": "runs",
+                "next-tab": "next tab",
+                **kernel,
+                "export": "export",
+            }
+        run, base = self.app.kernels.target, self.base
+        opens = "" if not run or run.error else "compare" if base and base.path != run.path else "open"
+        return {
+            "open": opens,
+            "back": "all runs" if self.filter else "",
+            **kernel,
+            "baseline": "base" if opens == "compare" else "",
+            "find": "filter",
+            "pin": "add column",
+            "next-tab": "next tab",
+            "sort": "sort",
+            "export": "export",
+        }
+
+    def offered(self, keys: list[Key]) -> list[Key]:
+        from wavescope.tui.explorer.actions import runs, shell
+
+        return [key for key in keys if key.id in {*runs.ACTIONS, *shell.ACTIONS, "palette"}]
+
     def perform(self, key_id: str) -> None:
-        if key_id in ("open", "unfold"):
-            self._open()
-        elif key_id == "baseline":
-            self._base = None if self._base == self._at else self._at
-        elif key_id == "sort":
-            # The runs start in the order of their names, so sorting starts with the fastest.
-            table = self._table(None)
-            column = replace(table, columns=[c for c in table.columns[1:] if c.title]).next_sort().column
-            self._sort = Sort(column, bool(self._sort and self._sort.descending))
-        elif key_id == "reverse":
-            sort = self._sort or Sort("_at", False)
-            self._sort = replace(sort, descending=not sort.descending)
-        elif key_id in ("pin", "find"):
-            self._ask_for_pin()
-        elif key_id == "export":
-            self._export()
+        from wavescope.tui.explorer.actions.runs import ACTIONS, needs_a_run
 
-    def _open(self) -> None:
-        if error := self._runs[self._at].error:
-            raise InputError(error)
-        self.app.slots["sweep"].cancel()
-        inputs = self._request.inputs
-        baseline = self._base if self._base not in (None, self._at) else inputs.baseline
-        self._open_run(
-            replace(self._request, inputs=replace(inputs, baseline=baseline)), self._candidates[self._at]
-        )
+        ACTIONS.get(key_id, needs_a_run)(self)
 
-    def _ask_for_pin(self) -> None:
-        if not (catalogues := list(self._catalogues.values())):
-            raise InputError("No run has been read yet.")
+    def refresh(self) -> None:
+        app, width = self.app, max(self.app.size.width - 2, 10)
+        question = self._readings, self.chosen_base, self.filter, self.sort, width
+        if question != self._drawn[0]:
+            page = view.page(self.runs, self.base, width, self.filter, self.sort)
+            self._drawn = question, for_pane(page, width)
+        listed = self._drawn[1]
+        at = (row for row, run in enumerate(listed.targets) if run and run.path == self._at)
+        app.kernels.show(listed, next(at, 0))
+        self._draw_path_and_tabs()
+        run = app.kernels.target
+        if self.view:
+            self._ask_for_record(run)
+        else:
+            blocks = [*view.explanation(self.runs, self.base, run), Prose(self._caveat, FAINT, "! ")]
+            app.preview.show(for_pane(Page("", blocks), *app.preview.room))
 
-        def matches(query: str, width: int) -> Drawn:
-            rows = (row for each in catalogues for row in search(query, each.rows(), each)[:MOST_MATCHES])
-            found = list({row.metric.key: row.metric for row in rows}.values())
-            found.sort(key=lambda metric: bool(query) or metric.key not in self._pins)
-            cells = [(m.name, "pinned" if m.key in self._pins else "", m.key) for m in found]
-            frame = pl.DataFrame(cells, ["name", "pinned", "key"], orient="row").with_row_index("_at")
-            columns = [Col("name", "metric", kind="text"), Col("pinned"), Col("key", "key", kind="name")]
-            table = Table(frame, columns, lambda row: found[row["_at"]])
-            return for_pane(Page("Pin or unpin", [table if found else Prose("Nothing matches.")]), width)
+    def _draw_path_and_tabs(self) -> None:
+        app, width, count = self.app, self.app.size.width, len(self._runs)
+        facts = [printable(", ".join(sorted(self.catalogues))), numbers.counted(count, "run")]
+        app.header.paint([path_line([self.name], list(filter(None, facts)), Text(), width)])
+        notes = [f"reading {count - len(self._unread)}/{count}" if self._unread else ""]
+        notes.append(self.filter and f"/{self.filter[:20]}")
+        if self.followed:
+            kernels, kernel = self.followed.kernels, self.followed.kernel
+            place = f"kernel {kernels.index(kernel) + 1} of {len(kernels)}" if kernels[1:] else ""
+            room = width - 28 - sum(map(len, (*notes, place)))
+            notes += [squeeze(kernel.label, max(room, 8)), place]
+        note = printable(" · ".join(filter(None, notes)))
+        app.tabs.paint([tab_row(TABS, (RECORD if self.view else RUNS).title, note, width)[0]])
 
-        def accept(metric: Metric) -> None:
-            others = [key for key in self._pins if key != metric.key]
-            self._pins = others if metric.key in self._pins else [*others, metric.key]
-            self._unread = set(self._runs)
-            self.resume()
+    def _ask_for_record(self, run: Run | None) -> None:
+        """For the run under the list's cursor, which has to be opened again."""
+        pane, request, room = self.app.detail, self._request, self.app.detail.room
 
-        self.app.ask(Prompt("pin", accept, hint="a metric's name", choices=matches))
+        def job() -> Iterator[Drawn]:
+            if not (run and run.kernel):
+                yield Drawn("", wrap(run.error or "Reading…" if run else "No run is listed.", room[0]))
+                return
+            profile = loading.sweep_question(request).open(self._candidates[run.path])
+            subject = Subject(Evaluator(profile), loading.scope(profile, request), run.kernel.number)
+            yield replace(draw_view(RECORD.view, subject, *room), note=self._names[run.path])
 
-    def _export(self) -> None:
-        table, every = self._table(None), list(self._runs.values())
-        runs, page = [every[at] for at in table.ordered()["_at"]], Page(view.title(every), [table])
+        def show(page: Drawn) -> None:
+            pane.show(page, keep_place=False)
 
-        def data(form: str) -> list[str]:
-            if form == "json":
-                return [json.dumps(sweep_document(runs, self._base_run())) + "\n"]
-            return [as_markdown(page) if form == "markdown" else flat.csv(table.data())]
-
-        ask_for_export(
-            self.app,
-            Exportable("sweep", lambda: (line.plain.rstrip() for line in as_text(page, 400)), data),
-            [*sweeps.places_of_runs(self._candidates.values()), *loading.other_inputs(self._request)],
+        self._answers.ask(
+            "detail",
+            (run and (run.path, run.kernel, run.error), room),
+            job,
+            show,
+            lambda step: show(Drawn("", [Text("Working…", FAINT)])),
+            lambda error: show(Drawn("Error", wrap(str(error), room[0], ALERT))),
         )

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -22,6 +22,9 @@ from wavescope.tui.render.hints import hint, use_keys
 from wavescope.tui.render.layout import ACCENT, ALERT, STRONG, Drawn, exported, wrap
 from wavescope.tui.settings import THEMES, load_settings
 
+if TYPE_CHECKING:
+    from wavescope.tui.render.table import Sort, Table
+
 
 class Content(Protocol):
     """What fills the window: an open profile, or the runs of a folder above it."""
@@ -37,6 +40,11 @@ class Content(Protocol):
     def follow(self, pane: Pane) -> None:
         """Take up the row that a pane's cursor has moved to."""
 
+    def click_tab(self, column: int) -> None: ...
+
+    def reorder(self, choose: Callable[["Table"], "Sort"]) -> None:
+        """Sort the table in focus."""
+
     def hints(self) -> dict[str, str]:
         """The footer's words by key id, the most useful first."""
 
@@ -48,6 +56,13 @@ class Runs(Content, Protocol):
     """The level above a profile, to which Esc leads back."""
 
     name: str
+
+    @property
+    def run_name(self) -> str:
+        """What tells the open run from the others."""
+
+    def introduce(self, session: Any) -> None:
+        """Take the session of a run that has just been opened to its first place."""
 
     def resume(self) -> None: ...
     def perform(self, key_id: str) -> None: ...

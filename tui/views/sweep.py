@@ -35,13 +35,19 @@ def title(runs: Sequence[Run]) -> str:
     return numbers.counted(len(runs), "run") + (f": {followed.kernel.label}" if followed else "")
 
 
-def page(runs: Sequence[Run], base: Run | None, width: int, words: str = "") -> Page:
-    """The explorer's list. It keeps the runs that hold all `words`, and each row's target is its run."""
-    table, kept = run_table(runs, base, width, WANTED), matching(runs, words)
-    table = replace(table, frame=table.frame.filter(pl.col("_at").is_in(kept)), sort=FASTEST_FIRST)
-    note = f"{len(kept)} of {len(runs)} match {words}" if words.strip() else ""
-    blocks = [table if kept else Prose("No run matches.")]
-    return Page(title(runs), blocks, note, below=partial(explanation, runs, base))
+def page(
+    runs: Sequence[Run], base: Run | None, width: int, words: str = "", sort: Sort = FASTEST_FIRST
+) -> Page:
+    """The explorer's list. Each row's target is its run."""
+    table = listed(runs, base, width, words, sort)
+    blocks = [table if table.frame.height else Prose("No run matches.")]
+    return Page(title(runs), blocks, below=partial(explanation, runs, base))
+
+
+def listed(runs: Sequence[Run], base: Run | None, width: int | None, words: str, sort: Sort) -> Table:
+    """The runs that hold all `words`."""
+    table = run_table(runs, base, width, WANTED)
+    return replace(table, frame=table.frame.filter(pl.col("_at").is_in(matching(runs, words))), sort=sort)
 
 
 def matching(runs: Sequence[Run], words: str) -> list[int]:

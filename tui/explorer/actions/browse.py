@@ -6,6 +6,7 @@ from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import InputError
 from wavescope.metrics.model.profile import Kernel
 from wavescope.metrics.model.selection import Selection
+from wavescope.tui.explorer.listing import has_shapes
 from wavescope.tui.explorer.offers import Offer, first_view, successor
 from wavescope.tui.explorer.session import Session
 from wavescope.tui.explorer.tabs import level_of, tab_title, tabs_of
@@ -50,7 +51,9 @@ def zoom(session: Session) -> None:
 
 def fold(session: Session) -> None:
     app, node = session.app, session.state.node
-    if app.pane is app.detail and not session.view:
+    if app.pane is app.kernels:
+        session.update(unfolded=None, shape=None)
+    elif app.pane is app.detail and not session.view:
         session.focus(app.tree_pane)
     elif app.pane is app.tree_pane:
         if node not in session.tree.unfolded and node.parent:
@@ -62,7 +65,7 @@ def fold(session: Session) -> None:
 def unfold(session: Session) -> None:
     app, node = session.app, session.state.node
     if app.pane is app.kernels:
-        open_row(session)
+        _unfold_shapes(session)
     elif app.pane is app.tree_pane:
         if not node.is_branch:
             session.focus(app.detail)
@@ -72,11 +75,22 @@ def unfold(session: Session) -> None:
             session.tree.unfolded.add(node)
 
 
+def _unfold_shapes(session: Session) -> None:
+    """A row with nothing to unfold opens."""
+    state = session.state
+    if not session.listing.rows or session.kernel_list.shape(state) or not has_shapes(state):
+        open_row(session)
+    elif state.unfolded == state.kernel:
+        session.update(shape=0)
+    else:
+        session.update(unfolded=state.kernel, shape=None)
+
+
 def open_row(session: Session) -> None:
     app, state = session.app, session.state
     if app.pane is app.kernels:
         if session.listing.rows:
-            session.go(level="kernel", view=first_view(state))
+            session.open_kernel(None, first_view(state))
     elif app.pane is app.tree_pane and state.node.is_branch:
         session.tree.unfolded ^= {state.node}
     elif app.pane is app.tree_pane and session.target is None:

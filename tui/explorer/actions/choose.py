@@ -1,10 +1,8 @@
 """Choosing what the panes show: filters, searches, order, scope and normalization."""
 
 import re
-from collections.abc import Callable
 
 import polars as pl
-from msgspec.structs import replace
 from rich.text import Text
 
 from wavescope.arch.catalogue.metrics import Metric
@@ -15,6 +13,7 @@ from wavescope.metrics.analysis.filtering import names_no_kernel
 from wavescope.metrics.analysis.selecting import select
 from wavescope.tui.explorer.prompt import Prompt
 from wavescope.tui.explorer.session import Session
+from wavescope.tui.explorer.window import Content
 from wavescope.tui.render.layout import FAINT, Drawn
 from wavescope.tui.render.page import Page, Prose, for_pane
 from wavescope.tui.render.table import WANTED, Col, Sort, Table
@@ -86,27 +85,16 @@ def _search_metrics(session: Session, text: str = "") -> None:
     session.app.ask(Prompt("search", session.jump_to, text, hint, choices=matches))
 
 
-def sort(session: Session) -> None:
-    _reorder(session, Table.next_sort)
+def sort(level: Content) -> None:
+    level.reorder(Table.next_sort)
 
 
-def reverse(session: Session) -> None:
+def reverse(level: Content) -> None:
     def opposite(table: Table) -> Sort:
         now = table.sort or table.next_sort()
         return Sort(now.column, not now.descending)
 
-    _reorder(session, opposite)
-
-
-def _reorder(session: Session, choose: Callable[[Table], Sort]) -> None:
-    """The table in the focused detail pane, or else the kernel list."""
-    app, state = session.app, session.state
-    # The page on screen may lag behind the state when keys come quickly.
-    if app.pane is app.detail and (table := app.detail.table):
-        chosen = choose(replace(table, sort=state.sorts.get(table.name, table.sort)))
-        session.update(sorts=state.sorts | {table.name: chosen})
-    elif table := session.listing.table:
-        session.update(sort=choose(replace(table, sort=state.sort)))
+    level.reorder(opposite)
 
 
 def normalize(session: Session) -> None:

@@ -29,7 +29,7 @@ def toggle_baseline(session: Session) -> None:
         way_back = hint(" {pair} brings back the other profile.") if session.other else ""
         app.say(f"The baseline is cleared.{way_back}")
         return
-    target = app.detail.target if app.pane is app.detail else None
+    target = None if app.pane is app.tree_pane else app.pane.target
     scope = (target if isinstance(target, Selection) else state.scope).of_kernels()
     if isinstance(target, Selection) and not scope.splits_groups:
         # On a rank or a GPU, each kernel is compared with itself there.

@@ -2,18 +2,17 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
 
 from wavescope.arch.errors import InputError
 from wavescope.metrics.model.profile import places_of
 from wavescope.metrics.outputs import Content, check_target, write_file
 from wavescope.metrics.support.files import expanded
 from wavescope.tui.explorer import clipboard
-from wavescope.tui.explorer.contents import Focus
+from wavescope.tui.explorer.contents import Focus, RunsFocus
 from wavescope.tui.explorer.prompt import Prompt
 from wavescope.tui.explorer.session import Session
 from wavescope.tui.explorer.window import Window
@@ -24,28 +23,19 @@ from wavescope.tui.render.numbers import counted
 DATA_FORMATS = {".csv": "csv", ".md": "markdown", ".json": "json"}
 
 
-class Exportable(NamedTuple):
-    name: str
-    lines: Callable[[], Iterable[str]]
-    data: Callable[[str], Iterable[str | bytes]] | None  # given one of the data formats
-    has_brief: bool = False  # whether its Markdown is a kernel's brief, which is then offered first
-
-
 def export(session: Session) -> None:
-    focus, others = Focus.of(session), [session.other.profile] if session.other else []
-    data = focus.data if focus.tables else None
-    what = Exportable(focus.name, lambda: focus.text()[1], data, focus.has_brief)
-    ask_for_export(session.app, what, places_of(session.profile, *others))
+    others = [session.other.profile] if session.other else []
+    ask_for_export(session.app, Focus.of(session), places_of(session.profile, *others))
 
 
-def ask_for_export(app: Window, what: Exportable, places: Sequence[Path]) -> None:
+def ask_for_export(app: Window, what: Focus | RunsFocus, places: Sequence[Path]) -> None:
     _Export(app, what, places).ask()
 
 
 class _Export:
-    def __init__(self, app: Window, what: Exportable, places: Sequence[Path]) -> None:
+    def __init__(self, app: Window, what: Focus | RunsFocus, places: Sequence[Path]) -> None:
         self.app, self.what, self.places = app, what, places
-        self.endings = [*(DATA_FORMATS if what.data else ()), ".txt", ".svg"]
+        self.endings = [*(DATA_FORMATS if what.has_data else ()), ".txt", ".svg"]
         self.endings.sort(key=lambda ending: not self._is_brief(ending))
 
     def _is_brief(self, ending: str) -> bool:
@@ -114,9 +104,7 @@ class _Export:
             app.redraw()  # without the prompt
             content = app.svg()
         else:
-            content = (
-                self.what.data(DATA_FORMATS[ending]) if self.what.data and ending != ".txt" else self._text()
-            )
+            content = self.what.data(DATA_FORMATS[ending]) if ending != ".txt" else self._text()
         shown = self._shorten(path, max(app.size.width - 14, 10))
 
         def job() -> Iterator[str]:
@@ -128,12 +116,14 @@ class _Export:
         app.background(f"export {path}", job, app.say)
 
     def _text(self) -> Iterator[str]:
-        yield from (f"{line}\n" for line in self.what.lines())
+        yield from (f"{line}\n" for line in self.what.text()[1])
 
 
 def copy(session: Session) -> None:
-    app, focus = session.app, Focus.of(session)
+    copy_page(session.app, Focus.of(session))
 
+
+def copy_page(app: Window, focus: Focus | RunsFocus) -> None:
     def job() -> Iterator[tuple[str, str]]:
         title, lines = focus.copied()
         text, whole = clipboard.within_limit(lines)

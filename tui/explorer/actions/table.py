@@ -8,8 +8,8 @@ from wavescope.tui.explorer.session import Session
 from wavescope.tui.keys import Key
 
 ACTIONS: dict[str, Callable[[Session], None]] = {
-    "next-kernel": lambda session: session.app.move(1, session.app.kernels),
-    "previous-kernel": lambda session: session.app.move(-1, session.app.kernels),
+    "next-kernel": lambda session: session.turn_kernel(1),
+    "previous-kernel": lambda session: session.turn_kernel(-1),
     "fold": browse.fold,
     "unfold": browse.unfold,
     "open": browse.open_row,

@@ -56,17 +56,17 @@ def usable_keys(subject: Subject) -> Collection[str]:
     if _is_grouped(subject):
         return ("group", "order") if subject.metric else ("group",)
     several_calls = subject.profile.kernels[subject.kernel].dispatches > 1
-    return [*(["group"] if _has_shapes(subject) else []), *(["order", "mark"] if several_calls else [])]
+    return [*(["group"] if has_shapes(subject) else []), *(["order", "mark"] if several_calls else [])]
 
 
-def _has_shapes(subject: Subject) -> bool:
+def has_shapes(subject: Subject) -> bool:
     return subject.profile.shapes(_listed_scope(subject.scope).of_kernels(subject.kernel)).height > 1
 
 
 def _is_grouped(subject: Subject) -> bool:
     chosen = subject.chosen(DispatchChoices).by_shape
     if chosen is None:
-        return not (subject.printed or subject.scope.dispatches) and _has_shapes(subject)
+        return not (subject.printed or subject.scope.dispatches) and has_shapes(subject)
     return chosen
 
 
@@ -106,7 +106,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
     # The shapes are the answer, so the charts make way for a long list of them.
     if height >= 12 and not (grouped and rows.height > height // 3):
         head.append(Picture(charts(table, unit, min(width, 160), min(height // 5, 8))))
-    choose = partial(_shape_scope, subject) if grouped else partial(_dispatch_scope, subject, start)
+    choose = partial(shape_scope, subject) if grouped else partial(_dispatch_scope, subject, start)
     if grouped:
         columns = shape_columns(rows, metric_columns(metric, unit))
     else:
@@ -167,7 +167,7 @@ def _dispatch_scope(subject: Subject, start: Place | None, row: Row) -> RowScope
     )
 
 
-def _shape_scope(subject: Subject, row: Row) -> RowScope:
+def shape_scope(subject: Subject, row: Row) -> RowScope:
     listed, shape = _listed_scope(subject.scope), tuple((name, row[name]) for name in SHAPE)
     return RowScope(
         (subject.kernel,), (), listed.gpus, listed.ranks, shape, (), listed.skip_first, listed.within, listed
