@@ -117,7 +117,7 @@ def _account(comparison: Comparison, pair: Pair) -> list[Line]:
         before, after, by = (
             numbers.duration(round(ns or 0)) for ns in (times[key].base, times[key].new, abs(moves[key]))
         )
-        sign = "-" if moves[key] < 0 else "+"
+        sign = "" if not round(moves[key]) else "-" if moves[key] < 0 else "+"
         return Line(name, about + before, about + after, f"{about}{sign}{by}  ", target=metrics[key])
 
     def with_parts(top: str) -> Line:

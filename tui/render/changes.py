@@ -54,13 +54,18 @@ def pair_label(pair: Pair) -> str:
 
 
 def pair_table(pairs: Sequence[Pair]) -> Table:
+    """A baseline that all rows share is named once, in the heading."""
+    bases = {pair.base.label if pair.base and pair.new else None for pair in pairs}
+    shared = bases.pop() if len(bases) == 1 and len({pair.kernel.label for pair in pairs}) > 1 else None
     records = (
         {"number": pair.new and pair.new.number, "pct": pair.kernel.pct, "kernel": pair_label(pair)}
         | {"base_ns": pair.time.base, "new_ns": pair.time.new, **pair.time.record()}
-        | {"verdict": pair.status, "_at": at}
+        | {"verdict": pair.status, "_at": at, "_label": pair.kernel.label}
         for at, pair in enumerate(pairs)
     )
-    frame = typed(records, number=int, kernel=str, pct=float, base_ns=float, new_ns=float, **CHANGE, _at=int)
+    frame = typed(
+        records, number=int, kernel=str, pct=float, base_ns=float, new_ns=float, **CHANGE, _at=int, _label=str
+    )
     columns = [
         Col("number", "#", draw=lambda row: "" if row["number"] is None else str(row["number"])),
         Col("pct", "share", keep=2),
@@ -70,7 +75,7 @@ def pair_table(pairs: Sequence[Pair]) -> Table:
         Col(
             "spread_pct", "spread", keep=1, draw=lambda row: Text(spread_text(pairs[row["_at"]].time), FAINT)
         ),
-        Col("kernel", "kernel", kind="name"),
+        Col("_label", f"against {shared}", kind="name") if shared else Col("kernel", "kernel", kind="name"),
     ]
     return Table(frame, columns, lambda row: pairs[row["_at"]].new, "kernel-changes")
 

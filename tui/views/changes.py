@@ -91,8 +91,11 @@ def _run_page(diff: Diff) -> Page:
     """Enter on a kernel opens its own comparison."""
     if _only_code(diff):
         return replace(diff_page(diff, None, False, False), title=TITLE, note=_title(diff))
-    blocks = [*_total(diff.comparison), Gap(), *(run_blocks(diff.run) if diff.run else [])]
-    blocks += [changes.pair_table(diff.longest_first()), Gap(), *_code_blocks(diff)]
+    blocks: list[Block] = [changes.pair_table(diff.longest_first())]
+    # With one of its own kernels as the baseline, the rest of a run would be compared with itself.
+    if diff.comparison.base.profile is not diff.comparison.new.profile:
+        run = run_blocks(diff.run) if diff.run else []
+        blocks = [*_total(diff.comparison), Gap(), *run, *blocks, Gap(), *_code_blocks(diff)]
     blocks += [Gap(), Prose(changes.LEGEND, FAINT)]
     return Page(TITLE, [*blocks, *notice_blocks(diff.notices())], _title(diff))
 

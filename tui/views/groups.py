@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from wavescope.metrics.analysis.run.groups import GROUPINGS, group_table, within_groups
 from wavescope.metrics.analysis.run.operations import launches
 from wavescope.metrics.model.selection import Selection
-from wavescope.tui.render.hints import hint
 from wavescope.tui.render.layout import squeeze
 from wavescope.tui.render.page import Gap, Page, Prose
 from wavescope.tui.render.run import group_columns
@@ -73,7 +72,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
     if subject.printed:
         trees = (replace(_tree(subject, each), most=PRINTED_ROWS) for each in _groupings(subject))
         return Page("Groups", [block for tree in trees for block in (tree, Gap())])
-    note = hint("{open} scopes every pane") if grouping != "ranges" else "ranges include those within them"
+    note = "ranges include those within them" if grouping == "ranges" else ""
     return Page(f"By {TITLES[grouping]}", [_tree(subject, grouping)], note)
 
 

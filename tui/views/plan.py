@@ -23,7 +23,9 @@ def page(subject: Subject, width: int, height: int) -> Page:
     if not recording.steps:
         done = "Nothing is missing: this profile has all that can be recorded."
         return Page(TITLE, [*blocks, Prose("" if recording.obstacle else done)])
-    blocks += [Prose(_introduction(profile, kernels, width)), Gap()]
+    # Only counters are recorded for several kernels at once.
+    counted = any(step.plan for step in recording.steps)
+    blocks += [Prose(_introduction(profile, kernels if counted else kernels[:1], width)), Gap()]
     for number, step in enumerate(recording.steps, 1):
         cost = f": {render.passes(len(step.plan.passes))} of counters" if step.plan else ""
         blocks += [Prose(step.goal + cost, STRONG, f"{number}. "), *map(Command, step.commands), Gap()]

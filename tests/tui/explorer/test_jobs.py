@@ -162,3 +162,17 @@ async def test_record_names_the_kernels_that_it_counts(shared, keys, flag):
     async with explorer(shared / "traces/torch-qwen-shapes") as ui:
         await ui.press(*keys, "y")
         assert flag in ui.app.clipboard and "-o ../" not in ui.app.clipboard
+
+
+async def test_record_speaks_of_one_kernel_when_only_one_is_left_to_trace():
+    async with explorer("--demo") as ui:
+        await ui.press("L")
+        assert ui.page("detail").startswith("For solver::stencil27")
+
+
+async def test_a_run_is_not_compared_with_itself():
+    async with explorer("--demo") as ui:
+        await ui.press("b", "j", "C")
+        page = ui.page("detail")
+    assert "908 µs 1.47 ms" in page and "against solver::stencil27" in page
+    assert not any(each in page for each in ("time per step", "cycles per wave", "→"))
