@@ -31,7 +31,7 @@ SCREENS = {
     "run": ("", "W"),
     "groups": ("", "O l"),
     "timeline": ("", "t + +"),
-    "changes": ("", "j j j j j j b k k k k k C"),
+    "changes": ("", "j j j j j j b k k k k k enter"),
     "formula": ("", "= n s enter"),
     "plan": ("", "L"),
     "spread": ("", "R"),
@@ -41,7 +41,7 @@ SCREENS = {
     "help": ("", "?"),
     "keys": ("", "? ?"),
     "search": ("", "2 / w a r p space s t a l l"),
-    "filter": ("", "/ g e"),
+    "filter": ("", "/ r e"),
 }
 ASCII_SCREENS = ("summary", "roofline", "memory", "timeline")
 REPORTS = {
