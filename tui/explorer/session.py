@@ -20,9 +20,10 @@ from wavescope.tui.explorer.answers import Answers
 from wavescope.tui.explorer.arrangement import Box, Boxes
 from wavescope.tui.explorer.baseline import Baseline
 from wavescope.tui.explorer.detail import detail_page, kernel_preview, launch_line
+from wavescope.tui.explorer.footer import footer_words
 from wavescope.tui.explorer.kernel_list import KernelList
 from wavescope.tui.explorer.listing import Listing, has_shapes
-from wavescope.tui.explorer.offers import Offer, enter_label, view_hints
+from wavescope.tui.explorer.offers import Offer
 from wavescope.tui.explorer.origin import Origin
 from wavescope.tui.explorer.pane import Pane
 from wavescope.tui.explorer.place import Place
@@ -35,7 +36,6 @@ from wavescope.tui.render import numbers, system
 from wavescope.tui.render.layout import ALERT, FAINT, Drawn, OnDemand, wrap
 from wavescope.tui.render.page import Page, for_pane
 from wavescope.tui.render.table import Sort, Table
-from wavescope.tui.views import VIEWS
 from wavescope.tui.views.pages import has_data, why_missing
 
 # The cache is written once the user has had an answer and has paused.
@@ -62,8 +62,8 @@ class Session:
         self._home = Place(fields, app.detail if home else app.kernels)
         self._trail: list[Place] = []
         self._cursor_to_restore: tuple[int, int] | None = None
-        self._offer, self._results = Offer(), Values()
-        self._unfolds = False  # whether the kernel under the cursor has launch shapes to list
+        self.offer, self._results = Offer(), Values()
+        self.unfolds = False  # whether the kernel under the cursor has launch shapes to list
         self._tab_cells: list[Tab] = []
         self._detail_of: object = None  # the view or node whose page is in the detail pane
         self._answers = Answers(app, self._save_when_idle)
@@ -179,7 +179,7 @@ class Session:
     def forget_the_way(self) -> None:
         self._trail.clear()
 
-    def _way_back(self) -> Place | None:
+    def way_back(self) -> Place | None:
         """A change of tab may have led to the last place already. Esc then goes to the one before."""
         # A sweep opens a run on one of its kernels, so from there the way back leads straight to the runs.
         home = [] if self.app.runs and self.state.level == "kernel" else [self._home]
@@ -187,7 +187,7 @@ class Session:
         return next((place for place in places if not place.is_shown(self.state, self.app.pane)), None)
 
     def go_back(self) -> None:
-        place = self._way_back()
+        place = self.way_back()
         while self._trail and self._trail.pop() is not place:
             pass
         if place:
@@ -202,7 +202,7 @@ class Session:
     def leave_view(self) -> None:
         """Go back to where the view was opened. The first screen's view gives way to the kernels."""
         view = self.view
-        while self.view == view and self._way_back():
+        while self.view == view and self.way_back():
             self.go_back()
         if self.view == view:
             self.show(view="")
@@ -259,42 +259,7 @@ class Session:
         return list(filter(Offer.of(self.state).includes, keys))
 
     def hints(self) -> dict[str, str]:
-        app, state = self.app, self.state
-        several = len(self.listing.rows) > 1
-        hints = {"open": self._enter_label(), "back": self._back_label(), "next-tab": "next tab"}
-        if app.pane is app.kernels:
-            if state.unfolded == state.kernel and self.kernel_list.shapes(state):
-                hints["fold"] = "fold"
-            elif self._unfolds:
-                hints["unfold"] = "shapes"
-            hints["find"] = "filter" if several or state.filter else ""
-            hints["baseline"] = "clear base" if state.baseline else "compare" if several else ""
-            hints["copy"] = "copy brief" if self.listing.rows else ""
-            return hints | {"sort": "sort" if several else "", "export": "export"}
-        if state.view:
-            hints |= view_hints(state, self._offer)
-            hints["copy"] = "copy script" if state.view == "plan" else ""
-        follows_kernel = state.level == "kernel" or VIEWS[state.view].subject == "kernel"
-        hints["next-kernel previous-kernel"] = "kernel" if several and follows_kernel else ""
-        if state.view:
-            return hints | {"export": "export"}
-        return hints | {"find": "metric", "pin": "pin" if state.metric else "", "copy": "copy brief"}
-
-    def _enter_label(self) -> str:
-        app, node = self.app, self.state.node
-        if app.pane is app.kernels:
-            return "open" if self.target else ""
-        if app.pane is not app.tree_pane:
-            return enter_label(self.target, self.state)
-        if node.is_branch:
-            return "fold" if node in self.tree.unfolded else "unfold"
-        return enter_label(self.target, self.state) or "detail"
-
-    def _back_label(self) -> str:
-        if not (place := self._way_back()):
-            return "runs" if self.app.runs else ""
-        level, view = place.fields["level"], place.fields["view"]
-        return "back" if level == self.state.level else tab_title(level, view).lower()
+        return footer_words(self)
 
     def refresh(self) -> None:
         state, app, ask = self.state, self.app, self._answers.ask
@@ -323,8 +288,8 @@ class Session:
         ask("offer", question, lambda: [(Offer.of(state), has_shapes(state))], self._show_offer)
 
     def _show_offer(self, offer: tuple[Offer, bool]) -> None:
-        if offer != (self._offer, self._unfolds):
-            self._offer, self._unfolds = offer
+        if offer != (self.offer, self.unfolds):
+            self.offer, self.unfolds = offer
             self.app.redraw()
 
     def _show_launch(self, line: Text) -> None:
@@ -342,7 +307,7 @@ class Session:
         versus = state.baseline.label if state.baseline else ""
         flags = system.flags(self.profile, state.scope, state.evaluator.normalization, versus)
         app.header.paint([system.path_line(path, facts, flags, app.size.width)])
-        tabs = tabs_of(state.level, self._offer.views, state.view)
+        tabs = tabs_of(state.level, self.offer.views, state.view)
         note = list_note if app.kernels.display else ""
         row, self._tab_cells = tab_row(tabs, tab_title(state.level, state.view), note, app.size.width)
         app.tabs.paint([row])
