@@ -198,7 +198,7 @@ def test_the_c_locale_gets_an_ascii_explorer():
         screen.expect(KERNEL)
         screen.send(b"q")
         assert screen.status() == 0
-        assert screen.output.isascii() and b"+-" in screen.output
+        assert screen.output.isascii() and b"-----" in screen.output
 
 
 @pytest.mark.parametrize("program", ["tmux", "screen"])
