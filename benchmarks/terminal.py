@@ -15,7 +15,7 @@ from typing import NamedTuple
 from timing import WAVESCOPE, Sample, Trial
 
 KERNELS = r"›\S[^›]*? <?\d+% "  # the hottest one's row
-VERDICT = r"at stake|× faster|cause is unknown|is the limit|over almost"
+VERDICT = r"→ [A-Z]|cause is unknown|over almost"  # Causes are worded in many ways, but each has a fix.
 # While they wait for a result, the preview and the detail have no title.
 NEW_DETAIL = r"── [^─\s]"
 QUIET_SECONDS = 0.3  # A paint has ended when nothing follows it for this long.
