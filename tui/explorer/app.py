@@ -18,10 +18,11 @@ from wavescope.tui.explorer.actions import shell
 from wavescope.tui.explorer.pane import Pane
 from wavescope.tui.explorer.prompt import Prompt, menu
 from wavescope.tui.explorer.window import Window
-from wavescope.tui.keys import GROUPS
+from wavescope.tui.keys import GROUPS, Key
 
 if TYPE_CHECKING:
     from wavescope.tui.explorer.session import Session
+    from wavescope.tui.explorer.sweep import Sweep
 
 WHEEL_ROWS = 3
 REPLAY_SECONDS = 0.01
@@ -29,6 +30,7 @@ REPLAY_SECONDS = 0.01
 
 class Explorer(Window):
     session: "Session | None"
+    runs: "Sweep | None"
 
     def __init__(self, load: Callable[["Explorer"], None], ascii_only: bool = False) -> None:
         super().__init__(ascii_only)
@@ -146,7 +148,18 @@ class Explorer(Window):
 
             action_of(self._keys_by_id[key_id])(self.session)
         elif self.runs and not self.opening:
-            self.runs.perform(key_id)
+            from wavescope.tui.explorer.actions import runs
+
+            runs.ACTIONS.get(key_id, runs.needs_a_run)(self.runs)
+
+    @property
+    def offered_keys(self) -> list[Key]:
+        keys = super().offered_keys
+        if self.runs and self.content is self.runs:
+            from wavescope.tui.explorer.actions import runs
+
+            return [key for key in keys if key.id in {*runs.ACTIONS, *shell.ACTIONS, "palette"}]
+        return keys
 
     def _open_palette(self) -> None:
         usable = [key for key in self.offered_keys if key.id != "palette"]

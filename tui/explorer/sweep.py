@@ -208,14 +208,8 @@ class Sweep:
         }
 
     def offered(self, keys: list[Key]) -> list[Key]:
-        from wavescope.tui.explorer.actions import runs, shell
-
-        return [key for key in keys if key.id in {*runs.ACTIONS, *shell.ACTIONS, "palette"}]
-
-    def perform(self, key_id: str) -> None:
-        from wavescope.tui.explorer.actions.runs import ACTIONS, needs_a_run
-
-        ACTIONS.get(key_id, needs_a_run)(self)
+        several = self.followed and self.followed.kernels[1:]
+        return [key for key in keys if several or key.id not in ("next-kernel", "previous-kernel")]
 
     def refresh(self) -> None:
         app, width = self.app, max(self.app.size.width - 2, 10)

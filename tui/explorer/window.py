@@ -65,7 +65,6 @@ class Runs(Content, Protocol):
         """Take the session of a run that has just been opened to its first place."""
 
     def resume(self) -> None: ...
-    def perform(self, key_id: str) -> None: ...
 
 
 class Window(QuietApp[InputError | None]):

@@ -14,7 +14,7 @@ from support.small import write_small
 
 from wavescope.arch.errors import InputError
 from wavescope.tui import keys
-from wavescope.tui.explorer import session
+from wavescope.tui.explorer import kernel_list
 from wavescope.tui.explorer.actions import export, shell
 from wavescope.tui.explorer.app import Explorer
 from wavescope.tui.explorer.pane import Lines
@@ -150,11 +150,11 @@ async def test_random_keys(kind, compared, seed, shown, tmp_path):
 
 @pytest.mark.parametrize("ahead", [[], ["j"]])
 async def test_a_kernel_outside_a_new_scope_is_left_before_the_list_arrives(tmp_path, monkeypatch, ahead):
-    arrive, listings = threading.Event(), session.listings
+    arrive, listings = threading.Event(), kernel_list.listings
     async with explorer(write_small(tmp_path / "run"), "--device", "mi300x") as ui:
         await ui.press("j", "f", *"gpu 3")
         assert ui.state.kernel == 1
-        monkeypatch.setattr(session, "listings", lambda state: arrive.wait(30) and listings(state))
+        monkeypatch.setattr(kernel_list, "listings", lambda state: arrive.wait(30) and listings(state))
         await Monkey(ui, 0, waits=False).press("enter", *ahead)
         while ui.app.is_running and ui.app.slots["preview"].current:
             await ui.pilot.pause(0.01)
