@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from wavescope.arch import formula
 from wavescope.arch.catalogue.causes import causebook
+from wavescope.arch.catalogue.decisions import decisionbook
+from wavescope.arch.catalogue.factors import factorbook
 from wavescope.arch.catalogue.metrics import Block, Catalogue, Table, all_definitions
 from wavescope.arch.catalogue.rules import Rule, rulebook, variables_of
 from wavescope.arch.devices.sysinfo import NUMERIC_FACTS
@@ -160,7 +162,8 @@ def problems(catalogue: Catalogue) -> Iterator[tuple[str, str]]:
     formulas += [(key, metric.peak) for key, metric in catalogue.metrics.items()]
     formulas += [(key, when) for key, metric in catalogue.metrics.items() for when, _ in metric.doubts]
     formulas += [(block.id, block.busy) for block in catalogue.blocks]
-    formulas += causebook(catalogue.arch).formulas() if catalogue.rules else ()
+    for book in (causebook, decisionbook, factorbook) if catalogue.rules else ():
+        formulas += book(catalogue.arch).formulas()
     for name, rule in catalogue.rules.items():
         formulas += [(name, text) for text in (*rule.formulas().values(), *rule.evidence)]
         yield from ((name, problem) for _, problem in rule_problems(catalogue, rule))

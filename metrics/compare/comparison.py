@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from wavescope.arch.catalogue.causes import causebook
+from wavescope.arch.catalogue.factors import factorbook
 from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.formula import RAW_PREFIX
 from wavescope.metrics.analysis.findings import Finding
@@ -188,7 +188,7 @@ class Comparison:
         if not (pair.base and pair.new):
             return {}
         before, after = self._amounts[0][pair.base.number], self._amounts[1][pair.new.number]
-        formulas = causebook(self.new.profile.device.arch).work
+        formulas = factorbook(self.new.profile.device.arch).work
         return {
             name: Change(before[formulas[name]], after[formulas[name]]) for name, _ in self.why(pair).work
         }

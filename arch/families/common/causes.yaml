@@ -1,4 +1,4 @@
-# One cause for each kernel. docs/reference/findings.md explains the fields.
+# What each cause says and advises. docs/reference/findings.md explains the fields.
 
 causes:
   outlier:
@@ -18,14 +18,3 @@ causes:
     limit: unknown
     says: The cause is unknown
     advice: Record its counters.
-
-decisions:
-  start:
-    - {when: not known(ns), cause: unknown, why: no call has a duration, advice: Record it again with timestamps.}
-    - {ask: timing}
-    - {when: ns < 10000, cause: launch}
-    - {ask: counters}
-    - {cause: unknown}
-  # A family fills these in.
-  timing: []
-  counters: []
