@@ -16,6 +16,7 @@ from wavescope.arch.errors import InputError, suggest
 from wavescope.arch.formula import NORMALIZATIONS
 from wavescope.metrics import opening, sweeps
 from wavescope.metrics.analysis.selecting import select
+from wavescope.metrics.analysis.triage.gain import gains
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.compare import comparison
 from wavescope.metrics.compare import frames as change_frames
@@ -88,6 +89,17 @@ class Account:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Gain:
+    """What tuning could give one call. It has either the figures or a reason."""
+
+    floor_ns: float | None
+    target_ns: float | None
+    speedup: float | None
+    max_speedup: float | None
+    reason: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Kernel:
     rank: int  # by total time, from 0
     name: str
@@ -102,6 +114,7 @@ class Kernel:
     findings: tuple[Finding, ...]
     cause: Cause
     account: Account | None
+    gain: Gain
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -229,6 +242,7 @@ class Profile:
         bound = {"bound": verdict.bound.unit, "bound_pct": verdict.bound.pct}
         known = found.record() | bound | {"cause": _record(Cause, verdict.cause.record())}
         known["account"] = verdict.account and Account(**verdict.account)
+        known["gain"] = _record(Gain, gains(self._evaluator, self._selection)[found.number].record())
         return _record(Kernel, known, bound_reason=verdict.bound.reason, findings=findings)
 
     def metric(self, metric: str) -> Metric:

@@ -10,6 +10,7 @@ from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import Notice
 from wavescope.metrics.analysis import roofline
 from wavescope.metrics.analysis.ranking import findings
+from wavescope.metrics.analysis.triage.gain import gains
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.evaluate.statistics import columns_of, evaluate_all
@@ -30,7 +31,7 @@ def typed(records: Iterable[dict[str, Any]], **columns: Any) -> pl.DataFrame:
 
 def kernel_frame(evaluator: Evaluator, selection: Selection, metrics: Sequence[Metric] = ()) -> pl.DataFrame:
     """A row per kernel, with a further column for each metric's key."""
-    verdicts = triage(evaluator, selection)
+    verdicts, by_kernel = triage(evaluator, selection), gains(evaluator, selection)
     records = (
         kernel.record()
         | {"bound": verdict.bound.unit, "bound_pct": verdict.bound.pct}
@@ -38,12 +39,16 @@ def kernel_frame(evaluator: Evaluator, selection: Selection, metrics: Sequence[M
         | {f"{part}_pct": pct for part, pct in (verdict.account or {}).items()}
         | {"occupancy_pct": verdict.occupancy and verdict.occupancy.pct}
         | {"findings": [finding.rule for finding in verdict.findings]}
+        | gain.record()
+        | {"saving_ns": gain.saving_ns(kernel.dispatches), "gain_reason": gain.reason}
         for kernel in evaluator.profile.selected_kernels(selection)
-        for verdict in [verdicts[kernel.number]]
+        for verdict, gain in [(verdicts[kernel.number], by_kernel[kernel.number])]
     )
     times = dict.fromkeys(("total_ns", "pct", "mean_ns", "std_ns", "min_ns", "max_ns"), float)
     verdict_columns = {"bound": str, "bound_pct": float, "occupancy_pct": float, "findings": pl.List(str)}
     verdict_columns |= {"cause": str, "likely": bool, **{f"{part}_pct": float for part in ACCOUNT}}
+    verdict_columns |= dict.fromkeys(("floor_ns", "target_ns", "speedup", "max_speedup", "saving_ns"), float)
+    verdict_columns |= {"gain_reason": str}
     frame = typed(records, rank=int, name=str, label=str, dispatches=int, **times, **verdict_columns)
     if not metrics:
         return frame

@@ -10,6 +10,7 @@ from wavescope.arch.catalogue.metrics import Row, Table
 from wavescope.arch.errors import Notice
 from wavescope.metrics.analysis.ranking import findings
 from wavescope.metrics.analysis.spread import stragglers
+from wavescope.metrics.analysis.triage.gain import gains
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.evaluate.notices import report_notices
@@ -96,9 +97,11 @@ def device_record(profile: Profile) -> dict[str, Any]:
 def kernel_records(evaluator: Evaluator) -> list[dict[str, Any]]:
     profile = evaluator.profile
     slow, verdicts = stragglers(profile, EVERYTHING), triage(evaluator, EVERYTHING)
+    by_kernel = gains(evaluator, EVERYTHING)
     return [
         kernel.record()
         | verdicts[kernel.number].record()
+        | {"gain": by_kernel[kernel.number].record()}
         | {"no_account": causebook(profile.device.arch).no_account or None}
         | {"straggler": msgspec.to_builtins(slow.get(kernel.number))}
         for kernel in profile.kernels

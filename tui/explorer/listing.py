@@ -10,7 +10,7 @@ from wavescope.arch.errors import InputError
 from wavescope.metrics.analysis.filtering import filter_kernels
 from wavescope.metrics.analysis.triage.judge import Triage, has_triage, triage
 from wavescope.tui.explorer.state import State
-from wavescope.tui.render.kernels import kernel_table, with_changes, with_operators, with_pins
+from wavescope.tui.render.kernels import kernel_table, with_changes, with_gains, with_operators, with_pins
 from wavescope.tui.render.table import Table
 from wavescope.tui.views.subject import Subject
 
@@ -33,6 +33,7 @@ def listings(state: State) -> Iterator[Listing]:
 
     def listing(verdicts: Triage | None, operators: bool = False) -> Listing:
         table = kernel_table(kernels, verdicts)
+        table = table if verdicts is None else with_gains(table, state.evaluator, scope)
         table = with_operators(table, profile, scope) if operators else table
         table = with_changes(table, state.comparison) if state.comparison else table
         table = with_pins(table, state.evaluator, scope, () if verdicts is None else state.pins)

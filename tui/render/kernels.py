@@ -9,12 +9,14 @@ from rich.text import Text
 
 from wavescope.arch.catalogue.causes import UNKNOWN
 from wavescope.arch.catalogue.metrics import Metric
+from wavescope.metrics.analysis.triage.gain import gains
 from wavescope.metrics.analysis.triage.judge import Triage
 from wavescope.metrics.analysis.triage.verdict import Verdict
 from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.model.profile import Kernel, Profile
 from wavescope.metrics.model.selection import Selection
 from wavescope.tui.render import numbers
+from wavescope.tui.render.gains import gain_cell, saving_cell
 from wavescope.tui.render.layout import ALERT, FAINT, fit, squeeze
 from wavescope.tui.render.table import WANTED, Col, Row, Table
 from wavescope.tui.render.tables import abbreviate
@@ -82,6 +84,22 @@ def _limit(verdict: Verdict) -> str | None:
     if verdict.cause.id != UNKNOWN:
         return cause_text(verdict.cause) + (" !" if warnings else "")
     return f"{fit(warnings[0], WIDEST_WARNING).plain.rstrip()} !" if warnings else None
+
+
+def with_gains(table: Table, evaluator: Evaluator, scope: Selection) -> Table:
+    """The speed-up that tuning could give, and the time that it would save."""
+    by_kernel, rows = gains(evaluator, scope), table.frame.select("rank", "dispatches").rows()
+    speedups = pl.Series("speedup", [by_kernel[number].speedup for number, _ in rows], pl.Float64)
+    if not speedups.count():
+        return table
+    savings = pl.Series("saving_ns", [by_kernel[n].saving_ns(calls) for n, calls in rows], pl.Float64)
+    speedup = Col(speedups.name, "gain", keep=11, draw=lambda row: gain_cell(by_kernel[row["rank"]]))
+    table = _with_column(table, speedups, speedup)
+    return (
+        _with_column(table, savings, Col(savings.name, "saves", saving_cell, keep=2))
+        if savings.sum()
+        else table
+    )
 
 
 def with_operators(table: Table, profile: Profile, scope: Selection) -> Table:

@@ -72,7 +72,7 @@ def advice(finding: Finding) -> str:
 def stake_text(finding: Finding) -> str:
     """What acting on it could bring, as the end of a sentence."""
     if finding.max_speedup:
-        return f"at most {numbers.factor(finding.max_speedup)} faster"
+        return f"at most {numbers.factor(finding.max_speedup)} faster by this alone"
     return f"{numbers.percent(100 * finding.stake)} at stake" if finding.stake else ""
 
 

@@ -4,12 +4,14 @@ import shlex
 
 from rich.text import Text
 
+from wavescope.metrics.analysis.triage.gain import gains
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.analysis.triage.verdict import Verdict
 from wavescope.metrics.export.report import Report
 from wavescope.metrics.model.selection import LARGEST_ID
 from wavescope.metrics.names.symbols import printable
 from wavescope.tui.render import numbers, verdicts
+from wavescope.tui.render.gains import gain_sentence, gain_times
 from wavescope.tui.render.layout import ALWAYS, squeeze
 from wavescope.tui.render.page import (
     Block,
@@ -65,6 +67,7 @@ def brief_page(subject: Subject) -> Page:
 def _body(subject: Subject) -> list[Block]:
     profile, kernel = subject.profile, subject.timed_kernel()
     verdict = triage(subject.evaluator, subject.scope)[subject.kernel]
+    gain = gains(subject.evaluator, subject.scope)[subject.kernel]
     time = f"{numbers.duration(kernel.total_ns)} in all" if kernel.total_ns else "not recorded"
     everyone = {each.number: each.pct for each in profile.kernels_in(subject.scope.of_kernels())}
     share = f"{numbers.percent(pct)} of the kernels' time" if (pct := everyone.get(kernel.number)) else ""
@@ -82,6 +85,7 @@ def _body(subject: Subject) -> list[Block]:
         *_shares(verdict),
         Heading("What to change"),
         *_fixes(subject, verdict),
+        Prose(f"{gain_sentence(gain)} {gain_times(gain)}".strip()),
         *_lines(subject),
         *(Prose(f"Warning, {notice.code}: {notice.message}", keep=WARNINGS) for notice in notices),
     ]

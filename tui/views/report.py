@@ -11,7 +11,8 @@ from wavescope.metrics.analysis.ranking import findings, once_per_rule
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.export.report import Report
 from wavescope.tui.render import numbers, verdicts
-from wavescope.tui.render.kernels import kernel_table, with_operators
+from wavescope.tui.render.gains import run_saving
+from wavescope.tui.render.kernels import kernel_table, with_gains, with_operators
 from wavescope.tui.render.layout import FAINT, STRONG
 from wavescope.tui.render.page import Block, Gap, Heading, Page, Picture, Prose, as_text
 from wavescope.tui.render.system import notice_blocks, title_parts
@@ -71,7 +72,7 @@ def report_page(
         usual = ON_SCREEN if opening == "run" else min(max(height // 4, ABOVE_METRICS), ON_SCREEN)
         most = limit or usual
         kernels = replace(_kernels(report, most), least=None if limit else FEWEST)
-        blocks = [*_run(subject, width), kernels, *_answer(report, subject, most, width)]
+        blocks = [*_run(subject, width), kernels, run_saving(kernels), *_answer(report, subject, most, width)]
     title = " · ".join(filter(None, [*title_parts(report.profile), report.selection.describe()]))
     notices = notice_blocks(report.notices())
     page = Page(title, [*blocks, *([Heading("Warnings")] if notices and not height else []), *notices])
@@ -91,6 +92,7 @@ def _with_fewer_kernels(page: Page, width: int, height: int) -> Page:
 def _kernels(report: Report, most: int | None) -> Table:
     kernels = report.profile.selected_kernels(report.selection)
     table = kernel_table(kernels, triage(report.evaluator, report.selection), numbered=True)
+    table = with_gains(table, report.evaluator, report.selection)
     table = with_operators(table, report.profile, report.selection) if report.profile.is_trace else table
     shown = [column for column in table.columns if table.frame[column.name][:most].count()]
     return replace(table, columns=shown, most=most)
@@ -196,7 +198,8 @@ def _document(report: Report, subject: Subject, limit: int | None, width: int) -
     subjects = [replace(subject, scope=subject.scope.of_kernels(), number=number) for number in telling]
     run = view_page("run", subject, width, 0).as_section() if report.profile.is_trace else []
     found = findings_view.finding_blocks(findings(report.evaluator, report.selection))
-    return [*run, Heading("Kernels"), kernels, Heading("Findings"), *found, *_summaries(subjects, width)]
+    listing = [Heading("Kernels"), kernels, run_saving(kernels)]
+    return [*run, *listing, Heading("Findings"), *found, *_summaries(subjects, width)]
 
 
 def _metrics(report: Report) -> list[Block]:

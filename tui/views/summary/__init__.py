@@ -7,10 +7,12 @@ from msgspec.structs import replace
 from wavescope.arch.catalogue.contents import raw_metric
 from wavescope.arch.catalogue.metrics import Row
 from wavescope.metrics.analysis.triage.cause import Cause
+from wavescope.metrics.analysis.triage.gain import gains
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.analysis.triage.verdict import Verdict
 from wavescope.metrics.model.profile import Kernel
 from wavescope.tui.render import numbers, verdicts
+from wavescope.tui.render.gains import gain_sentence
 from wavescope.tui.render.layout import ALWAYS, FAINT, STRONG
 from wavescope.tui.render.page import Block, Command, Facts, Picture, Prose
 from wavescope.tui.render.tables import metric_table
@@ -19,7 +21,7 @@ from wavescope.tui.views.summary.gemm import gemm_blocks
 
 MOST_KEY_ROWS = 12
 # What goes first on a short screen. The cause, the account, the first thing to change and the launch stay.
-BUSY_SHARES, KEY_ROWS, OTHER_ADVICE, TILE, FIRST_ADVICE = 3, 6, 7, 8, 9
+NO_GAIN, BUSY_SHARES, KEY_ROWS, OTHER_ADVICE, TILE, FIRST_ADVICE = 2, 3, 6, 7, 8, 9
 
 
 def timing_parts(kernel: Kernel) -> list[str]:
@@ -81,7 +83,8 @@ def summary_blocks(subject: Subject, width: int) -> list[Block]:
     blocks.append(verdicts.evidence_facts(cause.steady.evidence))
     if verdict.account:
         blocks.append(Picture(verdicts.account_bar(verdict.account, min(width, 80))))
-    blocks += [*map(verdicts.finding_figure, first), *fix_blocks(verdict), *_code(subject, verdict, width)]
+    blocks += [*map(verdicts.finding_figure, first), *fix_blocks(verdict), gain_block(subject)]
+    blocks += _code(subject, verdict, width)
     # Someone who gave --tuning is looking for its answer; otherwise a tile is a detail of the launch.
     gemm, asked = gemm_blocks(subject, verdict.occupancy, width), subject.profile.tuning is not None
     blocks += gemm if asked else []
@@ -94,6 +97,13 @@ def summary_blocks(subject: Subject, width: int) -> list[Block]:
     blocks += [replace(each, keep=TILE) for each in gemm if not asked]
     blocks.append(launch_facts(subject, verdict))
     return blocks if has_shares else [*blocks, *key_table(subject)]
+
+
+def gain_block(subject: Subject, keep: int = FIRST_ADVICE) -> Prose:
+    """Without counters it is empty, because the cause already asks for them."""
+    gain = gains(subject.evaluator, subject.scope)[subject.kernel]
+    text = gain_sentence(gain) if subject.profile.counters else ""
+    return Prose(text, keep=keep) if gain.floor_ns or gain.bytes else Prose(text, FAINT, keep=NO_GAIN)
 
 
 def fix_blocks(verdict: Verdict, mark: str = "→ ") -> list[Block]:

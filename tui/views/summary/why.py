@@ -21,6 +21,7 @@ from wavescope.tui.views.subject import Subject
 from wavescope.tui.views.summary import (
     caveats,
     fix_blocks,
+    gain_block,
     key_table,
     launch_facts,
     occupancy_part,
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 
 TWO_COLUMNS = 118
 # What a short preview gives up first. The cause, the fix and the launch stay.
-SPACING, OTHER_FINDINGS, CHANGE, EVIDENCE = 1, 2, 3, 4
+SPACING, OTHER_FINDINGS, CHANGE, EVIDENCE, GAIN = 1, 2, 3, 4, 5
 # Figures further from their names than this are hard to follow.
 WIDEST_EVIDENCE = 48
 
@@ -46,6 +47,7 @@ def preview_page(subject: Subject, width: int) -> Page:
         replace(verdicts.evidence_facts(cause_evidence(verdict)[:MOST_EVIDENCE], EVIDENCE), indent=0),
         *_explaining_title(verdict, OTHER_FINDINGS),
         *_fix(verdict),
+        gain_block(subject, GAIN),
         *(verdicts.finding_figure(finding, keep=OTHER_FINDINGS) for finding in others),
         *(replace(each, keep=CHANGE) for each in change_blocks(subject)),
         Gap(keep=SPACING),
@@ -68,13 +70,7 @@ def summary_page(subject: Subject, width: int, height: int) -> Page:
 
 
 def headline(verdict: Verdict) -> list[Block]:
-    """The cause in a sentence, with what is at stake."""
-    cause, found = verdict.cause, verdict.findings
-    stake = verdicts.stake_text(found[0]) if found and found[0].explains else ""
-    return [
-        Prose(f"{cause.sentence} ({stake})." if stake else f"{cause.sentence}.", STRONG),
-        Prose(caveats(cause)),
-    ]
+    return [Prose(f"{verdict.cause.sentence}.", STRONG), Prose(caveats(verdict.cause))]
 
 
 def cause_evidence(verdict: Verdict) -> list[Evidence]:
@@ -154,7 +150,8 @@ def _cause_blocks(subject: Subject, verdict: Verdict, width: int) -> list[Block]
         *_figures(cause_evidence(verdict), width),
         Gap(),
     ]
-    blocks += [*_fix(verdict), Gap(), *_where(subject, verdict), Gap(), *change_blocks(subject), Gap()]
+    blocks += [*_fix(verdict), Gap(), gain_block(subject, ALWAYS), Gap()]
+    blocks += [*_where(subject, verdict), Gap(), *change_blocks(subject), Gap()]
     blocks += gemm_blocks(subject, verdict.occupancy, width)
     if any(share is not None for share in verdict.gauges.values()):
         return [*blocks, Gap(), Prose(causebook(subject.profile.device.arch).no_account, FAINT)]
