@@ -105,20 +105,21 @@ def _answer(profile: Profile, question: Question) -> Run:
     if followed := question.followed:
         side = Side(evaluator, select(profile, **{**question.words, "kernels": ()}))
         kernels = profile.kernels_in(side.scope)
-        kernel = followed.partner(kernels, _named(profile, kernels, question))
+        kernel, guessed = followed.partner(kernels, _named(profile, kernels, question))
     else:
         selection = select(profile, **question.words)
         side, kernel = Side(evaluator, selection.of_kernels()), hottest(profile.kernels_in(selection))
-        followed = Followed(profile.kernels_in(side.scope), kernel)
+        followed, guessed = Followed(profile.kernels_in(side.scope), kernel), []
     run = run_of(side, kernel, metrics)
-    notices = [*run.notices, *(Notice("unknown-metric", reason, word) for word, reason in unknown.items())]
-    return replace(run, notices=notices, unknown=unknown, followed=followed)
+    missing = (Notice("unknown-metric", reason, word) for word, reason in unknown.items())
+    return replace(run, notices=[*guessed, *run.notices, *missing], unknown=unknown, followed=followed)
 
 
-def _named(profile: Profile, kernels: Sequence[Kernel], question: Question) -> list[Kernel]:
-    """Those that -k names in a later run. A number is a kernel's place in the first run only."""
+def _named(profile: Profile, kernels: Sequence[Kernel], question: Question) -> list[Kernel] | None:
+    """Those that -k names in a later run, if it has names. A number is a place in the first run only."""
+    names = [word for word in question.words.get("kernels", ()) if not word.isdigit()]
     numbers: set[int] = set()
-    for word in question.words.get("kernels", ()):
+    for name in names:
         with suppress(InputError):
-            numbers.update(() if word.isdigit() else profile.find_kernels(word))
-    return [kernel for kernel in kernels if kernel.number in numbers]
+            numbers.update(profile.find_kernels(name))
+    return [kernel for kernel in kernels if kernel.number in numbers] if names else None

@@ -1,5 +1,6 @@
 """The change of one number, and whether it is more than noise."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -34,6 +35,10 @@ class Change(msgspec.Struct, frozen=True):
         return finite(100 * (self.new - self.base) / abs(self.base))
 
     @property
+    def ratio(self) -> float | None:
+        return self.new / self.base if self.base and self.new is not None else None
+
+    @property
     def difference(self) -> float | None:
         return None if self.base is None or self.new is None else self.new - self.base
 
@@ -59,6 +64,22 @@ class Change(msgspec.Struct, frozen=True):
         if self.better == "neither" or unproved:
             return "changed"
         return "better" if (self.difference > 0) == (self.better == "higher") else "worse"
+
+    @property
+    def is_clear(self) -> bool:
+        return self.verdict in ("better", "worse")
+
+    def equals(self, other: "Change") -> bool:
+        """Whether both ends are the other's, as far as they are printed."""
+        return all(
+            ours is not None and theirs is not None and math.isclose(ours, theirs, rel_tol=SAME_PCT / 100)
+            for ours, theirs in ((self.base, other.base), (self.new, other.new))
+        )
+
+    def repeats(self, other: "Change") -> bool:
+        """Whether it is the other figure again, perhaps in another unit."""
+        in_step = self.ratio and other.ratio and math.isclose(self.ratio, other.ratio, rel_tol=1e-5)
+        return bool(in_step) or self.equals(other)
 
     def record(self) -> dict[str, Any]:
         return {"change_pct": self.pct, "spread_pct": self.spread_pct, "verdict": self.verdict}
@@ -92,6 +113,16 @@ class MetricChange(msgspec.Struct, frozen=True):
 def moved(changes: Iterable[MetricChange]) -> list[MetricChange]:
     """Those that changed by more than noise, the most telling first."""
     return sorted(filter(MetricChange.weight, changes), key=MetricChange.weight, reverse=True)
+
+
+def distinct(changes: Iterable[MetricChange], shown: Iterable[Change]) -> list[MetricChange]:
+    """Without those that repeat an earlier one, or a figure that is already shown."""
+    seen, kept = list(shown), []
+    for each in changes:
+        if not any(map(each.change.repeats, seen)):
+            kept.append(each)
+        seen.append(each.change)
+    return kept
 
 
 def wider(*spreads: float | None) -> float | None:

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from wavescope.arch.catalogue.factors import factorbook
 from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.formula import RAW_PREFIX
 from wavescope.metrics.analysis.findings import Finding
@@ -94,7 +93,7 @@ class Comparison:
         self, base: Side, new: Side, chosen: Mapping[int, int] = {}, against: int | None = None
     ) -> None:
         self.base, self.new = (side._replace(scope=side.scope.of_kernels()) for side in (base, new))
-        self._chosen, self._against = chosen, against
+        self.chosen, self._against = chosen, against
         self._guessed: dict[int, int] = {}
 
     @cached_property
@@ -102,11 +101,11 @@ class Comparison:
         """The new kernels, hottest first, and then the removed ones."""
         before, after = (side.profile.kernels_in(side.scope) for side in (self.base, self.new))
         if self._against is None:
-            partners = match(before, after, self._chosen)
+            partners = match(before, after, self.chosen)
             self._guessed = hottest_pair(before, after, partners)
             partners |= self._guessed
         else:
-            partners = {kernel.number: self._against for kernel in after} | dict(self._chosen)
+            partners = {kernel.number: self._against for kernel in after} | dict(self.chosen)
         by_number = {kernel.number: kernel for kernel in before}
         base_jitter, new_jitter = (noise.jitter(side.profile, side.scope) for side in (self.base, self.new))
 
@@ -149,7 +148,7 @@ class Comparison:
             return pair
         usual = self.why(pair).time
         time = msgspec.structs.replace(pair.time, spread=usual.spread)
-        agree = usual.verdict in ("better", "worse") and time.verdict == usual.verdict
+        agree = usual.is_clear and time.verdict == usual.verdict
         return msgspec.structs.replace(pair, time=time) if agree else pair
 
     @cached_property
@@ -183,16 +182,6 @@ class Comparison:
             if key in before
         }
 
-    def work(self, pair: Pair) -> dict[str, Change]:
-        """The amounts behind the ratios of `why`."""
-        if not (pair.base and pair.new):
-            return {}
-        before, after = self._amounts[0][pair.base.number], self._amounts[1][pair.new.number]
-        formulas = factorbook(self.new.profile.device.arch).work
-        return {
-            name: Change(before[formulas[name]], after[formulas[name]]) for name, _ in self.why(pair).work
-        }
-
     def launch(self, pair: Pair) -> dict[str, Change]:
         """Of the launch shape with the most time on each side, where both sides know the figure."""
         if not (pair.base and pair.new):
@@ -200,12 +189,6 @@ class Comparison:
         before, after = self.base.launch(pair.base), self.new.launch(pair.new)
         known = (name for name in after if None not in (before.get(name), after[name]))
         return {name: Change(before[name], after[name]) for name in known}
-
-    def total(self) -> Change:
-        """Of the time in all kernels."""
-        sides = (side.profile.kernels_in(side.scope) for side in (self.base, self.new))
-        base, new = (sum(kernel.total_ns or 0 for kernel in kernels) or None for kernels in sides)
-        return Change(base, new, better="lower")
 
     def metrics(self, metrics: Iterable[Metric], pairs: Iterable[Pair] = ()) -> list[MetricChange]:
         """Over the pairs' kernels together, or over everything. Each chip uses its own formulas."""

@@ -8,6 +8,7 @@ from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.compare.changes import MetricChange
 from wavescope.metrics.compare.comparison import Comparison, Pair
+from wavescope.metrics.compare.total import Total, total_change
 from wavescope.metrics.export.report import SCHEMA_VERSION, device_record, profile_record
 from wavescope.metrics.model.profile import Profile
 
@@ -53,9 +54,32 @@ class Diff:
             ],
         )
 
+    @cached_property
+    def total(self) -> Total | None:
+        """There is none between two kernels of one run."""
+        one_run = self.comparison.base.profile is self.comparison.new.profile
+        return None if one_run else total_change(self.comparison)
+
+    @cached_property
+    def explained(self) -> list[Pair]:
+        """The kernels that the user paired or named, or else the one whose change did most to the run."""
+
+        def effect(pair: Pair) -> float:
+            return abs(pair.time.difference or 0) * pair.kernel.dispatches if pair.time.is_clear else 0
+
+        found = sorted((pair for pair in self.pairs if pair.base and pair.new), key=effect, reverse=True)
+        found.sort(key=self._is_chosen, reverse=True)
+        return found if self.named else list(filter(self._is_chosen, found)) or found[:1]
+
+    def _is_chosen(self, pair: Pair) -> bool:
+        return bool(pair.new and pair.new.number in self.comparison.chosen)
+
     def longest_first(self) -> list[Pair]:
-        """By the time on either side, so that a removed hot kernel is not lost at the end."""
-        return sorted(self.pairs, key=lambda p: -max(k.total_ns or 0 for k in (p.base, p.new) if k))
+        """The user's own pairs, then by the time on either side, so that a removed hot kernel is not lost."""
+        return sorted(
+            self.pairs,
+            key=lambda p: (not self._is_chosen(p), -max(k.total_ns or 0 for k in (p.base, p.new) if k)),
+        )
 
     def listed(self, limit: int | None) -> list[Pair]:
         """The pairs in their usual order, or only the longest if there is a limit."""
@@ -112,10 +136,16 @@ class Diff:
 
     def document(self, limit: int | None = None) -> dict[str, Any]:
         sides = {"base": self.comparison.base.profile, "new": self.comparison.new.profile}
+        explained = {pair.kernel.number for pair in self.explained}
         return {
             "schema": SCHEMA_VERSION,
             "profiles": {side: profile_record(p) | {"device": device_record(p)} for side, p in sides.items()},
-            "kernels": [self.comparison.pair_record(pair) for pair in self.listed(limit)],
+            "kernels": [
+                self.comparison.pair_record(pair)
+                | {"explained": bool(pair.new and pair.new.number in explained)}
+                for pair in self.listed(limit)
+            ],
+            "total": self.total.record() if self.total else None,
             "run": self.run.record() if self.run else None,
             "instructions": [change.record() for change in self.code[0]],
             "compiled": [change.record() for change in self.code[1]],

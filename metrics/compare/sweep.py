@@ -35,15 +35,25 @@ class Followed(NamedTuple):
         at = self.kernels.index(self.kernel) + steps
         return Followed(self.kernels, self.kernels[max(0, min(at, len(self.kernels) - 1))], by_name=False)
 
-    def partner(self, kernels: Sequence[Kernel], named: Sequence[Kernel] = ()) -> Kernel:
-        """Paired as `diff` pairs it, but a kernel that the user `named` goes before a guess."""
+    def partner(
+        self, kernels: Sequence[Kernel], named: Sequence[Kernel] | None = None
+    ) -> tuple[Kernel, list[Notice]]:
+        """Paired as `diff` pairs it, but where the user gave names, only a `named` kernel can stand in."""
         pairs = match(self.kernels, kernels)
-        if self.by_name and named and self.kernel.number not in pairs.values():
-            return hottest(named)
-        pairs |= hottest_pair(self.kernels, kernels, pairs)
         for kernel in kernels:
             if pairs.get(kernel.number) == self.kernel.number:
-                return kernel
+                return kernel, []
+        if self.by_name and named is not None:
+            # A kernel that the first run also has is not this one under a new name.
+            if free := [kernel for kernel in named if kernel.number not in pairs]:
+                return hottest(free), []
+        elif self.kernel.number in hottest_pair(self.kernels, kernels, pairs).values():
+            guess = hottest(kernels)
+            message = (
+                f"No kernel is named like {self.kernel.label}, so the hottest, {guess.label}, is compared "
+                "with it. -k can name one of each run."
+            )
+            return guess, [Notice("paired-kernels", message)]
         raise InputError(
             f"No kernel of this run pairs with {self.kernel.label}. -k can name one of each run."
         )

@@ -92,6 +92,12 @@ def _write(diff: Diff, request: Request) -> None:
         write(flat.csv(rows.filter(kind="kernel") if _lists_kernels(display) else rows))
         output.warn(diff.notices())
     else:
-        from wavescope.tui.views.changes import diff_page
+        from wavescope.tui.views.changes import diff_page, with_answer_in_view
 
-        write(diff_page(diff, limit, request.subset.names_tables, _lists_kernels(display)))
+        page = diff_page(diff, limit, request.subset.names_tables, _lists_kernels(display))
+        on_screen = (
+            display.format == "text" and not output.target_file(display.output) and sys.stdout.isatty()
+        )
+        if on_screen and not _lists_kernels(display):
+            page = with_answer_in_view(page, diff, output.width(), output.height())
+        write(page)

@@ -43,6 +43,8 @@ def start_session(app: Window, request: Request, profile: Profile) -> Session:
             base, profile_name(base), loading.baseline_scope(base, request), chosen=pairs
         )
         session.update(baseline=session.other)
+        if paired := [number for number in pairs if number in listed]:
+            session.update(kernel=paired[0])
     session.remember(session.first_pane)
     if request.display.view:
         session.update(level=level_of(view, "kernel" if names_detail else "profile", ()), view=view)

@@ -7,10 +7,10 @@ import polars as pl
 from rich.text import Text
 
 from wavescope.arch.catalogue.contents import pick_tables
-from wavescope.metrics.compare.changes import Change, MetricChange, moved
+from wavescope.metrics.compare.changes import Change, MetricChange, distinct, moved
 from wavescope.metrics.compare.comparison import Comparison, Pair
 from wavescope.tui.render import numbers
-from wavescope.tui.render.changes import UNCHANGED, change_cell, spread_text
+from wavescope.tui.render.changes import change_cell, spread_text
 from wavescope.tui.render.layout import FAINT, STRONG, Cell
 from wavescope.tui.render.table import WANTED, Col, Row, Table
 from wavescope.tui.render.tables import ESTIMATE, short_name
@@ -39,7 +39,8 @@ def kernel_lines(comparison: Comparison, pair: Pair, most_metrics: int) -> list[
         _work(comparison, pair),
         _other_metrics(comparison, pair, most_metrics),
     ]
-    return [*_time(pair), *_rate(comparison, pair), *(each for each in sections if each.parts)]
+    rate = [_line("TFLOP/s", change, "", "roofline") for change in _rate(comparison, pair)]
+    return [*_time(pair), *rate, *(each for each in sections if each.parts)]
 
 
 def unfolded(
@@ -97,12 +98,12 @@ def _time(pair: Pair) -> list[Line]:
     return [line._replace(note=", ".join(filter(None, [line.note, calls])))]
 
 
-def _rate(comparison: Comparison, pair: Pair) -> list[Line]:
+def _rate(comparison: Comparison, pair: Pair) -> list[Change]:
     assert pair.base and pair.new
     before, after = comparison.base.verdict(pair.base).roofline, comparison.new.verdict(pair.new).roofline
     if not (before and after):
         return []
-    return [_line("TFLOP/s", Change(before.gflops / 1000, after.gflops / 1000), "", "roofline")]
+    return [Change(before.gflops / 1000, after.gflops / 1000)]
 
 
 def _account(comparison: Comparison, pair: Pair) -> list[Line]:
@@ -122,9 +123,13 @@ def _account(comparison: Comparison, pair: Pair) -> list[Line]:
 
     def with_parts(top: str) -> Line:
         own = (key for key in times if metrics[key].part_of == top and abs(moves[key]) > least)
-        parts = [line(key, short_name(metrics[key])) for key in sorted(own, key=lambda k: -abs(moves[k]))]
+        keys = sorted(own, key=lambda key: -abs(moves[key]))
+        whole = line(top, metrics[top].name.lower())
+        if len(keys) == 1 and times[keys[0]].equals(times[top]):
+            return whole._replace(note=short_name(metrics[keys[0]]))
+        parts = [line(key, short_name(metrics[key])) for key in keys]
         summary = f"{parts[0].name} {str(parts[0].change).strip()}" if parts else ""
-        return line(top, metrics[top].name.lower())._replace(parts=parts, summary=summary)
+        return whole._replace(parts=parts, summary=summary)
 
     return list(map(with_parts, tops))
 
@@ -139,17 +144,16 @@ def _launch(comparison: Comparison, pair: Pair) -> list[Line]:
 
 
 def _work(comparison: Comparison, pair: Pair) -> Line:
-    amounts = comparison.work(pair)
-    ratios = {name: ratio for name, ratio in comparison.why(pair).work if abs(ratio - 1) >= UNCHANGED}
-    parts = [_line(name, amounts[name], "bytes" if name.endswith("bytes") else "") for name in ratios]
-    most = max(ratios, key=lambda name: max(ratios[name], 1 / ratios[name]), default="")
-    return Line("Work", parts=parts, summary=most and f"{numbers.factor(ratios[most])} {most}")
+    work = comparison.why(pair).changed_work
+    parts = [_line(name, change, "bytes" if name.endswith("bytes") else "") for name, change in work.items()]
+    return Line("Work", parts=parts, summary=", ".join(work))
 
 
 def _other_metrics(comparison: Comparison, pair: Pair, most: int) -> Line:
     if not (most and comparison.base.profile.counters and comparison.new.profile.counters):
         return Line("")
-    found = moved_metrics(comparison, pair)
+    figures = *comparison.launch(pair).values(), *comparison.why(pair).changed_work.values()
+    found = distinct(moved_metrics(comparison, pair), [pair.time, *_rate(comparison, pair), *figures])
     parts = [_line(each.metric.name, each.change, each.unit, each.metric) for each in found[:most]]
     if found[most:]:
         parts.append(Line(f"… and {len(found) - most} that moved less"))

@@ -9,7 +9,8 @@ from wavescope.arch.catalogue.causes import UNKNOWN
 from wavescope.metrics.analysis.triage.cause import Cause
 from wavescope.metrics.compare.changes import Change, MetricChange
 from wavescope.metrics.compare.comparison import Comparison, FindingChanges, Pair
-from wavescope.metrics.compare.factors import Why
+from wavescope.metrics.compare.factors import Factor, Why
+from wavescope.metrics.compare.total import Total
 from wavescope.metrics.export.frames import CHANGE, typed
 from wavescope.tui.render import numbers, verdicts
 from wavescope.tui.render.hints import hint
@@ -19,7 +20,6 @@ from wavescope.tui.render.table import Col, Table
 
 MARKS = {"better": ("✓", GOOD), "worse": ("✗", BAD), "noise": ("≈", FAINT), "same": ("", FAINT)}
 MANY_TIMES_PCT = 900
-UNCHANGED = 0.05  # a ratio this near to 1
 WORDS = {"better": "better", "worse": "worse", "noise": "within the spread"}
 LEGEND = "✓ better, ✗ worse, ≈ within the spread over dispatches (±, one standard deviation)"
 
@@ -121,20 +121,41 @@ def metric_rows(changes: Sequence[MetricChange]) -> list[ChangeRow]:
 
 
 def why_sentence(why: Why) -> str:
-    """Such as "27% faster: 0.69× the bytes, at 1.06× the time per byte"."""
+    """Such as "27% faster: 0.69× the HBM bytes, 0.78× the L1 accesses"."""
     if (ratio := why.ratio) is None:
         return ""
     times, word = (1 / ratio, "faster") if ratio < 1 else (ratio, "slower")
     size = f"{times:.{1 if times < 99.5 else 0}f}×" if times >= 2 else numbers.percent(100 * abs(ratio - 1))
-    if why.time.verdict in ("better", "worse"):
-        lead = f"{size} {word}"
+    if why.time.is_clear:
+        return ": ".join(filter(None, [f"{size} {word}", _factor_list(why.reasons)]))
+    doubts = {"noise": ", within the spread", "changed": ", from one call on each side"}
+    return f"No clear change ({change_text(why.time)}{doubts.get(why.time.verdict, '')})"
+
+
+def _factor_list(factors: Sequence[Factor]) -> str:
+    return ", ".join(
+        f"{numbers.factor(ratio)} the {name}" if ratio else f"no {name}" for name, ratio in factors
+    )
+
+
+def _clock_blocks(why: Why) -> list[Block]:
+    if not why.cycles:
+        return []
+    if why.same_kernel:
+        rest = ": the kernel did not change, in work or in cycles"
+    elif why.changed_work:
+        rest = ", but the kernel's work changed too"
     else:
-        doubt = {"noise": ", within the spread", "changed": ", from one call on each side"}.get(
-            why.time.verdict, ""
-        )
-        lead = f"No clear change ({change_text(why.time)}{doubt})"
-    first, *rest = [f"{numbers.factor(each.ratio)} the {each.name}" for each in why.factors] or [""]
-    return f"{lead}: {first}, at {', '.join(rest)}" if first else lead
+        rest = f": the cycles changed by {change_text(Change(1, why.cycles))}"
+    return [Prose(f"The clock explains most of it{rest}.", STRONG)]
+
+
+def _factor_blocks(why: Why) -> list[Block]:
+    """Left out where they only cancel, or where the headline has them all."""
+    factors = [each for each in why.factors if round(each.ratio, 2) != 1]
+    if not why.time.is_clear or set(factors) <= set(why.reasons):
+        return []
+    return [Prose(f"Factors: {_factor_list(factors)}.", FAINT)]
 
 
 def headline(sentence: str, change: Change) -> Prose:
@@ -167,14 +188,20 @@ def why_blocks(comparison: Comparison, pair: Pair, cycles: Change | None = None)
         sentence += f" (without outlier calls{f'; {change_text(pair.time)} with them' if differs else ''})"
     if not why.ratio and cycles:
         change, sentence = cycles, change_prose(cycles, "", "Cycles per wave: ").text
-    blocks: list[Block] = [headline(sentence, change)]
-    if why.cycles:
-        same = abs(why.cycles - 1) < UNCHANGED
-        rest = "the kernel did not change" if same else "the kernel itself changed less"
-        ratio = f"{numbers.factor(why.cycles)} the cycles"
-        blocks.append(Prose(f"The clock explains most of it: {rest} ({ratio}).", STRONG))
     causes = comparison.base.verdict(pair.base).cause, comparison.new.verdict(pair.new).cause
-    return [*blocks, outcome(change, *causes, comparison.findings(pair))]
+    found = outcome(change, *causes, comparison.findings(pair))
+    return [headline(sentence, change), *_clock_blocks(why), found, *_factor_blocks(why)]
+
+
+def total_blocks(total: Total) -> list[Block]:
+    if total.alike or total.time.difference is None:
+        return [change_prose(total.time, "ns", "Time in all kernels: ")]
+    sides = zip((total.time.base, total.time.new), total.calls, strict=True)
+    ends = " → ".join(f"{numbers.brief(ns, 'ns')} in {numbers.counted(calls, 'call')}" for ns, calls in sides)
+    blocks: list[Block] = [Prose(f"Time in all kernels: {ends}")]
+    if total.matched.base:
+        blocks.append(change_prose(total.matched, "ns", "The calls that both runs have: "))
+    return blocks
 
 
 def change_prose(change: Change, unit: str, lead: str = "") -> Prose:

@@ -7,7 +7,7 @@ import polars as pl
 from msgspec.structs import replace
 
 from wavescope.metrics.compare.changes import Change
-from wavescope.metrics.compare.comparison import Comparison, Pair
+from wavescope.metrics.compare.comparison import Pair
 from wavescope.metrics.compare.diff import Diff
 from wavescope.metrics.model.profile import Profile
 from wavescope.tui.render import changes, numbers
@@ -23,7 +23,7 @@ from wavescope.tui.render.before_after import (
 from wavescope.tui.render.changes import ChangeRow, change_table
 from wavescope.tui.render.hints import hint
 from wavescope.tui.render.layout import FAINT
-from wavescope.tui.render.page import Block, Gap, Heading, Page, Prose, for_pane
+from wavescope.tui.render.page import Block, Gap, Heading, Page, Prose, as_text, for_pane
 from wavescope.tui.render.system import notice_blocks, profile_name
 from wavescope.tui.render.table import Col, Table
 from wavescope.tui.views.subject import Choices, Link, Subject
@@ -95,15 +95,15 @@ def _run_page(diff: Diff) -> Page:
     # With one of its own kernels as the baseline, the rest of a run would be compared with itself.
     if diff.comparison.base.profile is not diff.comparison.new.profile:
         run = run_blocks(diff.run) if diff.run else []
-        blocks = [*_total(diff.comparison), Gap(), *run, *blocks, Gap(), *_code_blocks(diff)]
+        answer = _answer(diff, diff.explained[0]) if diff.explained else []
+        blocks = [*_total(diff), Gap(), *answer, Gap(), *run, *blocks, Gap(), *_code_blocks(diff)]
     blocks += [Gap(), Prose(changes.LEGEND, FAINT)]
     return Page(TITLE, [*blocks, *notice_blocks(diff.notices())], _title(diff))
 
 
-def _total(comparison: Comparison) -> list[Block]:
-    if comparison.base.profile is comparison.new.profile:
-        return []
-    return [changes.change_prose(comparison.total(), "ns", "Time in all kernels: ")]
+def _total(diff: Diff) -> list[Block]:
+    """With one kernel, its own row says it all."""
+    return changes.total_blocks(diff.total) if diff.total and diff.comparison.pairs[1:] else []
 
 
 def _cycles(diff: Diff, pair: Pair) -> Change | None:
@@ -125,8 +125,8 @@ def change_frame(subject: Subject) -> pl.DataFrame:
 
 def diff_page(diff: Diff, limit: int | None, named_metrics: bool, only_kernels: bool) -> Page:
     """`limit` counts kernels. Without `named_metrics`, it shows the metrics that moved."""
-    comparison, most = diff.comparison, limit or (None if only_kernels else PRINTED_KERNELS)
-    leading = [] if only_kernels else _leading(diff)[: PRINTED_KERNELS if diff.named else 1]
+    most = limit or (None if only_kernels else PRINTED_KERNELS)
+    leading = [] if only_kernels else diff.explained[:PRINTED_KERNELS]
     blocks: list[Block] = []
     if _only_code(diff) and not (only_kernels or named_metrics):
         alone = [pair for pair in diff.longest_first() if not (pair.base and pair.new)]
@@ -138,13 +138,27 @@ def diff_page(diff: Diff, limit: int | None, named_metrics: bool, only_kernels: 
     for pair in leading[:1] if named_metrics else leading:
         blocks += [Heading(changes.pair_label(pair))] if diff.pairs[1:] else []
         blocks += _printed_kernel(diff, pair, 0 if named_metrics else PRINTED_METRICS)
-    blocks += [*_total(comparison), _kernel_table(diff.longest_first(), most)]
+    blocks += [*_total(diff), _kernel_table(diff.longest_first(), most)]
     if named_metrics:
         together = f"{len(diff.pairs)} kernels together (-k picks one)"
         blocks.append(Heading(together if diff.pairs[1:] else diff.pairs[0].kernel.label))
         blocks.append(change_table("changes", "metric", changes.metric_rows(diff.metrics)))
     blocks += [] if only_kernels else _code_blocks(diff, most)
     return Page(_title(diff), [*blocks, Prose(changes.LEGEND, FAINT), *notice_blocks(diff.notices())])
+
+
+def with_answer_in_view(page: Page, diff: Diff, width: int, height: int) -> Page:
+    """A terminal shows the end of a long page, so the answer is said again there."""
+    if not diff.explained or _only_code(diff) or len(as_text(page, width)) < height:
+        return page
+    return replace(page, blocks=[*page.blocks, Gap(), *_answer(diff, diff.explained[0])])
+
+
+def _answer(diff: Diff, pair: Pair) -> list[Block]:
+    return [
+        Heading(changes.pair_label(pair)),
+        *changes.why_blocks(diff.comparison, pair, _cycles(diff, pair)),
+    ]
 
 
 def _printed_kernel(diff: Diff, pair: Pair, most_metrics: int) -> list[Block]:
@@ -166,16 +180,6 @@ def _title(diff: Diff) -> str:
         return name if base.device.model == new.device.model else f"{name} ({device})"
 
     return profile_name(new) if base is new else f"{full_name(base)} → {full_name(new)}"
-
-
-def _leading(diff: Diff) -> list[Pair]:
-    """The kernels on both sides: first those that changed, by what that did to the run."""
-
-    def effect(pair: Pair) -> float:
-        changed = pair.time.verdict in ("better", "worse")
-        return abs(pair.time.difference or 0) * pair.kernel.dispatches if changed else 0
-
-    return sorted((pair for pair in diff.pairs if pair.base and pair.new), key=effect, reverse=True)
 
 
 def _kernel_table(pairs: Sequence[Pair], most: int | None) -> Table:

@@ -1,10 +1,10 @@
 # What a diff multiplies and compares.
 
-# A change in time as a product. The first entry counts whose `when` holds on the slower side, and whose amounts both
-# sides have. Each factor is the change in its amount over that in the amount before it, and the time comes last.
+# A change in time as a product. The first entry counts whose `when` holds on the slower side, or else on the faster, and
+# whose amounts both sides have. Each factor is the change in its amount over that in the amount before it, and the time comes last.
 factors:
   - when: running.hbm == running.factored
-    amounts: {bytes: fabric_bytes, time per byte: ns}
+    amounts: {HBM bytes: fabric_bytes, time per byte: ns}
   - when: running.l2 == running.factored
     amounts: {L2 bytes: path.l2_bytes, time per byte: ns}
   - when: running.mfma == running.factored
@@ -27,6 +27,7 @@ factors:
       time per cycle: ns
 
 # Amounts that a diff compares besides. They overlap, so they do not multiply.
+# A kernel is called unchanged only if the first of them was counted.
 work:
   instructions: SQ_INSTS
   memory instructions: TA_TOTAL_WAVEFRONTS_sum

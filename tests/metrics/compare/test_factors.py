@@ -5,12 +5,13 @@ import math
 import pytest
 from pytest import approx
 from support.cli import cli
-from support.kernels import NS, running
+from support.kernels import NS, running, without
 from support.profiles import profile_of
 from support.records import launch, rocprofv3
 
 from wavescope.metrics.compare.comparison import Comparison, Side
 from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.tui.render.before_after import kernel_lines, unfolded
 from wavescope.tui.render.changes import why_blocks
 from wavescope.tui.render.page import Page, as_text
 
@@ -32,7 +33,7 @@ def shortened(row, time, **more):
 
 def test_fewer_bytes_are_the_first_factor_and_a_lower_rate_is_not_worse():
     comparison, pair, said = compare([running(hbm=90)], [shortened(running(hbm=45), 0.6)])
-    assert said.startswith("40% faster: 0.50× the bytes, at 1.20× the time per byte")
+    assert said.startswith("40% faster: 0.50× the HBM bytes") and "1.20× the time per byte" in said
     assert math.prod(each.ratio for each in comparison.why(pair).factors) == approx(0.6)
     [rate] = comparison.metrics([comparison.new.profile.catalogue.metrics["fabric.read_bandwidth"]], [pair])
     assert rate.change.pct < -15 and rate.change.verdict == "changed"
@@ -40,7 +41,8 @@ def test_fewer_bytes_are_the_first_factor_and_a_lower_rate_is_not_worse():
 
 def test_the_nodes_add_up_to_the_change_in_time():
     comparison, pair, said = compare([running()], [shortened(running(waiting=40, SQ_INSTS=800_000), 0.5)])
-    assert said.startswith("2.0× faster: 0.80× the instructions, at 0.62× the cycles per instruction")
+    assert said.startswith("2.0× faster: 0.80× the instructions") and "1.00×" not in said
+    assert "Factors: 0.80× the instructions, 0.62× the cycles per instruction." in said
     moves = {key: change.difference for key, change in comparison.account(pair).items()}
     assert moves["account.waiting"] == approx(0.4 * 0.5 * NS - 0.6 * NS)
     assert sum(moves[f"account.{part}"] for part in ("empty", "issuing", "stalled", "waiting")) == approx(
@@ -49,7 +51,53 @@ def test_the_nodes_add_up_to_the_change_in_time():
 
 
 def test_a_slower_clock_is_not_blamed_on_the_kernel():
-    assert "the kernel did not change (1.00× the cycles)" in compare([running()], [running(ns=1.2 * NS)])[2]
+    assert "the kernel did not change" in compare([running()], [running(ns=1.2 * NS)])[2]
+
+
+def test_a_clock_that_varies_between_calls_is_still_the_clock():
+    base, new = ([running(ns=share * mean * NS) for share in (0.85, 1, 1.15)] for mean in (1, 1.1))
+    _, pair, said = compare(base, new)
+    assert pair.status == "noise" and "the kernel did not change" in said
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        running(ns=1.2 * NS, SQ_INSTS=300_000),
+        running(ns=1.2 * NS, lds=0),
+        without(running(ns=1.2 * NS), "SQ_INSTS"),
+        running(ns=1.04 * NS),
+    ],
+)
+def test_an_unchanged_kernel_needs_equal_work_and_a_change_of_time(new):
+    for sides in ([running()], [new]), ([new], [running()]):
+        comparison, pair, said = compare(*sides)
+        assert "did not change" not in said and not comparison.pair_record(pair)["same_kernel"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "headline"),
+    [
+        ({"lds": 1, "SQ_INSTS": 1_500_000}, "20% faster: 0.10× the LDS cycles Limit"),
+        ({"lds": 0}, "20% faster: no LDS cycles Limit"),
+        ({}, "20% faster: 0.80× the cycles per instruction Limit"),
+    ],
+)
+def test_the_headline_names_only_what_moved_with_the_time(changes, headline):
+    assert compare([running()], [shortened(running(**changes), 0.8)])[2].startswith(headline)
+
+
+def test_the_faster_side_gives_the_factors_if_only_it_has_a_cause():
+    fast = without(running(hbm=90), "SQ_INSTS")
+    comparison, pair, _ = compare([shortened(fast, 2)], [fast])
+    assert dict(comparison.why(pair).factors) == approx({"HBM bytes": 1, "time per byte": 0.5})
+
+
+def test_no_figure_is_listed_under_two_names():
+    comparison, pair, _ = compare([running(stalled=25)], [shortened(running(vgprs=128, hbm=37), 0.8)])
+    rows = [(line.before, line.after) for _, line in unfolded(kernel_lines(comparison, pair, 99))]
+    figures = [tuple(text.replace(" ", "") for text in row) for row in rows if row[0]]
+    assert ("100%", "50%") in figures and len(set(figures)) == len(figures)
 
 
 def test_a_few_percent_from_one_call_each_prove_nothing():
