@@ -38,6 +38,7 @@ class Selection(msgspec.Struct, frozen=True):
     steady: tuple[int, ...] = ()  # the kernels whose outlier calls are left out
     skip_first: int = 0  # how many of each kernel's first calls are left out, in each rank
     within: Within | None = None
+    shape_name: str = ""  # what tells `shape` from the kernel's other launch shapes
 
     def of_kernels(self, *kernels: int) -> "Selection":
         return msgspec.structs.replace(self, kernels=kernels)
@@ -72,7 +73,7 @@ class Selection(msgspec.Struct, frozen=True):
         }
         words = [f"{what} {_few(values)}" for what, values in parts.items() if values]
         words += [self.within.title] if self.within else []
-        words += ["one launch shape"] if self.shape else []
+        words += [self.shape_name or "one launch shape"] if self.shape else []
         return ", ".join([*words, *([f"from call {self.skip_first + 1}"] if self.skip_first else [])])
 
 

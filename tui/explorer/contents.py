@@ -43,6 +43,7 @@ class Focus(NamedTuple):
     name: str  # kernels, metrics, summary or a view
     page: Callable[[], Drawn]
     tables: _Tables  # by name, the one under the cursor first
+    row: State | None = None  # of the list's row, which may be one launch shape
 
     @classmethod
     def of(cls, session: Session) -> "Focus":
@@ -50,7 +51,7 @@ class Focus(NamedTuple):
         view = VIEWS.get(state.view)
         if app.pane is app.kernels and not view:
             data: _Tables = {"kernels": lambda: [_kernel_list(state).data()]}
-            return cls(state, "kernels", partial(_kernel_page, state), data)
+            return cls(state, "kernels", partial(_kernel_page, state), data, session.explained)
         if not session.listing.rows:
             raise InputError("No kernel is listed." + hint(" {back} clears the filter."))
         page: Callable[[], Drawn] = partial(detail_page, state, *app.detail.room)
@@ -89,7 +90,7 @@ class Focus(NamedTuple):
     def _brief(self) -> str:
         from wavescope.tui.views.brief import brief
 
-        return brief(self.state.subject_of_kernel)
+        return brief((self.row or self.state).subject_of_kernel)
 
     def text(self) -> tuple[str, Iterator[str]]:
         """The page's title and all of its lines."""

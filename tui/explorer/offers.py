@@ -57,8 +57,11 @@ def successor(name: str, subject: Subject) -> str:
 
 
 def first_view(state: State) -> str:
-    """The view on which a kernel opens."""
-    if state.comparison and has_data("changes", state.subject_of_kernel):
+    """The view on which a kernel opens. The baseline itself has nothing to be compared with."""
+    base = state.baseline
+    own = base and base.profile is state.profile and base.against == state.kernel
+    is_base = own and base and base.scope.of_kernels() == state.scope.of_kernels()
+    if state.comparison and not is_base and has_data("changes", state.subject_of_kernel):
         return "changes"
     return "code" if opening_view(state.profile) in ("code", "compiled") else ""
 

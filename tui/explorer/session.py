@@ -79,7 +79,7 @@ class Session:
         return self.kernel_list.listing
 
     @property
-    def _explained(self) -> State:
+    def explained(self) -> State:
         """On a launch shape's row, the other panes are about its calls alone."""
         shape = self.kernel_list.shape(self.state)
         return replace(self.state, scope=shape, comparison=None) if shape else self.state
@@ -273,7 +273,7 @@ class Session:
                 pane.show(Drawn())
             return
         # The order and the filter of the list change no other page.
-        state = replace(self._explained, filter="", sort=Sort(""), unfolded=None, shape=None)
+        state = replace(self.explained, filter="", sort=Sort(""), unfolded=None, shape=None)
         if app.detail.display:
             self._ask_for_detail(state)
         if app.preview.display:
@@ -381,7 +381,7 @@ class Session:
         self._answers.ask("preview", question, job, show, late, fail, state.view)
 
     def _draw_tree(self) -> None:
-        state, pane = self._explained, self.app.tree_pane
+        state, pane = self.explained, self.app.tree_pane
         nodes, metrics = self.tree.shown(state.node, self._results), self.tree.wanted(state.node)
 
         def values() -> Iterator[Values]:

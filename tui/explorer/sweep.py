@@ -15,6 +15,7 @@ from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.table import Candidate
 from wavescope.metrics.names.symbols import printable
 from wavescope.metrics.opening import locate
+from wavescope.metrics.readers.finding import discover
 from wavescope.tui import loading
 from wavescope.tui.explorer import arrangement
 from wavescope.tui.explorer.answers import Answers
@@ -51,11 +52,7 @@ class Sweep:
     ) -> None:
         self.app, self._request, self._caveat, self._open_run = app, request, caveat, open_run
         self.name = Path(request.inputs.path or "").resolve().name
-        self._candidates = {each.path: each for each in candidates}
-        self.chosen_base = self._add(locate(request.inputs.baseline)) if request.inputs.baseline else None
-        self._runs = {path: Run(path) for path in self._candidates}
-        self._names = dict(zip(self._runs, view.run_names(self.runs), strict=True))
-        self._unread = set(self._runs)
+        self.outdated = False
         self.view, self.filter, self.sort, self.pins = "", "", view.FASTEST_FIRST, list(app.settings.pins)
         self.followed: Followed | None = None
         self.catalogues: dict[str, Catalogue] = {}  # by the GPU's name
@@ -63,11 +60,32 @@ class Sweep:
         self._readings = 0  # counts the changes to the runs
         self._drawn: tuple[object, Drawn] = None, Drawn()
         self._answers = Answers(app, lambda: None)
+        self._list(candidates, locate(request.inputs.baseline) if request.inputs.baseline else None)
+
+    def _list(self, candidates: Sequence[Candidate], base: Candidate | None) -> None:
+        self._candidates: dict[Path, Candidate] = {each.path: each for each in candidates}
+        self._runs = {path: Run(path) for path in self._candidates}
+        self._unread = set(self._runs)
+        self.chosen_base = self._add(base) if base else None
+        self._at = self._at if self._at in self._runs else None
+        self._name_runs()
+
+    def _name_runs(self) -> None:
+        self._names = dict(zip(self._runs, view.run_names(self.runs), strict=True))
+        self._readings += 1
 
     def _add(self, run: Candidate) -> Path:
         """A baseline from outside the folder becomes a row, so that the list shows what it compares with."""
         path = next((own for own in self._candidates if own.resolve() == run.path.resolve()), run.path)
-        return self._candidates.setdefault(path, run).path
+        if path not in self._candidates:
+            self._candidates[path], self._runs[path] = run, Run(path)
+            self._unread.add(path)
+        return path
+
+    def name_base(self, run: Candidate) -> str:
+        self.chosen_base = self._add(run)
+        self._name_runs()
+        return self._names[self.chosen_base]
 
     @property
     def runs(self) -> list[Run]:
@@ -97,6 +115,9 @@ class Sweep:
 
     def resume(self) -> None:
         """Reads the runs that are still to be read."""
+        if self.outdated:
+            self.reread()
+            return
         question = loading.sweep_question(self._request, list(self.pins))
         left = [each for path, each in self._candidates.items() if path in self._unread]
 
@@ -115,6 +136,22 @@ class Sweep:
         asked = question._replace(open=opened, followed=self.followed)
         self._answers.forget()
         self.app.background("sweep", lambda: sweeps.measure(left, asked), show)
+
+    def reread(self) -> None:
+        """Lists the folder anew, since runs may have been added, removed or recorded again."""
+        folder = self._request.inputs.path or Path()
+        base = self._candidates[self.chosen_base] if self.chosen_base else None
+
+        def job() -> Iterator[list[Candidate]]:
+            yield sweeps.with_failed_siblings(folder, list(discover(folder)))
+
+        def show(found: list[Candidate]) -> None:
+            self._list(found, base if base and base.path.exists() else None)
+            self.resume()
+            self.app.say(f"The folder has {numbers.counted(len(found), 'run')} now.")
+
+        self.outdated = False
+        self.app.background("sweep", job, show)
 
     def read_again(self) -> None:
         self._unread = set(self._runs)
@@ -204,6 +241,7 @@ class Sweep:
             "pin": "add column",
             "next-tab": "next tab",
             "sort": "sort",
+            "reread": "reread",
             "export": "export",
         }
 

@@ -56,6 +56,7 @@ class Runs(Content, Protocol):
     """The level above a profile, to which Esc leads back."""
 
     name: str
+    outdated: bool  # whether the folder has to be looked at again
 
     @property
     def run_name(self) -> str:
@@ -63,6 +64,9 @@ class Runs(Content, Protocol):
 
     def introduce(self, session: Any) -> None:
         """Take the session of a run that has just been opened to its first place."""
+
+    def name_base(self, run: Any) -> str:
+        """Make this run the base of the list too, and return its name there."""
 
     def resume(self) -> None: ...
 

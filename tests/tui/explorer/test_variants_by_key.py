@@ -1,6 +1,7 @@
 """A sweep's runs and a kernel's launch shapes, through the keyboard."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -126,3 +127,48 @@ async def test_launch_shapes_unfold_as_a_sweep(tmp_path, size, unfold, fold):
         assert names(ui) == ["tuned", "fill"] and rows(ui)[0].startswith("›")
         await ui.press("j", unfold)
         assert ui.place == ("kernel", "Why")
+
+
+async def test_a_launch_shape_has_its_own_brief_and_a_name_as_the_baseline(tiles, tmp_path):
+    tried = [(64, 300), (256, 100), (128, 150)] * 2
+    calls = [launch(n, "tuned", us, Workgroup_Size=wg) for n, (wg, us) in enumerate(tried, 1)]
+    rocprofv3(tmp_path / "run", trace=calls)
+    async with explorer(tmp_path / "run") as ui:
+        await ui.press("1", "l", "j", "j", "y")
+        assert "300 µs in all" in ui.app.clipboard and "shape wg 128" in ui.app.clipboard
+        await ui.press("b", "enter")
+        assert ui.place == ("kernel", "Why")
+        await ui.press("escape", "j", "enter")
+        assert ui.place == ("kernel", "Compare") and "2.0× slower" in ui.page("detail")
+        assert "shape wg 64" in ui.text("header") and "vs shape wg 128" in ui.text("header")
+
+
+async def test_the_kernel_that_is_the_baseline_is_not_compared_with_itself():
+    async with explorer("--demo") as ui:
+        await ui.press("b", "enter")
+        assert ui.place == ("kernel", "Why")
+        await ui.press("escape", "j", "enter")
+        assert ui.place == ("kernel", "Compare")
+
+
+async def test_rereading_a_sweep_lists_the_runs_that_are_there_now(tiles):
+    async with explorer(tiles) as ui:
+        await ui.press("j", "j", "B", "g")
+        rocprofv3(tiles / "tile_96", trace=[launch(1, "gemm_tile(float*)", 55)])
+        shutil.rmtree(tiles / "tile_64")
+        await ui.press("ctrl+r")
+        assert names(ui) == ["tile_96", "tile_128", "tile_32", "tile_16", "tile_256"]
+        assert "55 µs 0.25×" in rows(ui)[0] and "base" in rows(ui)[2]
+
+
+async def test_the_runs_follow_a_base_chosen_and_a_rereading_within_one_of_them(tiles):
+    async with explorer(tiles) as ui:
+        await ui.press("enter", "B")
+        await ui.type("tile_32")
+        await ui.press("escape")
+        assert "0.45×" in rows(ui)[0] and "base" in rows(ui)[2]
+        await ui.press("enter")
+        shutil.rmtree(tiles / "tile_64")
+        rocprofv3(tiles / "tile_64", trace=[launch(1, "gemm_tile(float*)", 110)])
+        await ui.press("ctrl+r", "escape")
+        assert rows(ui)[0].startswith("›tile_64 110 µs 0.50×")

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from msgspec.structs import replace
+
 from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import InputError
 from wavescope.metrics.model.profile import Kernel
@@ -90,7 +92,7 @@ def open_row(session: Session) -> None:
     app, state = session.app, session.state
     if app.pane is app.kernels:
         if session.listing.rows:
-            session.open_kernel(None, first_view(state))
+            session.open_kernel(None, first_view(replace(state, scope=session.explained.scope)))
     elif app.pane is app.tree_pane and state.node.is_branch:
         session.tree.unfolded ^= {state.node}
     elif app.pane is app.tree_pane and session.target is None:

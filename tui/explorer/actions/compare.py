@@ -61,8 +61,9 @@ def pair(session: Session) -> None:
             )
             session.update(baseline=session.other)
 
+    where = "" if baseline.profile is session.profile else f" in {baseline.label}"
     entries: list[tuple[str, str, Kernel | Candidate]] = [
-        (f"{kernel.number} {kernel.label}", numbers.duration(kernel.mean_ns), kernel)
+        (f"{kernel.number} {kernel.label}", numbers.duration(kernel.mean_ns) + where, kernel)
         for kernel in baseline.profile.kernels_in(baseline.scope)
     ]
     title = f"Compare {session.profile.kernels[state.kernel].label} with"
@@ -97,6 +98,8 @@ def _compare_with_run(session: Session, run: Candidate) -> None:
         yield Baseline(base, profile_name(base), loading.baseline_scope(base, request))
 
     def show(baseline: Baseline) -> None:
+        if app.runs:
+            baseline = msgspec.structs.replace(baseline, label=app.runs.name_base(run))
         session.other = baseline
         session.update(baseline=baseline)
         _announce(session, baseline)
@@ -106,6 +109,5 @@ def _compare_with_run(session: Session, run: Candidate) -> None:
 
 
 def _announce(session: Session, baseline: Baseline) -> None:
-    session.app.say(
-        f"Every pane now compares with {baseline.label}." + hint(" {changes} shows what changed.")
-    )
+    way = "" if session.view == "changes" else hint(" {changes} shows what changed.")
+    session.app.say(f"Every pane now compares with {baseline.label}.{way}")

@@ -104,4 +104,7 @@ def _take_over(old: Session, new: Session, baseline: Baseline) -> None:
     for slot in app.slots.values():
         slot.cancel()
     app.prompt_line.prompt = None
+    if app.runs:
+        app.runs.outdated = True
+        new.forget_the_way()
     app.session, app.pane = new, new.first_pane

@@ -84,6 +84,8 @@ ACTIONS: dict[str, Callable[[Sweep], None]] = {
     "sort": choose.sort,
     "reverse": choose.reverse,
     "baseline": choose_base,
+    "pair": choose_base,
+    "reread": Sweep.reread,
     "pin": ask_for_pin,
     "export": lambda sweep: export.ask_for_export(sweep.app, RunsFocus.of(sweep), sweep.places),
     "copy": lambda sweep: export.copy_page(sweep.app, RunsFocus.of(sweep)),

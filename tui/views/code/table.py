@@ -124,7 +124,8 @@ def instruction_table(now: Shown, sources: Sources, only: Sequence[int] | None =
         is_free = code.cost and not row["cost"]
         style = "bold yellow" if row["row"] in marked else BAD if row["spill"] else FAINT if is_free else ""
         said = Text.assemble((text, style))
-        if remark and not row["awaits"]:
+        # Beside columns of figures, the remark would be pushed off the screen.
+        if remark and not row["awaits"] and code.kind != "listing":
             said.truncate(max(BEFORE_REMARK, len(text.partition(" ")[0]) + 2), overflow="ellipsis")
         return Text.assemble(said, " " * bool(remark), (remark, ACCENT))
 

@@ -170,7 +170,14 @@ def _dispatch_scope(subject: Subject, start: Place | None, row: Row) -> RowScope
 def shape_scope(subject: Subject, row: Row) -> RowScope:
     listed, shape = _listed_scope(subject.scope), tuple((name, row[name]) for name in SHAPE)
     return RowScope(
-        (subject.kernel,), (), listed.gpus, listed.ranks, shape, (), listed.skip_first, listed.within, listed
+        kernels=(subject.kernel,),
+        gpus=listed.gpus,
+        ranks=listed.ranks,
+        shape=shape,
+        shape_name=f"shape {row['name']}" if row["name"] else "",
+        skip_first=listed.skip_first,
+        within=listed.within,
+        listed=listed,
     )
 
 
