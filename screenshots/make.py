@@ -22,6 +22,7 @@ SMALL, WIDE = (80, 24), (200, 50)
 # name: (terminal size, arguments, keys)
 SHOTS = {
     "summary": (SMALL, "", ""),
+    "why": (SMALL, "", "enter"),
     "metric": (SMALL, "", "3 j enter"),
     "findings": (SMALL, "", "a"),
     "roofline": (SMALL, "", "r"),
@@ -34,11 +35,11 @@ SHOTS = {
     "code-findings": (SMALL, "-k gather", "P f"),
     "run": (SMALL, "", "W"),
     "groups": (SMALL, "", "O l"),
-    "timeline": (SMALL, "", "t + ."),
-    "changes": (SMALL, "", "j j j j j j b k k k k k C"),
+    "timeline": (SMALL, "", "t"),
+    "changes": (SMALL, TILES, "enter"),
     "help": (SMALL, "", "?"),
     "search": (SMALL, "", "2 / w a r p space s t a l l"),
-    "sweep": ((80, 16), TILES, "j j"),
+    "sweep": ((80, 18), TILES, ""),
     "wide": (WIDE, "", "j j j"),
     "wide-roofline": (WIDE, "", "r"),
 }
