@@ -25,13 +25,16 @@ class Decision(Spec, frozen=True):
 
 class Decisionbook(Spec, frozen=True):
     decisions: dict[str, list[Decision]]
+    # A step is not left open by the counters of each formula, where the condition beside it holds.
+    spare: dict[str, str] = {}
 
     def formulas(self) -> Iterator[tuple[str, str]]:
         for name, steps in self.decisions.items():
             yield from ((name, text) for step in steps for text in (step.when, *step.evidence, *step.nodes))
+        yield from (("spare", text) for pair in self.spare.items() for text in pair)
 
 
 @cache
 def decisionbook(arch: str | None) -> Decisionbook:
     common, own = (family_of(chip).load("decisions.yaml", Decisionbook) for chip in (None, arch))
-    return Decisionbook(common.decisions | own.decisions)
+    return Decisionbook(common.decisions | own.decisions, common.spare | own.spare)

@@ -71,6 +71,7 @@ class SetSpec(Spec, frozen=True):
     title: str = ""
     about: str = ""
     collect: dict[str, list[str]] = {}
+    then: list[str] = []
 
 
 class PanelRow(msgspec.Struct, frozen=True):
@@ -121,6 +122,7 @@ class Table(msgspec.Struct, frozen=True):
     per_channel: bool = False  # each row stands for one per L2 channel
     # For a set: what a plan collects in place of all that the rows could use. Each is a title and a formula.
     collect: tuple[tuple[str, str], ...] = ()
+    then: tuple[str, ...] = ()  # formulas that it collects besides, for a profile that has counters already
 
     def expanded(self, channels: Iterable[int]) -> tuple[Row, ...]:
         if not self.per_channel:
@@ -358,4 +360,5 @@ def _set(target: Catalogue, name: str, spec: SetSpec) -> Table:
     collect = [(title, respell(text, target.arch)) for title, texts in spec.collect.items() for text in texts]
     if family_of(target.arch).only_stock:
         collect = [(title, text) for title, text in collect if target.leaves(text) is not None]
-    return Table(name, spec.title or name, spec.about, tuple(rows), collect=tuple(collect))
+    then = tuple(respell(text, target.arch) for text in spec.then)
+    return Table(name, spec.title or name, spec.about, tuple(rows), collect=tuple(collect), then=then)

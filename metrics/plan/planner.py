@@ -54,8 +54,12 @@ def requested(
     words: Sequence[str] = (),
     sets: Sequence[str] = (),
     channels: bool = False,
+    completing: bool = False,
 ) -> list[Metric]:
-    """The metrics or counters that -b and --set name; without either, the catalogue, `channels` or not."""
+    """The metrics or counters that -b and --set name; without either, the catalogue, `channels` or not.
+
+    A set may ask for more when it is `completing` a profile that has counters.
+    """
     if not blocks(device.arch) or not any(catalogue.counters(row.metric) for row in catalogue.rows()):
         cause = f"There are no metrics for {device.arch}" if device.arch else "The GPU is unknown"
         raise InputError(f"{cause}, so nothing can be planned. --device takes {', '.join(architectures())}.")
@@ -68,7 +72,8 @@ def requested(
         raw = {name for name in raw - composites().keys() if stock_name(name, device.arch)}
     tables = pick_tables(catalogue, sorted(raw), range(device.l2_channels or 1), words, sets)
     metrics = [row.metric for table in tables if not table.collect for row in table.rows]
-    parts = (pair for table in tables for pair in table.collect)
+    parts = [pair for table in tables for pair in table.collect]
+    parts += [(table.title, text) for table in tables for text in table.then if completing]
     metrics += [Metric(text, title, text) for title, text in parts if catalogue.leaves(text) is not None]
     asked = {f"the set {name}": [row.metric for row in find_set(catalogue, name).rows] for name in sets}
     for what, own in (asked | {" ".join(words): metrics}).items():

@@ -121,9 +121,11 @@ def _counter_step(
     if asked:
         return asked
     verdicts = triage(evaluator, scope)
-    if profile.only_code or any(verdicts[n].cause.steady.lacks for n in kernels if n in verdicts):
+    causes = (verdicts[number].cause.steady for number in kernels if number in verdicts)
+    if profile.only_code or any(cause.lacks or cause.unsettled for cause in causes):
         goal = "Find their causes" if kernels[1:] else "Find the cause"
-        if found := step("cause", goal, requested(catalogue, device, sets=[CAUSE_SET]), ["--set", CAUSE_SET]):
+        metrics = requested(catalogue, device, sets=[CAUSE_SET], completing=bool(profile.counters))
+        if found := step("cause", goal, metrics, ["--set", CAUSE_SET]):
             return found
     return step("rest", "Collect every metric that is missing", everything, [])
 

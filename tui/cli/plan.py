@@ -37,7 +37,9 @@ def run(request: PlanRequest) -> int:
     if profile:
         from wavescope.metrics.evaluate.evaluation import Evaluator
 
-        metrics = requested(profile.catalogue, profile.device, words, sets, request.subset.all)
+        metrics = requested(
+            profile.catalogue, profile.device, words, sets, request.subset.all, bool(profile.counters)
+        )
         plan = plan_missing(Evaluator(profile), metrics)
         plan = replace(
             plan,

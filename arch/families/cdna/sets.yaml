@@ -30,16 +30,19 @@ launch_stats:
 
 cause:
   title: Cause
-  about: What names a kernel's cause, in two passes. This is the recommended way to record.
+  about: What names a kernel's cause, in one pass. This is the recommended way to record.
   metrics: [account.empty, account.issuing, account.stalled, account.waiting, running.busiest, running.queue,
     running.waiting, running.waves, path.spread, lds.replay_share]
   # The counters of each formula go into one pass. The titles name what a profile lacks.
   collect:
-    wave states: [account.wave_time + SQ_BUSY_CU_CYCLES + GRBM_GUI_ACTIVE, SQ_INSTS]
-    ALUs: [SQ_ACTIVE_INST_VALU, SQ_ACTIVE_INST_SCA, mfma.utilization]
-    LDS: [SQ_LDS_IDX_ACTIVE + SQ_LDS_BANK_CONFLICT + SQ_LDS_UNALIGNED_STALL + SQ_LDS_ADDR_CONFLICT, SQ_INSTS_LDS]
-    instruction cache: [icache.miss_share]
+    wave states: [account.wave_time + SQ_BUSY_CU_CYCLES + GRBM_GUI_ACTIVE]
+    ALUs: [SQ_ACTIVE_INST_VALU, mfma.utilization]
+    LDS: [SQ_LDS_IDX_ACTIVE + SQ_LDS_BANK_CONFLICT]
     memory path: [TA_TA_BUSY_sum + TD_TD_BUSY_sum, TA_TOTAL_WAVEFRONTS_sum, TD_STORE_WAVEFRONT_sum, path.spread,
-      TCP_PENDING_STALL_CYCLES_sum, TCP_READ_TAGCONFLICT_STALL_CYCLES_sum, TCP_WRITE_TAGCONFLICT_STALL_CYCLES_sum,
-      path.tlb_misses]
-    L2 and HBM traffic: [fabric_read_bytes, fabric_write_bytes, l2.atomic_share]
+      TCP_PENDING_STALL_CYCLES_sum, TCP_READ_TAGCONFLICT_STALL_CYCLES_sum]
+    L2 and HBM traffic: [TCC_EA0_RDREQ_sum + TCC_EA0_WRREQ_sum, l2.atomic_share]
+  # What that pass cannot see, for a profile that has counters already.
+  then: [SQ_INSTS, SQ_ACTIVE_INST_SCA, SQ_LDS_UNALIGNED_STALL + SQ_LDS_ADDR_CONFLICT, SQ_INSTS_LDS, icache.miss_share,
+    SQ_INSTS_SMEM + SQC_DCACHE_MISSES + SQC_DCACHE_MISSES_DUPLICATE, TCP_WRITE_TAGCONFLICT_STALL_CYCLES_sum,
+    path.tlb_misses, l1_to_l2_requests, path.fabric_cycles, fabric_read_bytes, fabric_write_bytes, fabric.remote_share,
+    TCC_EA0_RD_UNCACHED_32B_sum + TCC_EA0_WR_UNCACHED_32B_sum]

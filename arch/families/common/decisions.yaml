@@ -6,7 +6,11 @@ decisions:
     - {ask: timing}
     - {when: ns < 10000, cause: launch}
     - {ask: counters}
+    - {ask: signs, likely: true}
     - {cause: unknown}
   # A family fills these in.
   timing: []
   counters: []
+  # What little data shows, where the counters have no answer.
+  signs:
+    - {when: launch.few_workgroups and not name.fixed_launch, cause: small-grid, evidence: [launch.workgroups_per_cu]}

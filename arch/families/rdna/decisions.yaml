@@ -18,8 +18,14 @@ decisions:
       cause: hbm
       says: Memory traffic is the limit, and the Infinity Cache serves it
       advice: Move fewer bytes. Expect it to slow down once its data no longer fits that cache.
-    - {when: bound.hbm, cause: hbm}
-    - {when: bound.l2, cause: l2}
-    - {when: bound.l1, cause: l1}
-    - {when: bound.lds, cause: lds}
-    - {when: bound.valu, cause: valu}
+    # A unit under 60% is ruled out even where others were not measured.
+    - {when: hbm.utilization >= 60 and bound.hbm, cause: hbm}
+    - {when: l2.bandwidth_utilization >= 60 and bound.l2, cause: l2}
+    - {when: l1.bandwidth_utilization >= 60 and bound.l1, cause: l1}
+    - {when: lds.utilization >= 60 and bound.lds, cause: lds}
+    - {when: valu.issue_share >= 60 and bound.valu, cause: valu}
+
+spare:
+  # The profiler's own totals serve as well as the requests.
+  known_read_bytes: known(known_read_bytes)
+  known_write_bytes: known(known_write_bytes)

@@ -87,13 +87,13 @@ def test_the_way_to_the_cause_ends_at_its_node():
 
 
 @pytest.mark.parametrize("device", ["mi100", "mi210", "mi300x", "mi355x"])
-def test_the_two_pass_plan_is_enough_for_a_cause(device):
+def test_the_one_pass_plan_is_enough_for_a_cause(device):
     empty = profile_of([{"ns": NS}], device=device)
     plan = plan_all(empty.catalogue, empty.device, requested(empty.catalogue, empty.device, sets=[CAUSE_SET]))
     known = running(valu=500)
     row = {name: known.get(name, CUS) for name in (*plan.counters, "ns", "grid_size", "workgroup_size")}
     found = verdict(row, device=device)
-    assert len(plan.passes) == 2 and found.account and found.cause.id != "unknown"
+    assert len(plan.passes) == 1 and found.account and found.cause.id != "unknown"
 
 
 async def test_the_tree_opens_on_the_account_with_the_cause_marked():

@@ -13,14 +13,18 @@ quantities:
   running.mfma_or_none: {gfx908: unknown, gfx90a: running.mfma}
   running.data_units: largest(running.lds, running.l1, running.l2, running.hbm)
   # An arithmetic pipe that is not full is not the limit while the waves mostly wait.
-  running.lead: running.data_units if surely(running.busiest < 80 and running.waiting > 200 / 3) else running.busiest
+  running.lead: largest(running.data_units,
+    unknown if surely(running.busiest < 80 and running.waiting > 200 / 3) else running.busiest)
+  # Passes that saw different runs give more waves than a SIMD holds, or more stalls than cycles.
+  running.impossible: surely(running.waves > 1.1 * cu_wave_slots / simds) or surely(path.pending > 110)
   # What a diff leads with.
   running.factored: running.busiest if surely(running.busiest >= 80) else running.known_queue if launch.queue_full
     else running.busiest if surely(running.busiest >= 60) else running.known_queue if running.known_queue >= 60 else unknown
   running.known_queue: first(running.queue, unknown)
   launch.queue_full: surely(running.queue >= 80)
 
-  path.tags: 100 * (TCP_READ_TAGCONFLICT_STALL_CYCLES_sum + TCP_WRITE_TAGCONFLICT_STALL_CYCLES_sum) / running.cu_time
+  path.tags: 100 * (TCP_READ_TAGCONFLICT_STALL_CYCLES_sum + first(TCP_WRITE_TAGCONFLICT_STALL_CYCLES_sum, 0))
+    / running.cu_time
   path.lookups: running.l1 + largest(path.tags, 0)
   path.fabric_cycles: TCC_EA0_RDREQ_LEVEL_sum + TCC_EA0_WRREQ_LEVEL_sum
   path.l2_latency: 200
@@ -171,6 +175,13 @@ metrics:
     idle: no LDS accesses
     about: Cycles spent repeating accesses that met in a bank or at an address, or were unaligned.
 
+  lds.conflict_time:
+    name: Time lost to LDS conflicts
+    formula: 100 * SQ_LDS_BANK_CONFLICT / (cus * ghz * ns)
+    unit: "%"
+    peak: 100
+    about: Bank conflicts as a share of all CUs' cycles at the top clock. It needs no other counter.
+
   lds.unaligned_share:
     name: LDS cycles lost to misalignment
     formula: 100 * SQ_LDS_UNALIGNED_STALL / SQ_LDS_IDX_ACTIVE
@@ -239,7 +250,7 @@ tables:
     title: Signs of a cause
     about: What tells the causes of one unit apart.
     rows: [path.in_flight, path.pending, path.translation, path.tlb_misses, path.spread, path.narrow,
-      vmem.store_share, lds.replay_share, lds.unaligned_share, icache.miss_share, valu.integer_share]
+      vmem.store_share, lds.replay_share, lds.unaligned_share, icache.miss_share, valu.integer_share, lds.conflict_time]
   8:
     title: Bytes moved
     about: The traffic of one call at each level of the memory system.

@@ -8,6 +8,10 @@ quantities:
   wgp_cus: 1
   wgps: cus / wgp_cus
   workgroups_per_wgp: launched_workgroups / wgps
+  # A grid that reaches more of the chip than this nearly fills it.
+  launch.few_workgroups: workgroups_per_wgp > 0 and workgroups_per_wgp <= 0.75
+  # More workgroups cannot help a grid that already takes nearly all of the room that the chip has for them.
+  launch.has_room: not surely(launch.rounds > 0.75)
   round_waste: ceil(launch.rounds) / launch.rounds
   cu_waste: ceil(workgroups_per_wgp) / workgroups_per_wgp
   # A family's occupancy model defines these. Without one, what rests on them is unknown.
