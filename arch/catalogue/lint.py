@@ -11,6 +11,7 @@ from wavescope.arch.catalogue.decisions import decisionbook
 from wavescope.arch.catalogue.factors import factorbook
 from wavescope.arch.catalogue.metrics import Block, Catalogue, Table, all_definitions
 from wavescope.arch.catalogue.rules import Rule, rulebook, variables_of
+from wavescope.arch.catalogue.wording import wordbook
 from wavescope.arch.devices.sysinfo import NUMERIC_FACTS
 from wavescope.arch.errors import InputError, suggest
 from wavescope.arch.families.family import architectures
@@ -162,7 +163,7 @@ def problems(catalogue: Catalogue) -> Iterator[tuple[str, str]]:
     formulas += [(key, metric.peak) for key, metric in catalogue.metrics.items()]
     formulas += [(key, when) for key, metric in catalogue.metrics.items() for when, _ in metric.doubts]
     formulas += [(block.id, block.busy) for block in catalogue.blocks]
-    for book in (causebook, decisionbook, factorbook) if catalogue.rules else ():
+    for book in (causebook, decisionbook, factorbook, wordbook) if catalogue.rules else ():
         formulas += book(catalogue.arch).formulas()
     for name, rule in catalogue.rules.items():
         formulas += [(name, text) for text in (*rule.formulas().values(), *rule.evidence)]

@@ -56,13 +56,15 @@ class Rulebook(Spec, frozen=True):
     undecided: str = ""  # why low shares leave the bound unknown. Otherwise they make it latency.
     gauges: dict[str, str] = {}  # the busy shares that a summary draws, by title
     alu_gauges: list[str] = []  # the titles of those that compute. The others move data.
+    lower_limits: dict[str, str] = {}  # for a gauge's metric: when it is only a lower limit
+    libraries: list[str] = []  # the names that make up name.library
 
     def variables(self) -> list[str]:
         """What a rule may name besides all that a metric may."""
         return [
             "outliers.pct",
             *(f"bound.{unit}" for unit in (*self.units, "latency", "high")),
-            *(f"name.{key}" for key in self.names),
+            *(f"name.{key}" for key in (*self.names, "library")),
         ]
 
 

@@ -37,6 +37,11 @@ class LowerLimit(Spec, frozen=True):
     note: str
 
 
+class Total(Spec, frozen=True):
+    counts: list[str]
+    within: list[str]
+
+
 class CheckSpec(Spec, frozen=True):
     outliers: Outliers
     window: Margin
@@ -48,6 +53,8 @@ class CheckSpec(Spec, frozen=True):
     most: dict[str, float]
     waves: str
     beyond_grid: Surplus
+    beyond_total: Surplus
+    totals: list[Total] = []
     events_per_cycle: dict[str, str] = {}
     halved_registers: list[str] = []
     incomplete: dict[str, Incomplete] = {}

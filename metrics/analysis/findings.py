@@ -24,6 +24,8 @@ class Timed(Protocol):
 class Evidence(msgspec.Struct, frozen=True):
     metric: Metric
     value: float
+    at_least: bool = False  # it is only a lower limit
+    doubts: tuple[str, ...] = ()  # about the records that it rests on
 
     def record(self) -> dict[str, Any]:
         return {
@@ -31,6 +33,8 @@ class Evidence(msgspec.Struct, frozen=True):
             "name": self.metric.name,
             "value": self.value,
             "unit": self.metric.unit,
+            "at_least": self.at_least,
+            "doubts": self.doubts,
         }
 
 

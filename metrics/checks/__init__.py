@@ -11,7 +11,7 @@ import polars as pl
 from msgspec.structs import replace
 
 from wavescope.arch.errors import Notice
-from wavescope.metrics.checks import counts, kinds, launches, outliers, repeats, silence, times
+from wavescope.metrics.checks import counts, kinds, launches, outliers, repeats, silence, times, totals
 from wavescope.metrics.checks.touched import Touched, summed_up
 from wavescope.metrics.model.passes import PASS_TIMES, Pass
 from wavescope.metrics.model.table import RankData
@@ -25,6 +25,7 @@ RANK_CHECKS = (
     times.disputed_times,
     counts.raw_accumulator,
     counts.within_reach,
+    totals.within_totals,
     counts.repeated_waves,
     outliers.mark_outliers,
 )

@@ -40,6 +40,16 @@ class Result(msgspec.Struct, frozen=True):
         return 100 * self.value / self.peak if self.value is not None and self.peak else None
 
 
+def noted(results: Collection[Result]) -> list[Notice]:
+    """The other notes, for a table whose cells are bare numbers."""
+    names: dict[str, list[str]] = {}
+    for each in results:
+        for note in each.notes:
+            if note not in (DISAGREE, ABOVE_PEAK) and not note.endswith(SILENT):
+                names.setdefault(note, []).append(each.metric.name)
+    return [Notice("doubted-values", f"{first_few(own)}: {note}.") for note, own in names.items()]
+
+
 def doubts(results: Collection[Result]) -> list[Notice]:
     """The results' notes, gathered into warnings."""
     clashing = dict.fromkeys(each.metric.name for each in results if each.contradictory)

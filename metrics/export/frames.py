@@ -39,6 +39,7 @@ def kernel_frame(evaluator: Evaluator, selection: Selection, metrics: Sequence[M
         | {f"{part}_pct": pct for part, pct in (verdict.account or {}).items()}
         | {"occupancy_pct": verdict.occupancy and verdict.occupancy.pct}
         | {"findings": [finding.rule for finding in verdict.findings]}
+        | {"doubts": list(dict.fromkeys([*kernel.doubts, *verdict.doubts]))}
         | gain.record()
         | {"saving_ns": gain.saving_ns(kernel.dispatches), "gain_reason": gain.reason}
         for kernel in evaluator.profile.selected_kernels(selection)
@@ -48,7 +49,7 @@ def kernel_frame(evaluator: Evaluator, selection: Selection, metrics: Sequence[M
     verdict_columns = {"bound": str, "bound_pct": float, "occupancy_pct": float, "findings": pl.List(str)}
     verdict_columns |= {"cause": str, "likely": bool, **{f"{part}_pct": float for part in ACCOUNT}}
     verdict_columns |= dict.fromkeys(("floor_ns", "target_ns", "speedup", "max_speedup", "saving_ns"), float)
-    verdict_columns |= {"gain_reason": str}
+    verdict_columns |= {"gain_reason": str, "doubts": pl.List(str)}
     frame = typed(records, rank=int, name=str, label=str, dispatches=int, **times, **verdict_columns)
     if not metrics:
         return frame
@@ -67,13 +68,13 @@ def finding_frame(evaluator: Evaluator, selection: Selection) -> pl.DataFrame:
     """A row per finding, warnings first, by the time at stake."""
     records = (
         finding.record()
-        | {"label": finding.subject.label}
+        | {"label": finding.subject.label, "doubts": list(finding.doubts)}
         | {"evidence": [f"{each.metric.key}={each.value:.6g}" for each in finding.evidence]}
         for finding in findings(evaluator, selection)
     )
     names = dict.fromkeys(("label", "rule", "title", "severity"), str)
     details = {"max_speedup": float, "evidence": pl.List(str), "advice": str, "stake_ns": float}
-    return typed(records, kernel=int, **names, **details, level=str, rank=int, gpu=int)
+    return typed(records, kernel=int, **names, **details, level=str, rank=int, gpu=int, doubts=pl.List(str))
 
 
 def dispatch_frame(

@@ -107,7 +107,7 @@ def _page(report: Report, table: str | None, request: Request) -> "Page":
 
 def _rows(report: Report, table: str, request: Request) -> tuple["Rows", list[Notice]]:
     """The table that --table names, with the report's warnings and its own."""
-    from wavescope.metrics.evaluate.result import doubts
+    from wavescope.metrics.evaluate.result import doubts, noted
     from wavescope.metrics.export import frames, tables
     from wavescope.tui.render.formats import Rows
 
@@ -119,9 +119,11 @@ def _rows(report: Report, table: str, request: Request) -> tuple["Rows", list[No
     )
     if limit := request.display.max_stat_num:
         batches = tables.first_rows(batches, limit)
+    values = evaluator.values(metrics, selection)
     notices = [
         *report.notices(),
-        *doubts(evaluator.values(metrics, selection)),
+        *doubts(values),
+        *noted(values),
         *tables.notices(table, evaluator),
     ]
     rows = Rows(batches, frames.table_heading(table, report, notices))

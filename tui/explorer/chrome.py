@@ -24,6 +24,7 @@ MARKS = (
     ("!", "has a warning"),
     ("◀", "is where the cause lies"),
     ("~", "is an estimate"),
+    ("≥", "is only a lower limit"),
     ("?", "is only likely, or in doubt"),
     ("–", "is unknown; the detail says why"),
     ("45/52", "metrics were collected"),

@@ -1,6 +1,6 @@
 """The kernel table."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -19,8 +19,8 @@ from wavescope.tui.render import numbers
 from wavescope.tui.render.gains import gain_cell, saving_cell
 from wavescope.tui.render.layout import ALERT, FAINT, fit, squeeze
 from wavescope.tui.render.table import WANTED, Col, Row, Table
-from wavescope.tui.render.tables import abbreviate
-from wavescope.tui.render.verdicts import cause_text
+from wavescope.tui.render.tables import DOUBT, abbreviate
+from wavescope.tui.render.verdicts import cause_text, share_text
 
 if TYPE_CHECKING:
     from wavescope.metrics.compare.comparison import Comparison
@@ -49,7 +49,7 @@ def kernel_table(kernels: Sequence[Kernel], verdicts: Triage | None = None, numb
         if verdicts is None:
             return *times, None, kernel.label, None, None, None
         verdict = verdicts[kernel.number]
-        shares = verdict.busiest(alu=True), verdict.busiest(alu=False)
+        shares = (verdict.busiest(verdict.gauges_of(alu)) for alu in (True, False))
         return *times, verdict.cause.id, kernel.label, *shares, _limit(verdict)
 
     def limit(row: Row) -> Text:
@@ -60,22 +60,40 @@ def kernel_table(kernels: Sequence[Kernel], verdicts: Triage | None = None, numb
         text.highlight_regex("!$", ALERT)
         return text
 
+    def time(column: str) -> Callable[[Row], Text]:
+        return lambda row: _marked(numbers.duration(row[column]), by_number[row["rank"]].doubts)
+
+    def share(alu: bool) -> Callable[[Row], Text]:
+        def draw(row: Row) -> Text:
+            assert verdicts is not None
+            verdict = verdicts[row["rank"]]
+            text = share_text(verdict, verdict.gauges_of(alu))
+            return Text(text, FAINT if text == numbers.UNKNOWN else "")
+
+        return draw
+
     frame = pl.DataFrame(list(map(record, kernels)), _SCHEMA, orient="row").with_columns(_total="total_ns")
     columns = [
         *([Col("rank", "#")] if numbered else []),
         Col("label", "kernel", kind="name"),
         Col("total_ns", "time", draw=lambda row: numbers.percent(row["pct"])),
-        Col("_total", "total", numbers.duration, keep=1),
-        Col("mean_ns", "mean"),
+        Col("_total", "total", keep=1, draw=time("_total")),
+        Col("mean_ns", "mean", draw=time("mean_ns")),
         Col("dispatches", "calls", keep=8),
-        Col("_alu", "ALU", numbers.percent, keep=9),
-        Col("_mem", "mem", numbers.percent, keep=9),
+        Col("_alu", "ALU", keep=9, draw=share(alu=True)),
+        Col("_mem", "mem", keep=9, draw=share(alu=False)),
         Col("_limit", "limit", keep=WANTED + 2, kind="word", draw=limit),
     ]
     known = [column for column in columns if frame.is_empty() or frame[column.name].count()]
     return Table(
         frame, known, lambda row: by_number[row["rank"]], "kernels", rest=_rest, least_name=LEAST_NAME
     )
+
+
+def _marked(text: str, doubts: Sequence[str]) -> Text:
+    if text == numbers.UNKNOWN:
+        return Text(text, FAINT)
+    return Text.assemble((DOUBT if doubts else "", ALERT), text)
 
 
 def _limit(verdict: Verdict) -> str | None:
@@ -141,13 +159,23 @@ def with_pins(table: Table, evaluator: Evaluator, scope: Selection, pins: Sequen
     for metric in pins:
         values = found[metric.key].cast(pl.Float64)
         values = values.set(~values.is_finite().fill_null(True), None)
-        table = _with_column(table, values, _pin_column(metric, evaluator.unit(metric)))
+        table = _with_column(table, values, _pin_column(metric, evaluator))
     return table
 
 
-def _pin_column(metric: Metric, unit: str) -> Col:
+def metric_cell(metric: Metric, evaluator: Evaluator) -> Callable[[Row], Text]:
+    """Draws a kernel's value of the metric, with a mark if its records are in doubt."""
+    unit, columns, notes = (
+        evaluator.unit(metric),
+        evaluator.term(metric).columns,
+        evaluator.profile.notes_about,
+    )
+    return lambda row: _marked(numbers.brief(row[metric.key], unit), notes(columns, row["rank"]))
+
+
+def _pin_column(metric: Metric, evaluator: Evaluator) -> Col:
     title = squeeze(abbreviate(metric.name, PIN_TITLE_WIDTH), PIN_TITLE_WIDTH)
-    return Col(metric.key, title, keep=WANTED, draw=lambda row: numbers.brief(row[metric.key], unit))
+    return Col(metric.key, title, keep=WANTED, draw=metric_cell(metric, evaluator))
 
 
 def _with_column(table: Table, values: pl.Series, column: Col) -> Table:

@@ -10,7 +10,7 @@ from wavescope.metrics.analysis.triage.verdict import Verdict
 from wavescope.tui.render import numbers
 from wavescope.tui.render.layout import ACCENT, ALERT, ALWAYS, FAINT, GOOD, STRONG, bar, fit, stacked_bar
 from wavescope.tui.render.page import Block, Facts, Figure, Prose
-from wavescope.tui.render.tables import ESTIMATE, abbreviate
+from wavescope.tui.render.tables import DOUBT, ESTIMATE, abbreviate
 
 BAR_CELL = 19  # the narrowest that holds a title, a bar and a share
 PARTS = {"empty": ("·", FAINT), "issuing": ("█", GOOD), "stalled": ("▓", "yellow"), "waiting": ("░", ACCENT)}
@@ -19,6 +19,16 @@ PARTS = {"empty": ("·", FAINT), "issuing": ("█", GOOD), "stalled": ("▓", "y
 def cause_text(cause: Cause) -> str:
     """The limit in plain words. Filters, CSV and JSON have its id."""
     return f"likely {cause.limit}" if cause.likely or cause.doubts else cause.limit
+
+
+def share_text(verdict: Verdict, keys: Sequence[str]) -> str:
+    """The busiest of these gauges. If one of them was not measured, that is only a lower limit."""
+    if (share := verdict.busiest(keys)) is None:
+        return numbers.UNKNOWN
+    doubt = DOUBT if any(key in verdict.gauge_doubts for key in keys) else ""
+    if any(verdict.gauges[key] is None or key in verdict.lower_limits for key in keys):
+        return f"≥{share:.0f}%"
+    return doubt + numbers.percent(share)
 
 
 def account_bar(account: Mapping[str, float], width: int) -> list[Text]:
@@ -33,7 +43,11 @@ def account_bar(account: Mapping[str, float], width: int) -> list[Text]:
 def busy_bars(verdict: Verdict, width: int) -> list[Text]:
     """Down the columns: the memory system, then the compute units. Those that prove the cause are marked."""
     across = min(max((width + 1) // (BAR_CELL + 1), 1), 4 if width >= 76 else 2)
-    meter = min((width + 2) // across - 13, 30)
+    texts = {key: share_text(verdict, [key]) for key in verdict.gauges}
+    roomy = min((width + 2) // across - 13, 30)
+    usual = 4 + (roomy > 8)
+    figures = max(usual, *map(len, texts.values()), 0)
+    meter = roomy + usual - figures
     proof = {
         each.metric.key
         for each in verdict.cause.steady.evidence
@@ -47,12 +61,12 @@ def busy_bars(verdict: Verdict, width: int) -> list[Text]:
                 Text.assemble(
                     fit(Text(title, style), 6),
                     bar(share, meter, ALERT if style else ACCENT),
-                    fit(Text(numbers.percent(share), style), 4 + (meter > 8), right=True),
+                    fit(Text(texts[key], style), figures, right=True),
                     "◀" if style else " ",
                 )
             )
     down = -(-len(cells) // across)
-    return [Text(" " * (1 + (meter > 8))).join(cells[row::down]) for row in range(down)]
+    return [Text(" " * (1 + (roomy > 8))).join(cells[row::down]) for row in range(down)]
 
 
 def mark(finding: Finding) -> Text:
@@ -96,6 +110,10 @@ def evidence_facts(evidence: Sequence[Evidence], keep: int = ALWAYS) -> Facts:
 
 
 def evidence_value(evidence: Evidence) -> str:
+    return ("≥" if evidence.at_least else DOUBT if evidence.doubts else "") + _amount(evidence)
+
+
+def _amount(evidence: Evidence) -> str:
     unit = evidence.metric.unit
     if unit == "×":
         return numbers.factor(evidence.value)

@@ -1,7 +1,6 @@
 """The report: the kernels, the verdict on the hottest, and what to fix first."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from msgspec.structs import replace
 
@@ -12,7 +11,7 @@ from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.export.report import Report
 from wavescope.tui.render import numbers, verdicts
 from wavescope.tui.render.gains import run_saving
-from wavescope.tui.render.kernels import kernel_table, with_gains, with_operators
+from wavescope.tui.render.kernels import kernel_table, metric_cell, with_gains, with_operators
 from wavescope.tui.render.layout import FAINT, STRONG
 from wavescope.tui.render.page import Block, Gap, Heading, Page, Picture, Prose, as_text
 from wavescope.tui.render.system import notice_blocks, title_parts
@@ -106,10 +105,7 @@ def _with_columns(
         return [kernels]
     values = report.evaluator.by_group(metrics, report.selection, ["kernel"]).rename({"kernel": "rank"})
     frame = kernels.frame.join(values, "rank", "left", maintain_order="left")
-    columns = [
-        Col(metric.key, metric.key, partial(numbers.brief, unit=report.evaluator.unit(metric)))
-        for metric in metrics
-    ]
+    columns = [Col(metric.key, metric.key, draw=metric_cell(metric, report.evaluator)) for metric in metrics]
     wide = replace(kernels, frame=frame, columns=[*kernels.columns, *columns], complete=True)
     if not width:
         return [wide]

@@ -10,6 +10,21 @@ events_per_cycle:
    TCC_WRITE_sum: l2_channels, TCC_ATOMIC_sum: l2_channels, TCC_EA_RDREQ_sum: l2_channels,
    TCC_EA_WRREQ_sum: l2_channels, TCC_EA0_RDREQ_sum: l2_channels, TCC_EA0_WRREQ_sum: l2_channels}
 
+# Each of the `counts` is at most the sum of `within`.
+totals:
+  - {counts: [TCC_HIT_sum, TCC_MISS_sum, TCC_READ_sum, TCC_WRITE_sum, TCC_ATOMIC_sum], within: [TCC_REQ_sum]}
+  - {counts: [TCC_REQ_sum], within: [TCC_HIT_sum, TCC_MISS_sum]}
+  - {counts: [TCC_EA0_RDREQ_32B_sum, TCC_EA0_RDREQ_64B_sum, TCC_EA0_RDREQ_128B_sum, TCC_EA0_RDREQ_DRAM_sum],
+     within: [TCC_EA0_RDREQ_sum]}
+  - {counts: [TCC_EA0_WRREQ_64B_sum, TCC_EA0_WRREQ_DRAM_sum], within: [TCC_EA0_WRREQ_sum]}
+  - {counts: [TCP_TOTAL_READ_sum, TCP_TOTAL_WRITE_sum], within: [TCP_TOTAL_ACCESSES_sum]}
+  - {counts: [TCP_UTCL1_TRANSLATION_HIT_sum, TCP_UTCL1_TRANSLATION_MISS_sum], within: [TCP_UTCL1_REQUEST_sum]}
+  - {counts: [TA_BUFFER_WAVEFRONTS_sum, TA_FLAT_WAVEFRONTS_sum], within: [TA_TOTAL_WAVEFRONTS_sum]}
+  - {counts: [SQC_ICACHE_HITS, SQC_ICACHE_MISSES], within: [SQC_ICACHE_REQ]}
+  - {counts: [SQC_DCACHE_HITS, SQC_DCACHE_MISSES], within: [SQC_DCACHE_REQ]}
+  - {counts: [SQ_INSTS_VALU, SQ_INSTS_SALU, SQ_INSTS_SMEM, SQ_INSTS_VMEM, SQ_INSTS_LDS], within: [SQ_INSTS]}
+  - {counts: [SQ_LDS_BANK_CONFLICT], within: [SQ_LDS_IDX_ACTIVE]}
+
 # Until May 2026, rocprofv3 gave half of all vector registers as VGPRs on these chips, and no AGPRs.
 halved_registers: [gfx950]
 

@@ -56,11 +56,11 @@ rules:
 
   lds-bank-conflicts:
     title: LDS bank conflicts
-    when: lds.conflict_share >= 15
-    share: lds.conflict_share / 100 * lds.utilization / 100
+    when: first(lds.conflict_share, lds.conflict_time) >= 15
+    share: first(lds.conflict_share / 100 * lds.utilization, lds.conflict_time) / 100
     relieves: [lds]
     explains: [lds-replays, lds]
-    evidence: [lds.conflict_share, lds.utilization]
+    evidence: [lds.conflict_share, lds.utilization, lds.conflict_time]
     advice: Swizzle the shared array's index, or pad each row by the access width, so that neighbouring lanes
       use different banks.
 
@@ -85,7 +85,8 @@ rules:
 
   narrow-loads:
     title: Narrow loads and stores
-    when: path.narrow >= 75 and (cause.l1 or running.l1 >= 50) and not surely(path.flat_lds)
+    when: path.narrow >= 75 and not surely(path.flat_lds) and (cause.l1 or running.l1 >= 50
+      or surely(cause.memory_latency or cause.l2 or cause.launch and many_narrow_waves))
     stake: account.on_memory
     explains: [l1]
     evidence: [path.narrow, running.l1]
@@ -171,9 +172,10 @@ rules:
 
   matrix-cores-unused:
     title: GEMM without matrix cores
-    when: name.gemm and (bound.valu or cause.valu) and first(SQ_INSTS_MFMA, mfma.utilization, mfma_flops) == 0
-    stake: valu.utilization
-    explains: [valu]
+    # A product with a vector reads its matrix once, and matrix cores would not speed that up.
+    when: matrix_cores_idle and not surely(cause.hbm and path.l2_bytes < 1.25 * fabric_bytes)
+      and (name.gemm and (surely(bound.valu or cause.valu) or surely(loops_long)) or surely(sums_products) and not name.library)
+    stake: first(100 - account.empty, valu.utilization)
+    explains: [valu, lds, l1, l2, hbm, memory-latency, lds-latency]
     evidence: [valu.utilization, mfma.utilization]
-    advice: Use a path that runs on the matrix cores, such as hipBLASLt, rocWMMA or Composable Kernel. For
-      half precision in rocBLAS, ask for 32-bit accumulation.
+    advice: Use a path that runs on the matrix cores, such as hipBLASLt, rocWMMA or Composable Kernel.

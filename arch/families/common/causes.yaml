@@ -9,7 +9,7 @@ causes:
     limit: too short
     says: The kernel is over almost as soon as it has launched
     evidence: [kernel.time]
-    advice: Fuse it with a neighbour, or batch its calls. Tuning its code will gain little.
+    advice: Fuse it with a neighbour, or batch its calls.
   small-grid:
     limit: grid too small
     says: The grid is too small to keep the GPU busy

@@ -15,6 +15,21 @@ names:
   buffer_library: '^Cijk_|^triton_|\bck(_tile)?::'
   # The runtime picks these launches, and collectives leave CUs free on purpose.
   fixed_launch: ^__amd_rocclr_|^(void )?(nccl|rccl|msccl)
+  # Whose kernel it is. A user's own kernel may have a library's types among its arguments, so the start counts.
+  blas: ^(void )?(Cijk_|Custom_Cijk_|rocblas_|hipblaslt_|rocsolver|rocsparse)
+  ck: '^(void )?(ck(_tile)?::|kernel_\w+<(ck::|Gridwise))|^_ZN(2ck|7ck_tile)'
+  miopen: ^(void )?(?:(?i:miopen)|igemm_(fwd|bwd|wrw)_gtc|naive_conv_(ab_|(non)?packed_)|gcnAsmConv|SubTensorOpWith|Im\dd2Col|Col2Im\dd)
+  aiter: '^(void )?aiter::|^_ZN5aiter|^fmha_(fwd|bwd)_hd\d|^fmoe_\w+_g1u\d'
+  pytorch: '^(void )?(at::(native|cuda)::|(vectorized_|unrolled_)?elementwise_kernel<.*(Functor|at::native))|^_ZN2at6native'
+  inductor: ^triton_(poi|red|per|tem|for)_fused
+  collective: ^(void )?(nccl|rccl|msccl)
+  runtime: ^__amd_rocclr_
+  # What it does
+  fill: ^__amd_rocclr_fill|\bFillFunctor\b
+  copy: ^__amd_rocclr_copy|direct_copy_kernel|\w+16_copy_kernel_cuda|CatArrayBatchedCopy
+
+# name.library is 1 if any of these is.
+libraries: [blas, ck, miopen, aiter, pytorch, inductor, collective, runtime]
 
 # A family adds its own rules to these, which need no counter.
 rules:
@@ -38,7 +53,7 @@ rules:
     title: Grid too small for the GPU
     # No grid brings a kernel below the few microseconds that a launch takes.
     when: cause.small_grid or not name.fixed_launch and launch.workgroups_per_cu > 0 and not surely(ns < 4100)
-      and (workgroups_per_wgp < 1 or surely(bound.latency and launch.waves_per_simd < 2))
+      and (launch.few_workgroups or launch.has_room and surely(bound.latency and launch.waves_per_simd < 2))
     stake: launch.unfilled
     explains: [small-grid]
     by_shape: true

@@ -13,3 +13,9 @@ lower_limits:
     counters: [FETCH_SIZE, FetchSize]
     note: FETCH_SIZE is a lower limit on this chip, as ROCm up to 7.14 leaves out requests of 256 bytes
   gfx1200: *rdna4
+
+totals:
+  - {counts: [GL2C_HIT_sum, GL2C_MISS_sum], within: [GL2C_REQ_sum]}
+  - {counts: [GL2C_EA_RDREQ_32B_sum, GL2C_EA_RDREQ_64B_sum, GL2C_EA_RDREQ_128B_sum], within: [GL2C_EA_RDREQ_sum]}
+  - {counts: [GL2C_EA_WRREQ_64B_sum], within: [GL2C_EA_WRREQ_sum]}
+  - {counts: [SQC_LDS_BANK_CONFLICT], within: [SQC_LDS_IDX_ACTIVE]}

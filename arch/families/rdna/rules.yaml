@@ -17,6 +17,8 @@ undecided: no unit is shown to be 60% busy, and this chip's counters cannot rule
 gauges: {Mem: hbm.utilization, GL2: l2.bandwidth_utilization, GL0: l1.bandwidth_utilization, LDS: lds.utilization,
   VALU: valu.issue_share}
 alu_gauges: [VALU]
+# When a gauge is only a lower limit.
+lower_limits: {hbm.utilization: not known(fabric_bytes), valu.issue_share: "1"}
 
 rules:
   lds-bank-conflicts:

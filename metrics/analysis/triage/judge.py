@@ -12,7 +12,7 @@ from wavescope.arch.catalogue.rules import Rule
 from wavescope.arch.families.family import products
 from wavescope.arch.families.hardware import roofline_spec
 from wavescope.metrics.analysis import occupancy, spread
-from wavescope.metrics.analysis.findings import Finding, by_stake
+from wavescope.metrics.analysis.findings import Evidence, Finding, by_stake
 from wavescope.metrics.analysis.triage.cause import Cause
 from wavescope.metrics.analysis.triage.query import query_for
 from wavescope.metrics.analysis.triage.verdict import Bound, Roofline, Verdict
@@ -73,8 +73,16 @@ class Triage:
 
         def doubts(texts: Iterable[str]) -> tuple[str, ...]:
             columns = query.columns_of(texts) if self._profile.doubts else ()
-            return tuple(doubt.note for doubt in self._profile.doubts_about(columns, [kernel.number]))
+            return self._profile.notes_about(columns, kernel.number)
 
+        def marked(evidence: Iterable[Evidence]) -> tuple[Evidence, ...]:
+            return tuple(
+                replace(each, at_least=bool(row.get(f"at least:{key}")), doubts=doubts([key]))
+                for each in evidence
+                for key in [each.metric.key]
+            )
+
+        cause = replace(cause, evidence=marked(cause.evidence))
         fit = fit and replace(fit, doubts=doubts(["occupancy.theoretical"]))
         cause = replace(cause, doubts=doubts(query.causes.formulas(row)) if cause.id != UNKNOWN else ())
         if row["outlier_pct"] >= self._book.thresholds.outlier_pct:
@@ -85,15 +93,11 @@ class Triage:
             limiter = fit.describe() if fit and fit.limiter_title else ""
             return advice.replace("{occupancy}", limiter).replace("{outliers}", outliers).strip()
 
-        found = [
-            replace(
-                self._weigh(finding, rule, row, cause),
-                kernel=kernel.number,
-                advice=fill(finding.advice),
-                doubts=doubts(rule.formulas().values()),
-            )
-            for rule, finding in query.rules.findings(kernel, row)
-        ]
+        found = []
+        for rule, usual in query.rules.findings(kernel, row):
+            own = query.wording.reworded(self._weigh(usual, rule, row, cause), row, cause.advice)
+            own = replace(own, evidence=marked(own.evidence), doubts=doubts(rule.formulas().values()))
+            found.append(replace(own, kernel=kernel.number, advice=fill(own.advice)))
         found = sorted(by_stake(found), key=lambda finding: not finding.explains)
         # A finding that explains the cause knows better what to change.
         cause = replace(cause, advice=found[0].advice if found and found[0].explains else fill(cause.advice))
@@ -107,19 +111,20 @@ class Triage:
         found.sort(key=lambda finding: (not finding.explains, finding.severity != "warn"))
         parts = {part: finite(row.get(f"account.{part}")) for part in ACCOUNT}
         account = {part: pct for part, pct in parts.items() if pct is not None}
+        keys = [key for key in self._book.gauges.values() if self._catalogue.metrics[key].formula]
+        gauges = {key: finite(row.get(key)) for key in keys}
+        measured = [key for key, share in gauges.items() if share is not None]
         return Verdict(
             cause,
             account if len(account) == len(parts) else None,
-            {
-                key: finite(row.get(key))
-                for key in self._book.gauges.values()
-                if self._catalogue.metrics[key].formula
-            },
+            gauges,
             self._bound(whole),
             tuple(found),
             fit,
             self._roofline(whole),
             query.rules.checked(row).union(checked),
+            frozenset(key for key in measured if row.get(f"at least:{key}")),
+            {key: notes for key in measured if (notes := doubts([key]))},
         )
 
     @cached_property
@@ -184,7 +189,9 @@ class Triage:
         doubted = [doubt.note for doubt in self._query.doubts]
         if row["bound"] != "unknown":
             above = self._book.units[row["bound"]].above_peak if (row["busiest"] or 0) > 100 else ""
-            caveats = "; ".join(filter(None, [above, self._left_out(busy, missing), *doubted]))
+            unit = self._book.units.get(row["bound"])
+            least = "its share is a lower limit" if unit and row.get(f"at least:{unit.share}") else ""
+            caveats = "; ".join(filter(None, [above, least, self._left_out(busy, missing), *doubted]))
             return Bound(row["bound"], row["busiest"], busy, caveats or None, collect, self._book)
         if self._book.undecided and not missing:
             reason = self._book.undecided

@@ -1,5 +1,6 @@
 """One kernel's verdict, and its JSON form."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
@@ -40,6 +41,8 @@ class Verdict(msgspec.Struct, frozen=True):
     occupancy: Occupancy | None
     roofline: Roofline | None
     checked: frozenset[str]  # the rules that had their inputs
+    lower_limits: frozenset[str] = frozenset()  # the gauges that may be higher than they read
+    gauge_doubts: dict[str, tuple[str, ...]] = {}
 
     @property
     def book(self) -> Rulebook:
@@ -55,10 +58,21 @@ class Verdict(msgspec.Struct, frozen=True):
         """The unit that the cause names, if it names one."""
         return self.book.units.get(self.cause.steady.id)
 
-    def busiest(self, alu: bool) -> float | None:
-        """The largest known share among the units that compute, or among those that move data."""
-        keys = (key for title, key in self.book.gauges.items() if (title in self.book.alu_gauges) == alu)
-        return max((share for key in keys if (share := self.gauges.get(key)) is not None), default=None)
+    def gauges_of(self, alu: bool) -> list[str]:
+        """The keys of the units that compute, or of those that move data."""
+        titled = self.book.gauges.items()
+        return [key for title, key in titled if (title in self.book.alu_gauges) == alu and key in self.gauges]
+
+    def busiest(self, keys: Iterable[str]) -> float | None:
+        """The largest known share among these gauges."""
+        return max((share for key in keys if (share := self.gauges[key]) is not None), default=None)
+
+    @property
+    def doubts(self) -> list[str]:
+        """About the records that its cause and its busy shares rest on, and which shares are lower limits."""
+        least = (f"{key} is a lower limit" for key in sorted(self.lower_limits))
+        own = (note for notes in self.gauge_doubts.values() for note in notes)
+        return list(dict.fromkeys([*self.cause.steady.doubts, *own, *least]))
 
     def record(self) -> dict[str, Any]:
         return {

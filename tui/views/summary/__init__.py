@@ -15,7 +15,7 @@ from wavescope.tui.render import numbers, verdicts
 from wavescope.tui.render.gains import gain_sentence
 from wavescope.tui.render.layout import ALWAYS, FAINT, STRONG
 from wavescope.tui.render.page import Block, Command, Facts, Picture, Prose
-from wavescope.tui.render.tables import metric_table
+from wavescope.tui.render.tables import DOUBT, metric_table
 from wavescope.tui.views.subject import Subject
 from wavescope.tui.views.summary.gemm import gemm_blocks
 
@@ -29,7 +29,7 @@ def timing_parts(kernel: Kernel) -> list[str]:
     if kernel.mean_ns is None:
         return [calls, "no durations"]
     spread = f" ± {numbers.duration(kernel.std_ns)}" if kernel.std_ns else ""
-    return [f"{calls} of {numbers.duration(kernel.mean_ns)}{spread}"]
+    return [f"{calls} of {DOUBT if kernel.doubts else ''}{numbers.duration(kernel.mean_ns)}{spread}"]
 
 
 def launch_parts(shape: Mapping[str, int | None], shapes: int = 1) -> list[str]:

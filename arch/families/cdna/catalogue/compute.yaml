@@ -18,6 +18,11 @@ quantities:
     gfx90a: lanes * (SQ_INSTS_VALU_ADD_F64 + SQ_INSTS_VALU_MUL_F64 + 2 * SQ_INSTS_VALU_FMA_F64
       + SQ_INSTS_VALU_TRANS_F64)
   valu_flops: {gfx90a: valu_f16_flops + valu_f32_flops + valu_f64_flops}
+  # No counter tells a packed FMA, which does two, from a plain one. It matters where FMAs are most of the work.
+  fmas_may_be_packed:
+    gfx90a: 2 * lanes * (SQ_INSTS_VALU_FMA_F16 + SQ_INSTS_VALU_FMA_F32) > valu_flops / 2
+      and not surely(SQ_INSTS_VALU_FMA_F16 + SQ_INSTS_VALU_FMA_F32 < SQ_INSTS_VALU / 2)
+      and not surely(mfma_wide_flops > valu_flops)
   valu_iops: {gfx90a: lanes * (SQ_INSTS_VALU_INT32 + SQ_INSTS_VALU_INT64)}
   valu_peak: 2 * lanes * cus * ghz
   # The matrix counters advance once for this many operations.
@@ -52,6 +57,7 @@ metrics:
     formula: valu_flops / ns
     unit: GFLOP/s
     peak: valu_peak
+    doubts: &packed [[fmas_may_be_packed, "it may be half of the true figure, since a packed FMA does two and counts as one"]]
     about: Floating-point rate of the vector ALUs, counting masked lanes as if they worked. The peak is one
       unpacked FMA per lane and cycle.
 
@@ -231,6 +237,7 @@ metrics:
   ops.flops:
     name: Floating-point operations
     formula: total_flops / norm
+    doubts: *packed
     unit: ops per norm
     about: Vector and matrix floating-point operations of all precisions. A count above what the algorithm
       needs points to padding, masked lanes or recomputation.

@@ -34,10 +34,14 @@ quantities:
     gfx1250: 32 * GC_EA_SE_SARB_DRAM_WR_SIZE_REQ_sum
   known_read_bytes:
     gfx1030: first(fabric_read_bytes, 1024 * FETCH_SIZE)
+    # Here FETCH_SIZE may leave out nearly all of the reads.
+    gfx1201: fabric_read_bytes
   known_write_bytes:
     gfx1030: first(fabric_write_bytes, 1024 * WRITE_SIZE)
-  # Reads or writes alone give a lower limit.
-  fabric_bytes: largest(known_read_bytes + known_write_bytes, known_read_bytes, known_write_bytes)
+  fabric_bytes: known_read_bytes + known_write_bytes
+  least_read_bytes:
+    gfx1030: first(known_read_bytes, 1024 * FETCH_SIZE)
+  least_fabric_bytes: largest(least_read_bytes + known_write_bytes, least_read_bytes, known_write_bytes)
   known_read_rate: known_read_bytes / ns
   known_write_rate: known_write_bytes / ns
   gl1_share: 100 * gl1.bandwidth / gl1_peak

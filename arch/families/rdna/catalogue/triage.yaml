@@ -14,10 +14,12 @@ quantities:
 metrics:
   hbm.utilization:
     name: Memory utilization
-    formula: 100 * fabric_bytes / ns / hbm_peak
+    formula: 100 * least_fabric_bytes / ns / hbm_peak
     unit: "%"
     may_exceed: true
     doubts:
+      - - not known(fabric_bytes)
+        - a lower limit, since not all of the reads and writes were counted
       - - hbm.utilization > 100
         - above the memory's peak, so the Infinity Cache served the traffic
     peak: 100
