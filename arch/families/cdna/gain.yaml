@@ -19,7 +19,8 @@ formulas:
   gain.target: min(ns, max(max(gain.math, gain.most_vector) / gain.clock, gain.memory) / gain.efficiency + gain.launch_ns)
   # This differs from the target only where the vector FLOPs were not counted.
   gain.best_target: min(ns, max(gain.math / gain.clock, gain.memory) / gain.efficiency + gain.launch_ns)
-  gain.may_reread: gain.memory >= max(gain.math, gain.launch_ns) and fabric_read_bytes > 1.5 * fabric_write_bytes
+  gain.written: first(fabric_write_bytes, 64 * TCC_EA0_WRREQ_sum)
+  gain.may_reread: gain.memory >= max(gain.math, gain.launch_ns) and fabric_bytes - gain.written > 1.5 * gain.written
 
 declines:
   - {when: not known(ns), reason: no call has a duration}
@@ -31,9 +32,12 @@ declines:
   - {when: not known(gain.memory + gain.matrix + gain.valu_busy), reason: its arithmetic and bytes were not all counted}
   - when: not known(TCC_ATOMIC_sum) or scratch_bytes > 0 and not known(path.spilling)
     reason: "its bytes may be atomics or spills, which were not counted"
-  - {when: finding.timing_mismatch or gain.matrix > 1.1 * ns, reason: its times and its counters disagree}
+  - {when: finding.timing_mismatch or surely(gain.matrix > 1.1 * ns), reason: its times and its counters disagree}
+  - when: running.impossible or known(account.wave_time / SQ_WAVE_CYCLES + SQ_BUSY_CU_CYCLES) and not known(account.empty)
+    reason: its passes disagree
   - {when: gain.memory > 1.02 * ns, reason: "its bytes arrive faster than HBM can send them, so HBM sets no floor"}
-  - when: gain.target > gain.least_speedup * gain.best_target
+  # Only FLOP counts show whether the matrix cores could take over from busy vector ALUs.
+  - when: gain.target > gain.least_speedup * gain.best_target or cause.valu and gain.matrix == 0 and not known(gain.vector)
     reason: it depends on the vector FLOPs, which were not counted
   - {when: gain.may_reread and cause.hbm, reason: it can gain more only by moving fewer bytes, bytes: fabric_bytes}
   - {when: gain.may_reread, reason: its bytes would set the floor but may be read more than once, bytes: fabric_bytes}

@@ -20,7 +20,7 @@ def variants(tmp_path):
 
 @one_demo
 def test_people_read_words_and_programs_ids():
-    lines = cli("report", "--demo", "--list-stats", columns=120).stdout.splitlines()
+    lines = cli("report", "--demo", "--list-stats", columns=140).stdout.splitlines()
     assert lines[1].split() == [
         "#",
         "kernel",
@@ -30,6 +30,8 @@ def test_people_read_words_and_programs_ids():
         "calls",
         "ALU",
         "mem",
+        "gain",
+        "saves",
         "operator",
         "limit",
     ]
