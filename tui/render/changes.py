@@ -167,7 +167,7 @@ def outcome(change: Change, was: Cause, now: Cause, findings: FindingChanges) ->
     """The warnings that went or came, and the limit on each side."""
     came, went = ("; ".join(each.title for each in found if each.severity == "warn") for found in findings)
     before, after = verdicts.cause_text(was), verdicts.cause_text(now)
-    limit = f"{before} → {after}" if before != after else f"still {after}"
+    limit = f"{before} → {after}" if was.id != now.id else f"still {after}"
     parts = {
         "Fixed" if change.verdict == "better" else "Gone": went,
         "New": came,

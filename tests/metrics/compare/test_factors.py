@@ -11,7 +11,7 @@ from support.records import launch, rocprofv3
 
 from wavescope.metrics.compare.comparison import Comparison, Side
 from wavescope.metrics.evaluate.evaluation import Evaluator
-from wavescope.tui.render.before_after import kernel_lines, unfolded
+from wavescope.tui.render.before_after import ACCOUNT, kernel_lines, unfolded
 from wavescope.tui.render.changes import why_blocks
 from wavescope.tui.render.page import Page, as_text
 
@@ -94,8 +94,9 @@ def test_the_faster_side_gives_the_factors_if_only_it_has_a_cause():
 
 
 def test_no_figure_is_listed_under_two_names():
-    comparison, pair, _ = compare([running(stalled=25)], [shortened(running(vgprs=128, hbm=37), 0.8)])
-    rows = [(line.before, line.after) for _, line in unfolded(kernel_lines(comparison, pair, 99))]
+    comparison, pair, _ = compare([running()], [shortened(running(vgprs=128, hbm=37), 0.8)])
+    sections = [line for line in kernel_lines(comparison, pair, 99) if line.name != ACCOUNT]
+    rows = [(line.before, line.after) for _, line in unfolded(sections)]
     figures = [tuple(text.replace(" ", "") for text in row) for row in rows if row[0]]
     assert ("100%", "50%") in figures and len(set(figures)) == len(figures)
 

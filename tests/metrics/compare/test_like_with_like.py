@@ -11,8 +11,10 @@ from support.records import launch, rocprofv3
 
 
 def recorded(folder, calls):
-    rocprofv3(folder, trace=[launch(at, name, us) for at, (name, us) in enumerate(calls, 1)])
-    return folder
+    """Each starts minutes after the last, since runs at the same time would be ranks of one job."""
+    start = 120_000_000 * len(list(folder.parent.iterdir()))
+    trace = [launch(id, name, us, start + 1000 * id) for id, (name, us) in enumerate(calls, 1)]
+    return rocprofv3(folder, trace=trace)
 
 
 def diff(*arguments):
