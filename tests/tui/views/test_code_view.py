@@ -85,6 +85,7 @@ async def test_a_listing_opens_from_its_resources_with_spills_and_loops(tmp_path
         assert "8 fewer VGPRs gives 4 waves per SIMD" in ui.page()
         await ui.press("3", "enter")
         assert "scratch_store_dword" in cursor(ui) and "spill" in cursor(ui) and "1 loop" in ui.page()
+        assert "…" not in cursor(ui)
         await ui.press("escape")
         assert ui.state.view == "compiled"
 
