@@ -32,7 +32,7 @@ def gain_sentence(gain: Gain) -> str:
     if not gain.worthwhile:
         return f"Little left for this work: at most {_at_most(gain.max_speedup)} faster."
     figures = f"about {_about(gain.speedup)} faster, at most {_at_most(gain.max_speedup)}"
-    return f"Fully tuned: {figures}, for the same arithmetic and bytes."
+    return f"If tuned: {figures}, for the same arithmetic and bytes."
 
 
 def gain_times(gain: Gain) -> str:

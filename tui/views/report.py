@@ -194,7 +194,7 @@ def _document(report: Report, subject: Subject, limit: int | None, width: int) -
     subjects = [replace(subject, scope=subject.scope.of_kernels(), number=number) for number in telling]
     run = view_page("run", subject, width, 0).as_section() if report.profile.is_trace else []
     found = findings_view.finding_blocks(findings(report.evaluator, report.selection))
-    listing = [Heading("Kernels"), kernels, run_saving(kernels)]
+    listing: list[Block] = [Heading("Kernels"), kernels, run_saving(kernels)]
     return [*run, *listing, Heading("Findings"), *found, *_summaries(subjects, width)]
 
 
