@@ -1,7 +1,6 @@
 """Opens many runs, two at a time, and asks each the same question."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +10,7 @@ from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.analysis.selecting import select
 from wavescope.metrics.compare.comparison import Side
+from wavescope.metrics.compare.diff import found_kernels
 from wavescope.metrics.compare.sweep import Followed, Run, hottest, run_of
 from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.model.profile import Kernel, Profile, files_of
@@ -107,7 +107,10 @@ def _answer(profile: Profile, question: Question) -> Run:
         kernels = profile.kernels_in(side.scope)
         kernel, guessed = followed.partner(kernels, _named(profile, kernels, question))
     else:
-        selection = select(profile, **question.words)
+        # Some of the names may be meant for later runs.
+        words = question.words.get("kernels", ())
+        own = [word for word in words if word.isdigit() or found_kernels(profile, word)]
+        selection = select(profile, **{**question.words, "kernels": own or words})
         side, kernel = Side(evaluator, selection.of_kernels()), hottest(profile.kernels_in(selection))
         followed, guessed = Followed(profile.kernels_in(side.scope), kernel), []
     run = run_of(side, kernel, metrics)
@@ -118,8 +121,5 @@ def _answer(profile: Profile, question: Question) -> Run:
 def _named(profile: Profile, kernels: Sequence[Kernel], question: Question) -> list[Kernel] | None:
     """Those that -k names in a later run, if it has names. A number is a place in the first run only."""
     names = [word for word in question.words.get("kernels", ()) if not word.isdigit()]
-    numbers: set[int] = set()
-    for name in names:
-        with suppress(InputError):
-            numbers.update(profile.find_kernels(name))
+    numbers = {number for name in names for number in found_kernels(profile, name)}
     return [kernel for kernel in kernels if kernel.number in numbers] if names else None

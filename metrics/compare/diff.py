@@ -159,10 +159,12 @@ def _named_pairs(comparison: Comparison, words: Sequence[str]) -> list[Pair]:
     new: set[int] = set()
     base: set[int] = set()
     for word in words:
-        before = [] if word.isdigit() else _found(comparison.base.profile, word)
+        before = [] if word.isdigit() else found_kernels(comparison.base.profile, word)
         base.update(before)
         new.update(
-            _found(comparison.new.profile, word) if before else comparison.new.profile.find_kernels(word)
+            found_kernels(comparison.new.profile, word)
+            if before
+            else comparison.new.profile.find_kernels(word)
         )
     pairs = [
         p for p in comparison.pairs if (p.new and p.new.number in new) or (p.base and p.base.number in base)
@@ -172,7 +174,7 @@ def _named_pairs(comparison: Comparison, words: Sequence[str]) -> list[Pair]:
     return pairs
 
 
-def _found(profile: Profile, word: str) -> list[int]:
+def found_kernels(profile: Profile, word: str) -> list[int]:
     try:
         return profile.find_kernels(word)
     except InputError:
