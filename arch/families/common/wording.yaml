@@ -59,6 +59,9 @@ by_name:
     when: name.blas
     advice: Tune the library for this shape (TunableOp in PyTorch, or hipblaslt-bench). Pad the sizes and leading
       dimensions to multiples of 16, try the other transposition, or use a narrower type.
+  - about: [spills, low-occupancy]
+    when: name.ck
+    advice: Choose an instance of Composable Kernel with a smaller tile for each thread. ckProfiler tries them all.
   - about: *causes
     when: name.ck
     advice: Try Composable Kernel's other instances for this shape (ckProfiler). Pad the sizes to multiples of the

@@ -132,7 +132,7 @@ def test_a_cold_pass_is_no_false_time(tmp_path, layout):
 @pytest.mark.parametrize(("us", "ns", "doubted"), [(5 * 10**6, 100_000, True), (120, 110_000, False)])
 def test_two_passes_are_averaged_only_if_they_are_near(tmp_path, us, ns, doubted):
     found = report(passes(tmp_path, [(launch(1, us=us), {"TCC_HIT_sum": 5})], [(launch(1), cycles(100))]))
-    assert (times(found), found["codes"]) == ([("axpy", 1, ns)], [])
+    assert (times(found), found["codes"]) == ([("axpy", 1, ns)], ["bad-timestamps"] * doubted)
     assert ("the shorter counts" in notes(found, "kernel.time")) == doubted
 
 
