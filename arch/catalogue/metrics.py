@@ -64,6 +64,7 @@ class FileSpec(Spec, frozen=True):
     metrics: dict[str, MetricSpec] = {}
     tables: dict[int, TableSpec] = {}
     derived: dict[str, MetricSpec] = {}
+    nominal: list[str] = []
 
 
 class SetSpec(Spec, frozen=True):
@@ -156,6 +157,8 @@ class Catalogue(msgspec.Struct):
     rules: dict[str, Rule] = {}
     # How the profiler's composite counters follow from raw ones, for a profile that lacks them.
     derived: dict[str, Metric] = {}
+    # Quantities that stand in for a counter. Whatever uses one is an estimate.
+    nominal: frozenset[str] = frozenset()
 
     @property
     def stock(self) -> bool:
@@ -253,6 +256,7 @@ def extend(base: Catalogue, files: Sequence[FileSpec], sets: Mapping[str, SetSpe
         arch, dict(base.quantities), dict(base.metrics), list(base.blocks), dict(base.sets), dict(base.rules)
     )
     result.derived = base.derived
+    result.nominal = base.nominal.union(*(file.nominal for file in files))
     for file in files:
         result.quantities.update({name: text_for(text, arch) for name, text in file.quantities.items()})
         result.metrics.update({key: _metric(key, spec, arch) for key, spec in file.metrics.items()})

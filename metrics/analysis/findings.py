@@ -33,6 +33,7 @@ class Evidence(msgspec.Struct, frozen=True):
             "name": self.metric.name,
             "value": self.value,
             "unit": self.metric.unit,
+            "estimate": self.metric.estimate,
             "at_least": self.at_least,
             "doubts": self.doubts,
         }

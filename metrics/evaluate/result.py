@@ -12,6 +12,7 @@ from wavescope.metrics.model.table import EXPECTED_TO_MOVE
 TOLERANCE = 0.01
 DISAGREE = "its counters contradict each other (they come from different runs); a difference was clamped at 0"
 PARTIAL = "its inputs were measured for only"
+NOMINAL = "an estimate, since the sizes of the requests were not counted"
 SILENT = "0 in every dispatch, so the chip may not count it"
 ABOVE_PEAK = "above its peak: its counters come from different runs, or the device is wrong"
 

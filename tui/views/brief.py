@@ -25,7 +25,7 @@ from wavescope.tui.render.page import (
 )
 from wavescope.tui.render.system import title_parts
 from wavescope.tui.views.subject import Subject
-from wavescope.tui.views.summary import launch_facts
+from wavescope.tui.views.summary import deciding_blocks, launch_facts
 from wavescope.tui.views.summary.gemm import gemm_blocks
 from wavescope.tui.views.summary.why import change_blocks, headline, hottest_lines
 
@@ -122,6 +122,7 @@ def _fixes(subject: Subject, verdict: Verdict) -> list[Block]:
         blocks += [Prose(f"{cause.advice}. This prints the script:"), Command(script)]
     elif not (verdict.findings and verdict.findings[0].explains):
         blocks.append(Prose(cause.advice))
+    blocks += deciding_blocks(cause)
     for place, finding in enumerate(verdict.findings):
         evidence = (f"{each.metric.name} {verdicts.evidence_value(each)}" for each in finding.evidence)
         facts = ", ".join(filter(None, [verdicts.stake_text(finding), *evidence]))

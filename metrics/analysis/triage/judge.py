@@ -78,7 +78,7 @@ class Triage:
         def marked(evidence: Iterable[Evidence]) -> tuple[Evidence, ...]:
             return tuple(
                 replace(each, at_least=bool(row.get(f"at least:{key}")), doubts=doubts([key]))
-                for each in evidence
+                for each in map(self._as_estimate, evidence)
                 for key in [each.metric.key]
             )
 
@@ -103,7 +103,8 @@ class Triage:
         cause = replace(cause, advice=found[0].advice if found and found[0].explains else fill(cause.advice))
         in_code, rules = self._code_findings(kernel), {finding.rule for finding in found}
         found += [finding for finding in in_code if finding.rule not in rules]
-        if in_code and cause.id == UNKNOWN:
+        # A thread trace measures, where a launch's sizes only suggest.
+        if in_code and (cause.id == UNKNOWN or (cause.unsettled and not self._profile.counters)):
             cause, top = _cause_in_code(in_code[0], cause), in_code[0].rule
             found = [replace(each, explains=each.rule == top) for each in found]
         compiled, checked = self._compiled_findings(kernel, cause)
@@ -125,7 +126,12 @@ class Triage:
             query.rules.checked(row).union(checked),
             frozenset(key for key in measured if row.get(f"at least:{key}")),
             {key: notes for key in measured if (notes := doubts([key]))},
+            frozenset(filter(query.is_nominal, measured)),
         )
+
+    def _as_estimate(self, evidence: Evidence) -> Evidence:
+        nominal = self._query.is_nominal(evidence.metric.key)
+        return replace(evidence, metric=replace(evidence.metric, estimate=True)) if nominal else evidence
 
     @cached_property
     def _slowest_places(self) -> dict[int, Row]:

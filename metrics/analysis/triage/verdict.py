@@ -43,6 +43,7 @@ class Verdict(msgspec.Struct, frozen=True):
     checked: frozenset[str]  # the rules that had their inputs
     lower_limits: frozenset[str] = frozenset()  # the gauges that may be higher than they read
     gauge_doubts: dict[str, tuple[str, ...]] = {}
+    estimates: frozenset[str] = frozenset()  # the gauges that rest on nominal sizes
 
     @property
     def book(self) -> Rulebook:

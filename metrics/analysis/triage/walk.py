@@ -58,6 +58,8 @@ class Walk:
         self.outputs |= {f"spare:{text}": sheet.text(when).node for text, when in self._book.spare.items()}
         columns = map(graph.Column, sorted(self._columns))
         self.outputs["uncounted"] = Node(_without_values, graph.NULL_TEXT, *columns)
+        # Thousands of kernels differ in only a few ways.
+        self._tests, self._known = tuple(self.outputs), dict[tuple[object, ...], Rivals]()
 
     def _answer(self, name: str) -> Node:
         if name not in self._answers:
@@ -97,6 +99,12 @@ class Walk:
 
     def rivals(self, row: Row) -> Rivals:
         """The other causes that the row's counters do not rule out."""
+        alike = tuple(map(row.__getitem__, self._tests))
+        if alike not in self._known:
+            self._known[alike] = self._rivals(row)
+        return self._known[alike]
+
+    def _rivals(self, row: Row) -> Rivals:
         spared = {name for text in self._book.spare if row[f"spare:{text}"] for name in self._inputs(text)}
         endings = sorted(self._endings(START, row, spared, 0, ()), key=lambda ending: ending.leaps)
         chosen = self.way(row)[-1].cause

@@ -13,6 +13,16 @@ from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.model.selection import Selection
 from wavescope.metrics.plan.planner import plan_all, requested
 
+# With these, no step is left open.
+RARE = [
+    *("SQ_LDS_UNALIGNED_STALL", "SQ_LDS_ADDR_CONFLICT", "SQ_INSTS_SMEM"),
+    *(f"SQC_{cache}CACHE_MISSES{kind}" for cache in "DI" for kind in ("", "_DUPLICATE")),
+    *(f"TCP_{name}_sum" for name in ("READ_TAGCONFLICT_STALL_CYCLES", "UTCL1_TRANSLATION_MISS")),
+    *(f"TCP_TCC_{name}_REQ_sum" for name in ("WRITE", "ATOMIC_WITH_RET", "ATOMIC_WITHOUT_RET")),
+    *(f"TCC_EA0_{name}_sum" for name in ("RD_UNCACHED_32B", "WR_UNCACHED_32B", "WRREQ_LEVEL")),
+]
+FABRIC = {"TCC_EA0_RDREQ_LEVEL_sum": 10**10, "TCP_TCC_READ_REQ_sum": 10**6, "TCP_UTCL1_REQUEST_sum": 10**6}
+
 
 def test_the_first_level_is_exact():
     account = verdict(running(empty=20, stalled=25, waiting=50)).account
@@ -55,7 +65,7 @@ def test_passes_that_disagree_give_no_account():
     ],
 )
 def test_the_first_match_names_the_cause(row, cause, likely):
-    found = verdict(row).cause
+    found = verdict(dict.fromkeys(RARE, 0) | FABRIC | row).cause
     assert (found.id, found.likely) == (cause, likely)
     assert found.evidence and found.advice
 

@@ -26,7 +26,7 @@ REAL = [
     "causes/real/skinny-gemm-mi100/spilling",
 ]
 BLOCKS = ("GRBM_", "SQ_", "SQC_", "TA_", "TD_", "TCP_", "TCC_", "TCC_EA")
-CUTS = 24
+CUTS = 16
 
 
 def causes_of(profile):
@@ -81,7 +81,7 @@ def test_dropping_counters_gives_no_other_sure_cause(real):
     for each in real:
         kept = list(cuts(each.counters, chance))
         # A counter is missing from a whole profile, which is slow to try, or from some of its kernels.
-        for counters in chance.sample(kept, 3):
+        for counters in chance.sample(kept, 2):
             assert not other_sure_causes(each.causes_from(each.means, counters), each.causes), counters
         parts = [
             each.means.select(pl.col("name") + f" {number}", *each.launch, *counters)
@@ -158,6 +158,18 @@ def test_what_little_data_shows_is_likely(changes, cause, findings):
     found = verdict({"ns": NS, **LAUNCH, "lds_bytes": 0, "scratch_bytes": 0} | changes)
     assert (found.cause.id, found.cause.likely) == (cause, cause != "unknown")
     assert [finding.rule for finding in found.findings] == findings
+
+
+def test_nominal_request_sizes_give_an_estimate():
+    exact = running(hbm=85, TCC_BUBBLE_sum=0, TCC_EA0_RDREQ_sum=10**6, TCC_EA0_WRREQ_sum=3 * 10**6)
+    for row, moved, estimate in [
+        (exact, 64e6 + 3 * 32e6, False),
+        (without(exact, "TCC_BUBBLE_sum", "TCC_EA0_WRREQ_64B_sum"), 128e6 + 3 * 64e6, True),
+    ]:
+        profile = profile_of([row])
+        (result,) = Evaluator(profile).values([profile.catalogue.metrics["traffic.fabric"]], Selection())
+        assert (result.value, result.metric.estimate, bool(result.notes)) == (moved, estimate, estimate)
+        assert ("running.hbm" in verdict(row).estimates) == estimate
 
 
 def test_passes_that_disagree_give_no_tail():

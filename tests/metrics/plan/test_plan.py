@@ -79,7 +79,7 @@ def test_the_catalogue_is_within_two_passes_of_the_bound_and_a_set_takes_one(arc
             assert (refusal.status, refusal.stdout) == (2, "")
             assert "has no counters for MFMA" in refusal.stderr
         else:
-            assert len(passes("--device", arch, "--set", name)) == (2 if name == "cause" else 1)
+            assert len(passes("--device", arch, "--set", name)) == 1
 
 
 def test_a_composite_costs_its_events():

@@ -104,7 +104,7 @@ def test_a_trace_leads_to_a_cause_and_to_a_thread_trace(shell, launcher):
     record_trace(shell, launcher)
     said = cli("plan", "--missing-from", "trace", "--set", "cause", "-k", 0, "-o", "plan.json").stderr
     starts = [command.partition(" --pmc ")[0] for command in commands_in(said)[:-1]]
-    assert starts == ["mpirun -n 2 rocprofv3"] * 2 if launcher else len(starts) == 1
+    assert starts == ["mpirun -n 2 rocprofv3"] if launcher else len(starts) == 1
     assert causes(*follow(shell, said)) == ["mfma?", "unknown"]
     opened = follow(shell, cli("report", "trace", "--view", "code", "-k", 0, columns=50).stdout)
     assert_thread_trace(*opened)

@@ -84,7 +84,7 @@ def summary_blocks(subject: Subject, width: int) -> list[Block]:
     if verdict.account:
         blocks.append(Picture(verdicts.account_bar(verdict.account, min(width, 80))))
     blocks += [*map(verdicts.finding_figure, first), *fix_blocks(verdict), gain_block(subject)]
-    blocks += _code(subject, verdict, width)
+    blocks += [*deciding_blocks(cause), *_code(subject, verdict, width)]
     # Someone who gave --tuning is looking for its answer; otherwise a tile is a detail of the launch.
     gemm, asked = gemm_blocks(subject, verdict.occupancy, width), subject.profile.tuning is not None
     blocks += gemm if asked else []
@@ -114,9 +114,20 @@ def fix_blocks(verdict: Verdict, mark: str = "→ ") -> list[Block]:
     return [Prose(cause.advice, mark=mark), *([Command(cause.command)] if cause.command else [])]
 
 
+def deciding_blocks(cause: Cause) -> list[Block]:
+    """How to record what would make a likely cause sure."""
+    if not (cause.unsettled and cause.unsettled.command):
+        return []
+    return [
+        Prose("To be sure, record more:", keep=FIRST_ADVICE),
+        Command(cause.unsettled.command, keep=FIRST_ADVICE),
+    ]
+
+
 def caveats(cause: Cause) -> str:
     others = cause.otherwise
     said = [f"In the others, {others.sentence[0].lower()}{others.sentence[1:]}"] if others else []
+    said += [cause.steady.unsettled.sentence] if cause.steady.unsettled else []
     return ". ".join([*said, *(f"In doubt: {doubt}" for doubt in cause.steady.doubts)])
 
 
