@@ -25,9 +25,9 @@ def share_text(verdict: Verdict, keys: Sequence[str]) -> str:
     """The busiest of these gauges. If one of them was not measured, that is only a lower limit."""
     if (share := verdict.busiest(keys)) is None:
         return numbers.UNKNOWN
-    doubt = DOUBT if any(key in verdict.gauge_doubts for key in keys) else ""
+    doubt = DOUBT if (verdict.gauge_doubts.keys() - verdict.lower_limits).intersection(keys) else ""
     if any(verdict.gauges[key] is None or key in verdict.lower_limits for key in keys):
-        return f"≥{share:.0f}%"
+        return f"{doubt}≥{share:.0f}%"
     return doubt + numbers.percent(share)
 
 

@@ -177,5 +177,6 @@ rules:
       and (name.gemm and (surely(bound.valu or cause.valu) or surely(loops_long)) or surely(sums_products) and not name.library)
     stake: first(100 - account.empty, valu.utilization)
     explains: [valu, lds, l1, l2, hbm, memory-latency, lds-latency]
+    warns: name.gemm and not cause.launch
     evidence: [valu.utilization, mfma.utilization]
     advice: Use a path that runs on the matrix cores, such as hipBLASLt, rocWMMA or Composable Kernel.

@@ -104,6 +104,7 @@ metrics:
   roofline.flops:
     name: FLOP rate, all types
     formula: proven_flops / ns
+    doubts: &packed [[fmas_may_be_packed, "it may be half of the true figure, since a packed FMA does two and counts as one"]]
     unit: GFLOP/s
     idle: it ran matrix instructions of a type whose counter was not collected
     about: Floating-point work of the vector ALUs and the matrix cores together. Every lane counts as active, and
@@ -112,6 +113,7 @@ metrics:
   roofline.hbm_intensity:
     name: Intensity at HBM
     formula: proven_flops / fabric_bytes
+    doubts: *packed
     unit: FLOP/byte
     idle: no fabric traffic, or FLOPs of a type that was not collected
     about: FLOPs for each byte that crosses the fabric. Reuse in L2, L1 or LDS raises it.
@@ -119,6 +121,7 @@ metrics:
   roofline.l2_intensity:
     name: Intensity at L2
     formula: proven_flops / l1_to_l2_bytes
+    doubts: *packed
     unit: FLOP/byte
     idle: no traffic to L2, or FLOPs of a type that was not collected
     about: FLOPs for each byte that the L1 caches ask of L2. Near the intensity at HBM, L2 is giving no reuse.
@@ -126,6 +129,7 @@ metrics:
   roofline.l1_intensity:
     name: Intensity at L1
     formula: proven_flops / l1_bytes
+    doubts: *packed
     unit: FLOP/byte
     idle: no L1 accesses, or FLOPs of a type that was not collected
     about: FLOPs for each byte of cache line that the kernel touches. Keeping values in registers or LDS raises it.
@@ -133,6 +137,7 @@ metrics:
   roofline.lds_intensity:
     name: Intensity at LDS
     formula: proven_flops / lds.moved_bytes
+    doubts: *packed
     unit: FLOP/byte
     idle: no LDS accesses, or FLOPs of a type that was not collected
     about: FLOPs for each byte moved through LDS. A larger tile for each thread raises it.
