@@ -58,6 +58,12 @@ def _next(ring: list[str | None], now: str | None) -> str | None:
     return ring[((ring.index(now) if now in ring else 0) + 1) % len(ring)]
 
 
+def _rate_doubts(subject: Subject, kernel: int) -> list[str]:
+    rate = subject.profile.catalogue.metrics["roofline.flops"]
+    [result] = subject.evaluator.values([rate], subject.scope.of_kernels(kernel))
+    return [f"This kernel's rate: {note}." for note in result.notes]
+
+
 def page(subject: Subject, width: int, height: int) -> Page:
     choices = subject.chosen(RooflineChoices)
     profile, chosen = subject.profile, choices.data_type
@@ -95,6 +101,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
     if own["gflops"] and type_of(pipes[0]) != data_type:
         head.append(Prose(f"Most of its FLOPs are {pipes[0]}, so this is not its own roof."))
     flats += _over_the_fastest(points, ceilings, flats)
+    remarks = [*remarks, *_rate_doubts(subject, number)]
     foot = _faint([_sources([slope, *flats]), *remarks, *(flat.doubt or "" for flat in flats), *absent])
     blocks: list[Block] = [*head, Gap()]
     for table in (_by_roof(own, ceilings), _by_kernel(points, number, slope, ceilings)):
