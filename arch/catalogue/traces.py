@@ -1,16 +1,27 @@
-"""How a trace is judged. `common/traces.yaml` explains the fields."""
+"""How a trace is judged. The files in `common/traces/` explain the fields."""
 
 from functools import cache
+from typing import Any
 
+import msgspec
+
+from wavescope.arch import data
 from wavescope.arch.catalogue.metrics import Catalogue, Metric
 from wavescope.arch.catalogue.rules import Rule
 from wavescope.arch.data import Spec
-from wavescope.arch.families.family import family_of
+from wavescope.arch.families.family import COMMON, FOLDER
 
 
 class Measure(Spec, frozen=True):
     name: str
     unit: str = ""
+
+
+class RunRule(Rule, frozen=True):
+    likely: dict[str, str] = {}  # reasons for doubt, each with the formula under which it holds
+
+    def formulas(self) -> dict[str, str]:
+        return super().formulas() | {f"likely:{why}": when for why, when in self.likely.items()}
 
 
 class Gemm(Spec, frozen=True):
@@ -33,7 +44,7 @@ class TraceSpec(Spec, frozen=True):
     recurring_times_median: float
     gaps: dict[str, str]
     measures: dict[str, Measure]
-    rules: dict[str, Rule]
+    rules: dict[str, RunRule]
     gemms: dict[str, Gemm]
     attention: dict[str, Attention]
     types: dict[str, tuple[int, str]]
@@ -41,7 +52,12 @@ class TraceSpec(Spec, frozen=True):
 
 @cache
 def trace_spec() -> TraceSpec:
-    return family_of(None).load("traces.yaml", TraceSpec)
+    """There is a file for each topic. A section that several of them have is joined."""
+    sections: dict[str, Any] = {}
+    for path in sorted((FOLDER / COMMON / "traces").glob("*.yaml")):
+        for name, section in data.load(path, dict[str, Any]).items():
+            sections[name] = sections[name] | section if name in sections else section
+    return msgspec.convert(sections, TraceSpec)
 
 
 def catalogue_of(measures: dict[str, Measure]) -> Catalogue:

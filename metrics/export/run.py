@@ -5,9 +5,10 @@ from typing import Any
 import polars as pl
 
 from wavescope.metrics.analysis.run.breakdown import PARTS
+from wavescope.metrics.analysis.run.gpu_run import Gap, GpuRun
 from wavescope.metrics.analysis.run.groups import GROUPINGS, group_table
 from wavescope.metrics.analysis.run.rates import rate_table
-from wavescope.metrics.analysis.run.summary import Gap, GpuRun, run_summary
+from wavescope.metrics.analysis.run.summary import run_summary
 from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.selection import Selection
 

@@ -6,7 +6,7 @@ import polars as pl
 from rich.text import Text
 
 from wavescope.arch.catalogue.traces import trace_spec
-from wavescope.metrics.analysis.run.summary import GpuRun
+from wavescope.metrics.analysis.run.gpu_run import GpuRun
 from wavescope.tui.render import numbers
 from wavescope.tui.render.layout import (
     ACCENT,

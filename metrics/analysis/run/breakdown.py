@@ -23,6 +23,14 @@ class Stretch(NamedTuple):
     def gaps(self) -> pl.DataFrame:
         return self.steps.filter(pl.col("idle") > 0)
 
+    def recurring_shares(self, times: dict[str, pl.Expr], span_ns: int) -> dict[str, float]:
+        """The sum of each time as a percent of the span, as far as it recurs over the thirds of the run."""
+        third, most = -(-self.steps.height // 3), trace_spec().recurring_times_median
+        sums = {key: time.sum() for key, time in times.items()}
+        thirds = pl.concat(self.steps.slice(n * third, third).select(**sums) for n in range(3))
+        recurring = {key: min(sum(each), most * sorted(each)[1]) for key, each in thirds.to_dict().items()}
+        return {key: 100 * max(ns, 0) / span_ns for key, ns in recurring.items()}
+
 
 def stretch_of(rank: Launches, gpu: int | None, chosen: pl.DataFrame | None) -> Stretch:
     """With `chosen`, only while an instance's operations run. Other work in that time is no idleness."""

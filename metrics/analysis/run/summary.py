@@ -1,52 +1,26 @@
 """Each rank's and GPU's breakdown, gaps and findings."""
 
-import statistics
-from collections.abc import Sequence
-from typing import Any
-
 import msgspec
 import polars as pl
 
 from wavescope.arch.catalogue.traces import catalogue_of, trace_spec
-from wavescope.metrics.analysis.findings import Finding, by_stake
 from wavescope.metrics.analysis.rule_query import apply_rules
 from wavescope.metrics.analysis.run.breakdown import PARTS, Stretch, stretch_of
+from wavescope.metrics.analysis.run.gaps import gap_measures
+from wavescope.metrics.analysis.run.gpu_run import Gap, GpuRun
 from wavescope.metrics.analysis.run.operations import Launches, launches
+from wavescope.metrics.analysis.run.ranks import communication_measures, straggler_measures
 from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.selection import Selection
 
 LONGEST_GAPS = 10
-
-
-class Gap(msgspec.Struct, frozen=True):
-    at_ns: int  # from the start of the span
-    length_ns: int
-    cause: str
-    host: str | None  # the operator or range that was open in the middle of it
-    next: str  # the operation that ends it
-    start: int  # on the trace's clock
-
-
-class GpuRun(msgspec.Struct):
-    """It is also the subject of its own findings."""
-
-    rank: int | None
-    gpu: int | None
-    label: str
-    parts: dict[str, int]  # nanoseconds, by `PARTS`
-    communication_ns: int
-    work_ns: int  # the sum of the operations' times
-    graphs_ns: int  # in operations that graphs launched
-    unlinked_ns: int  # in operations without a host record
-    causes: dict[str, tuple[int, int]]  # the gaps' count and time, the most time first
-    longest: list[Gap]
-    findings: list[Finding] = []
-    number: int = -1
-    pct: float = 100
-
-    @property
-    def total_ns(self) -> int:
-        return sum(self.parts.values())
+# A topic gives the measures and words that its rules name. These take one GPU's run, stretch and rank.
+OF_ONE_GPU = (
+    gap_measures,
+    communication_measures,
+)
+# These take the profile, the scope and all runs, and give a row for each run.
+OF_ALL_GPUS = (straggler_measures,)
 
 
 def run_summary(profile: Profile, scope: Selection) -> list[GpuRun]:
@@ -57,14 +31,8 @@ def run_summary(profile: Profile, scope: Selection) -> list[GpuRun]:
     )
 
 
-def run_findings(runs: Sequence[GpuRun]) -> list[Finding]:
-    """Each rule once, for the GPU on which the most is at stake."""
-    found = by_stake(finding for run in runs for finding in run.findings)
-    return by_stake({finding.rule: finding for finding in reversed(found)}.values())
-
-
 def _summarize(profile: Profile, scope: Selection) -> list[GpuRun]:
-    runs, measures = [], []
+    runs, rows = [], []
     for rank in launches(profile, scope):
         chosen = scope.within.operations[rank.rank] if scope.within else None
         gpus = rank.operations["gpu"].unique().sort()
@@ -74,11 +42,12 @@ def _summarize(profile: Profile, scope: Selection) -> list[GpuRun]:
                 place = [f"rank {rank.rank}"] * (len(profile.ranks) > 1) + [f"GPU {gpu}"] * (gpus.count() > 1)
                 if (run := _describe(profile, rank, gpu, ", ".join(place) or "the run", stretch)).total_ns:
                     runs.append(run)
-                    measures.append(_measure(run, stretch))
+                    rows.append({k: v for topic in OF_ONE_GPU for k, v in topic(run, stretch, rank).items()})
     if _records_thread_traces(profile):
         return runs
     spec = trace_spec()
-    rows = [own | _against_the_others(run, runs) for run, own in zip(runs, measures, strict=True)]
+    for across in OF_ALL_GPUS:
+        rows = [row | more for row, more in zip(rows, across(profile, scope, runs), strict=True)]
     for run, found in zip(
         runs, apply_rules(catalogue_of(spec.measures), spec.rules, runs, rows), strict=True
     ):
@@ -141,58 +110,3 @@ def _describe(profile: Profile, rank: Launches, gpu: int | None, label: str, str
         counted,
         longest,
     )
-
-
-def _measure(run: GpuRun, stretch: Stretch) -> dict[str, Any]:
-    spec, idle, cause = trace_spec(), pl.col("idle"), pl.col("cause")
-    is_kernel = pl.col("kernel").is_not_null()
-    tiny = is_kernel & (pl.col("ns") < spec.tiny_kernel_ns)
-    times = {
-        f"run.{name}_gaps": idle * (cause == name)
-        for name in ("after_sync", "allocation", "dispatch", "unknown")
-    }
-    times |= {
-        "run.host_gaps": idle * cause.is_in(["host", "launch"]),
-        "run.tiny_time": pl.col("compute") * tiny,
-    }
-    times |= {"run.communication": pl.col("exposed_communication"), "run.copies": pl.col("exposed_copy")}
-    steps, third = stretch.steps, -(-stretch.steps.height // 3)
-    thirds = pl.concat(
-        steps.slice(n * third, third).select(**{k: t.sum() for k, t in times.items()}) for n in range(3)
-    )
-    each = pl.all()
-    recurring = (
-        thirds.select(each.sum().clip(0, None).cast(pl.Float64)).row(0),
-        thirds.select(each.median()).row(0),
-    )
-    shares = {
-        key: 100 * min(total, max(spec.recurring_times_median * median, 0)) / run.total_ns
-        for key, total, median in zip(times, *recurring, strict=True)
-    }
-    kernels, small, linked = steps.select(
-        is_kernel.sum(), tiny=tiny.sum(), linked=pl.col("call").count()
-    ).row(0)
-    hidden = run.communication_ns - run.parts["exposed_communication"]
-    return shares | {
-        "run.idle": 100 * run.parts["idle"] / run.total_ns,
-        "run.idle_seconds": run.parts["idle"] / 1e9,
-        "run.syncs": run.causes.get("after_sync", (0, 0))[0],
-        "run.linked": 100 * linked / steps.height,
-        "run.kernels": kernels,
-        "run.tiny_kernels": 100 * small / max(kernels, 1),
-        "run.overlap": 100 * hidden / run.communication_ns if run.communication_ns else None,
-    }
-
-
-def _against_the_others(run: GpuRun, runs: Sequence[GpuRun]) -> dict[str, float | None]:
-    """Ranks that wait for one another do so inside their collectives, so the rest is each one's own work."""
-
-    waits = any(other.communication_ns for other in runs)
-
-    def own_work(each: GpuRun) -> int:
-        return each.total_ns - each.parts["exposed_communication" if waits else "idle"]
-
-    others = [own_work(each) for each in runs if each.rank != run.rank]
-    if not others or not (usual := statistics.median(others)):
-        return {"run.own_work": None, "run.lag": None}
-    return {"run.own_work": own_work(run) / usual, "run.lag": 100 * (own_work(run) - usual) / run.total_ns}

@@ -7,7 +7,8 @@ from rich.text import Text
 
 from wavescope.metrics.analysis.findings import Finding
 from wavescope.metrics.analysis.ranking import findings, once_per_rule
-from wavescope.metrics.analysis.run.summary import GpuRun, run_summary
+from wavescope.metrics.analysis.run.gpu_run import GpuRun
+from wavescope.metrics.analysis.run.summary import run_summary
 from wavescope.metrics.plan.steps import cause_command, hot_kernels, timeline_step
 from wavescope.tui.render import run as render
 from wavescope.tui.render import verdicts

@@ -6,8 +6,8 @@ import polars as pl
 from msgspec.structs import replace
 
 from wavescope.arch.catalogue.traces import trace_spec
+from wavescope.metrics.analysis.run.gpu_run import GpuRun
 from wavescope.metrics.analysis.run.groups import group_table
-from wavescope.metrics.analysis.run.summary import GpuRun
 from wavescope.metrics.export import tables
 from wavescope.metrics.model.selection import Selection
 from wavescope.tui.render import run as render

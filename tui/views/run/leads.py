@@ -8,8 +8,8 @@ import polars as pl
 from wavescope.arch.catalogue.traces import trace_spec
 from wavescope.metrics.analysis.findings import Finding
 from wavescope.metrics.analysis.ranking import findings, once_per_rule
+from wavescope.metrics.analysis.run.gpu_run import GpuRun
 from wavescope.metrics.analysis.run.rates import rates_and_kernels
-from wavescope.metrics.analysis.run.summary import GpuRun
 from wavescope.metrics.model.profile import Kernel
 from wavescope.tui.render import numbers, verdicts
 from wavescope.tui.render.layout import FAINT

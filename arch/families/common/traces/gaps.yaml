@@ -1,10 +1,9 @@
-# How a trace is judged. docs/reference/run.md has the definitions.
+# Gaps and what fills them. docs/reference/run.md has the definitions.
+# The files of this folder are read as one: each may add to `names`, `measures` and `rules`.
 
 # Regular expressions over the names of kernels, calls and ranges.
 names:
-  communication: (?i)nccl|rccl|cross_device_reduce
   copy: ^__amd_rocclr_copyBuffer
-  step: ^ProfilerStep#\d+
   graph: GraphLaunch
   allocation: ^(hip|cuda)\w*(Malloc|Free|HostAlloc|ModuleLoad|ModuleUnload)
   synchronize: ^(hip|cuda)((Device|Stream|Event|Ctx)Synchronize|Memcpy)
@@ -46,13 +45,10 @@ measures:
   run.kernels: {name: Kernels}
   run.tiny_kernels: {name: Kernels under 10 µs, unit: "%"}
   run.tiny_time: {name: Time in kernels under 10 µs, unit: "%"}
-  run.communication: {name: Exposed communication, unit: "%"}
-  run.overlap: {name: Communication hidden by compute, unit: "%"}
   run.copies: {name: Exposed copies, unit: "%"}
-  run.own_work: {name: Own work over the other ranks', unit: ×}
-  run.lag: {name: Own work beyond the other ranks', unit: "%"}
 
-# As in rules.yaml.
+# As in rules.yaml. Besides, `likely` gives reasons for doubt, each with the formula under which it holds, and
+# a title, advice or reason may have a {word} that the analysis gives beside the measures, such as a rank.
 rules:
   host-bound:
     title: The host cannot keep the GPU fed
@@ -90,15 +86,6 @@ rules:
     advice: Each costs about as much to launch as to run. Fuse them (torch.compile, fused optimizers), or batch
       their work.
 
-  exposed-communication:
-    title: Communication is not hidden
-    when: run.communication >= 5
-    stake: run.communication
-    warns: "1"
-    evidence: [run.communication, run.overlap]
-    advice: Overlap collectives with compute on another stream, send fewer bytes, or give each GPU more work.
-      Their time includes waiting for the slowest rank, so compare the ranks first.
-
   blocking-copies:
     title: Copies hold up the GPU
     when: run.copies >= 5
@@ -107,15 +94,6 @@ rules:
     evidence: [run.copies]
     advice: Keep the data on the GPU, or copy asynchronously from pinned memory on a stream of its own
       (pin_memory and non_blocking in PyTorch).
-
-  straggler:
-    title: One rank keeps the others waiting
-    when: run.own_work >= 1.15 and run.lag >= 5
-    stake: run.lag
-    warns: "1"
-    evidence: [run.own_work, run.lag]
-    advice: Compare its kernels and gaps with another rank's. Look for an uneven split of the data, extra work
-      such as logging, or a slower GPU or CPU binding.
 
   unexplained-idle:
     title: The GPU is idle, and the trace cannot say why
@@ -126,23 +104,3 @@ rules:
     evidence: [run.idle, run.linked]
     advice: Record the launch calls too, with rocprofv3 --kernel-trace --hip-runtime-trace --marker-trace, or with
       torch.profiler.
-
-# The operators whose rates follow from their shapes, and where each has its inputs.
-gemms:
-  aten::mm: {a: 0}
-  aten::addmm: {a: 1, bias: 0}
-  aten::bmm: {a: 0}
-  aten::baddbmm: {a: 1, bias: 0}
-  aten::_scaled_mm: {a: 0, output_bytes: 2}
-attention:
-  aten::_scaled_dot_product_flash_attention: {query: 0, causal: 4}
-  aten::_scaled_dot_product_efficient_attention: {query: 0, causal: 6}
-  aten::_scaled_dot_product_flash_attention_backward: {query: 1, causal: 11, times: 2.5}
-  aten::_scaled_dot_product_efficient_attention_backward: {query: 1, causal: 11, times: 2.5}
-# By how a type's name starts: its bytes, and its name on the roofline.
-types:
-  c10::BFloat16: [2, bf16]
-  c10::Half: [2, fp16]
-  c10::Float8: [1, fp8]
-  float: [4, fp32]
-  double: [8, fp64]

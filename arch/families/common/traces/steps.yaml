@@ -1,0 +1,4 @@
+# The ranges that are steps.
+
+names:
+  step: ^ProfilerStep#\d+
