@@ -28,7 +28,8 @@ def share_text(verdict: Verdict, keys: Sequence[str]) -> str:
     doubt = DOUBT if (verdict.gauge_doubts.keys() - verdict.lower_limits).intersection(keys) else ""
     if any(verdict.gauges[key] is None or key in verdict.lower_limits for key in keys):
         return f"{doubt}≥{share:.0f}%"
-    return doubt + numbers.percent(share)
+    estimate = any(verdict.gauges[key] == share for key in verdict.estimates.intersection(keys))
+    return (doubt or ESTIMATE * estimate) + numbers.percent(share)
 
 
 def account_bar(account: Mapping[str, float], width: int) -> list[Text]:
@@ -119,7 +120,8 @@ def _amount(evidence: Evidence) -> str:
         return numbers.factor(evidence.value)
     if unit == "%":
         return (ESTIMATE if evidence.metric.estimate else "") + numbers.percent(evidence.value)
-    return numbers.amount(evidence.value, unit) if unit == "GHz" else numbers.brief(evidence.value, unit)
+    text = numbers.amount(evidence.value, unit) if unit == "GHz" else numbers.brief(evidence.value, unit)
+    return ESTIMATE * evidence.metric.estimate + text
 
 
 def evidence_figure(evidence: Evidence, width: int, keep: int) -> Figure:

@@ -5,10 +5,8 @@ block:
 
 quantities:
   counted_fabric_bytes: fabric_read_bytes + fabric_write_bytes
-  # One pass has no room for the requests' sizes, and nearly all requests have the full size.
-  nominal_read_bytes: {gfx908: 64, gfx942: 128}
   fabric_bytes: first(counted_fabric_bytes, first(fabric_read_bytes, nominal_read_bytes * TCC_EA0_RDREQ_sum)
-    + first(fabric_write_bytes, 64 * TCC_EA0_WRREQ_sum))
+    + first(fabric_write_bytes, nominal_write_bytes * TCC_EA0_WRREQ_sum))
   memory_busy: largest(hbm.utilization, l2.bandwidth_utilization, l1.bandwidth_utilization)
   far_share: largest(fabric.remote_share, fabric.uncached_share) / 100
   # Older MI300 files sum each channel over the XCDs, so the total is used where there is one.
