@@ -42,8 +42,10 @@ SCHEMA = pl.Schema(
 )
 
 # A `call` is HIP's, and an `inner` one any other library's. A `link` stands for a kernel's next launch, and
-# gives it a correlation id, for a profile whose dispatches have none that fits.
-EVENT_KINDS = pl.Enum(["copy", "fill", "call", "inner", "range", "operator", "link"])
+# gives it a correlation id, for a profile whose dispatches have none that fits. A `collective` repeats
+# the times and ids of a kernel, and says what that sent. A `clock` has only a `start`, which is the time on
+# the wall clock from which the rank's times count.
+EVENT_KINDS = pl.Enum(["copy", "fill", "call", "inner", "range", "operator", "link", "collective", "clock"])
 
 # A kernel's instructions. `origin` tells one thread trace, or one chip, from the next.
 _CODE = {
@@ -110,6 +112,13 @@ OTHER_TABLES = {
             "dims": pl.String,
             "types": pl.String,
             "flags": pl.String,
+            "inputs": pl.String,  # a convolution's arguments, each as text
+            "sequence": pl.Int64,  # autograd's number of an operator, or a group's of a collective
+            "launched": pl.String,  # the kernel that a call launches, in a trace that captures graphs
+            # A collective's process group. `members` is like "[0, 1]", and `types` has its one element type.
+            "group": pl.String,
+            "group_size": pl.Int64,
+            "members": pl.String,
         }
     ),
     # The rates that benchmarks reached. `quantity` is a column of roofline.csv, in lower case.

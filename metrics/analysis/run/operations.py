@@ -31,6 +31,18 @@ class Launches:
         self.steps, self.ranges = marked.filter(is_step), marked.filter(~is_step, kind="range")
         self.operators = self.operators.filter(~is_step)
         self.operations = self._attributed(_operations(profile, kernels, events))
+        self._collectives = events.filter(kind="collective")
+        # Added to a time, it gives nanoseconds on the host's wall clock.
+        self.clock_base: int | None = next(iter(events.filter(kind="clock")["start"]), None)
+
+    @cached_property
+    def collectives(self) -> pl.DataFrame:
+        """What the trace says of each `operation` that it names as a collective."""
+        same = ["gpu", "stream", "correlation", "start"]
+        fields = ("name", "bytes", "group", "group_size", "members", "sequence")
+        stated = self._collectives.select(*same, *fields, dtype="types").unique(same, keep="first")
+        kernels = self.operations.with_row_index("operation").drop_nulls("kernel").select("operation", *same)
+        return kernels.join(stated, same, nulls_equal=True, maintain_order="left").drop(same)
 
     def _attributed(self, operations: pl.DataFrame) -> pl.DataFrame:
         if self._host.is_empty():

@@ -10,9 +10,9 @@ from typing import Annotated, Any, NamedTuple
 import msgspec
 import polars as pl
 
-from wavescope.arch.catalogue.traces import trace_spec
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics.model.table import DIMENSIONS
+from wavescope.metrics.model.table import DIMENSIONS, as_table
+from wavescope.metrics.readers.formats.traces import torch_arguments as used
 from wavescope.metrics.readers.formats.traces.chrome import Trace, search
 from wavescope.metrics.readers.formats.traces.parsed import Parsed, in_work_items, parsed
 from wavescope.metrics.readers.parsing import heads, streams
@@ -54,34 +54,6 @@ class _Event(msgspec.Struct, gc=False):
     tid: int | str | None = None
     id: Int | str | None = None
     args: msgspec.Raw = NULL
-
-
-_Size = tuple[Int, Int, Int] | str | None
-
-
-class _Work(msgspec.Struct, gc=False):
-    """Of a call or a GPU operation. Older releases on ROCm write addresses for streams, and other keys."""
-
-    correlation: Int | None = None
-    bytes: Int | None = None
-    device: Int | None = None
-    stream: Int | str | None = None
-    grid: _Size = None
-    block: _Size = None
-    old_grid: _Size = msgspec.field(name="grid dim", default=None)
-    old_block: _Size = msgspec.field(name="block dim", default=None)
-
-    def row(self) -> tuple[int | None, ...]:
-        grid, block = self.grid or self.old_grid, self.block or self.old_block
-        sizes = grid + block if isinstance(grid, tuple) and isinstance(block, tuple) else (None,) * 6
-        stream = None if isinstance(self.stream, str) else self.stream
-        return self.correlation, self.bytes, self.device, stream, *sizes
-
-
-class _Operator(msgspec.Struct, gc=False):
-    dims: Any = msgspec.field(name="Input Dims", default=None)
-    types: Any = msgspec.field(name="Input type", default=None)
-    inputs: Any = msgspec.field(name="Concrete Inputs", default=None)
 
 
 class Stated(NamedTuple):
@@ -159,7 +131,17 @@ def read(path: Path, part: int | None = None) -> Parsed:
     # Older releases do not name their back end, and many of NVIDIA's names lack the maker's.
     by_cuda = _CUPTI in about or (events["name"] == "cudaLaunchKernel").any()
     system, more = _device(about, gpus.to_list(), by_cuda)
-    return parsed(path, _with_sizes(kernels, events, _SDK in about), [events], system, notices + more)
+    others = [events, used.collectives(kernels)]
+    if isinstance(base := about.get("baseTimeNanoseconds"), int) and 0 <= base < 2**63:
+        others.append(pl.DataFrame({"kind": "clock", "start": base}))
+    return parsed(path, _with_sizes(kernels, events, _SDK in about), others, system, notices + more)
+
+
+def host_events(path: Path) -> pl.DataFrame:
+    """Of a trace that need not hold kernels, such as that of a graph's capture."""
+    return as_table(
+        "events", _decoded(path).frame.filter(pl.col("kind").is_in(["call", "operator", "range"]))
+    )
 
 
 def _decoded(path: Path) -> _Decoded:
@@ -185,7 +167,10 @@ def _decode(path: Path, version: object) -> _Decoded:
     )
     # Before PyTorch 1.12, ranges were filed as operators.
     is_step = (kind == "operator") & pl.col("name").str.starts_with("ProfilerStep#")
+    # Every launch repeats its kernel's long name, which only a capture has no other record of.
+    captures = usable.filter(kind="call")["name"].str.contains("BeginCapture", literal=True).any()
     frame = usable.with_columns(
+        launched=pl.col("launched") if captures else pl.lit(None, pl.String),
         kind=pl.when(is_step).then(pl.lit("range")).otherwise(kind),
         start=start,
         end=start + (pl.col("dur") * 1000).round().cast(pl.Int64),
@@ -203,9 +188,6 @@ def _frame(piece: list[_Event], reading: Reading) -> pl.DataFrame:
     def decode(raws: list[msgspec.Raw], shape: Any) -> list[Any]:
         text = (b"[" + b",".join(raws) + b"]").decode(errors="replace").encode()
         return reading.decode(text, list[shape | None]) or [None] * len(raws)
-
-    def as_json(value: object) -> str | None:
-        return msgspec.json.encode(value).decode() if value and isinstance(value, list) else None
 
     def arguments(shape: Any, *wanted: str) -> list[Any]:
         raws = [e.args for e, kind in zip(events, kinds, strict=True) if kind in wanted]
@@ -228,18 +210,15 @@ def _frame(piece: list[_Event], reading: Reading) -> pl.DataFrame:
     }
     schema = dict.fromkeys(columns, pl.String) | dict.fromkeys(("ts", "dur"), pl.Float64)
     frame = pl.DataFrame(columns, schema).with_row_index("row")
-    attention, named = trace_spec().attention, frame.filter(kind="operator")["name"]
-    operators = [
-        (as_json(a.dims), as_json(a.types), as_json([each == "True" for each in inputs]) if inputs else None)
-        for a, name in zip(arguments(_Operator, "operator"), named, strict=True)
-        for inputs in [a.inputs if name in attention and isinstance(a.inputs, list) else ()]
-    ]
-    work = [each.row() for each in arguments(_Work, "call", *_ON_GPU)]
+    named, work = frame.filter(kind="operator")["name"], arguments(used.Work, "call", *_ON_GPU)
+    operators = [a.row(name) for a, name in zip(arguments(used.Operator, "operator"), named, strict=True)]
+    talks = [(*each.collective_row(), at) for at, each in enumerate(work) if each.collective]
     parts = [
-        spread(
-            work, dict.fromkeys(("correlation", "bytes", "gpu", "stream", *DIMENSIONS), int), "call", *_ON_GPU
-        ),
-        spread(operators, dict.fromkeys(("dims", "types", "flags"), str), "operator"),
+        spread([each.row() for each in work], used.WORK, "call", *_ON_GPU)
+        .with_columns(pl.col("launched").cast(pl.Categorical), at=pl.int_range(pl.len()))
+        .join(pl.DataFrame(talks, used.COLLECTIVE | {"at": int}, orient="row"), "at", "left")
+        .drop("at"),
+        spread(operators, used.OPERATOR, "operator"),
     ]
     frame = frame.join(pl.concat(parts, how="diagonal"), "row", "left", maintain_order="left").drop("row")
     if parts[0]["correlation"].has_nulls():
