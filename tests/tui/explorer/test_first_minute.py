@@ -78,7 +78,9 @@ async def test_an_export_holds_the_table_that_is_on_screen(tmp_path):
             await ui.press(*keys, "e")
             await ui.type(str(tmp_path / name))
     assert (
-        (tmp_path / "list.csv").read_text().startswith("rank,pct,total_ns,dispatches,mean_ns,cause,label\n")
+        (tmp_path / "list.csv")
+        .read_text()
+        .startswith("rank,pct,total_ns,dispatches,mean_ns,speedup,saving_ns,cause,label\n")
     )
     assert "account.waiting" in (tmp_path / "tree.csv").read_text()
     assert len((tmp_path / "shapes.csv").read_text().splitlines()) == 2
