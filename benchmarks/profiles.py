@@ -20,7 +20,7 @@ RECIPES = {
     "wide": Recipe("10,000 wide dispatches", "wide", 10_000, 200, 0.2),
     "gzip": Recipe("10,000 dispatches in per-pass gzip", "per-pass", 10_000, 200, 0.1),
     "rocpd": Recipe("10,000 dispatches in rocpd", "rocpd", 10_000, 200, 0.2),
-    "torch": Recipe("a 500 MB torch trace", "torch", 96_000, 200, 0.5),
+    "torch": Recipe("a 500 MB torch trace with stacks", "torch", 96_000, 200, 0.5),
     "trace": Recipe("a kernel trace of 2 million dispatches", "kernel-trace", 2_000_000, 200, 0.5),
     "thread-trace": Recipe("a thread trace with 4,000 wave files", "thread-trace", 4000, 2000, 0.3),
     "ranks": Recipe("256 ranks of 200 dispatches", "ranks", 200, 200, 0.5),

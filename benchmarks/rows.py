@@ -145,7 +145,7 @@ def rocpd(bench: Bench) -> Iterator[Row]:
 def torch_trace(bench: Bench) -> Iterator[Row]:
     load = python("import json, sys; json.load(open(sys.argv[1]))", *bench.profile("torch").iterdir())
     yield compared(
-        f"Report on {bench.title('torch')}", *bench.time(bench.report("torch"), load), "`json.load`"
+        f"Report on {bench.title('torch')}", *bench.time(bench.report("torch"), load), "`json.load`", 0.6, 500
     )
 
 

@@ -11,6 +11,8 @@ KERNEL = (
     "float*)"
 )
 FRAMES = 18  # Python frames around each launch, which makes them five sixths of the events
+OWN_FRAMES = {0: "train.py(40): step", 4: "nn.Module: Block_0", 7: "model.py(20): forward"}
+OWN_FRAMES |= {10: "nn.Module: Linear_0"}
 PERIOD_US = 40
 
 
@@ -36,7 +38,7 @@ def torch(folder: Path, dispatches: int, kernels: int) -> None:
                     "Python id": n * FRAMES + depth + 1,
                     "Ev Idx": n,
                 }
-                name = f"torch/nn/modules/module.py({1700 + depth}): _call_impl"
+                name = OWN_FRAMES.get(depth, f"torch/nn/modules/module.py({1700 + depth}): _call_impl")
                 file.write(_event("python_function", name, at + depth / 4, 30 - depth, frame))
             link = {"External id": n, "correlation": n}
             file.write(_event("cpu_op", "aten::mm", at + 5, 9, shapes | {"External id": n}))

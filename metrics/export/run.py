@@ -5,6 +5,7 @@ from typing import Any
 import polars as pl
 
 from wavescope.metrics.analysis.run.breakdown import PARTS
+from wavescope.metrics.analysis.run.functions import idle_functions
 from wavescope.metrics.analysis.run.gpu_run import Gap, GpuRun
 from wavescope.metrics.analysis.run.groups import GROUPINGS, group_table
 from wavescope.metrics.analysis.run.rates import rate_table
@@ -30,6 +31,8 @@ def _gap(gap: Gap) -> dict[str, Any]:
 
 def run_frame(profile: Profile, scope: Selection, table: str) -> pl.DataFrame:
     """One of a trace's tables, with rows for each rank and GPU."""
+    if table == "idle_functions":
+        return idle_functions(profile, scope)
     if table in GROUPINGS:
         return group_table(profile, scope, table, ("rank", "gpu"))
     if table in ("gemms", "attention"):
@@ -48,7 +51,7 @@ def run_records(profile: Profile, scope: Selection) -> list[dict[str, Any]]:
     runs = run_summary(profile, scope)
     lists = {
         table: run_frame(profile, scope, table).partition_by("rank", "gpu", as_dict=True, include_key=False)
-        for table in ("operators", "ranges", "steps", "gemms", "attention")
+        for table in ("operators", "modules", "idle_functions", "ranges", "steps", "gemms", "attention")
     }
     records = []
     for run in runs:

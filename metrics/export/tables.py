@@ -15,12 +15,24 @@ from wavescope.metrics.export import frames
 from wavescope.metrics.export.report import Report
 from wavescope.metrics.model.selection import Selection
 
-RUN_TABLES = ("run", "gaps", "gemms", "attention", "operators", "shapes", "ranges", "steps")
+RUN_TABLES = (
+    "run",
+    "gaps",
+    "gemms",
+    "attention",
+    "operators",
+    "shapes",
+    "modules",
+    "ranges",
+    "steps",
+    "idle_functions",
+)
 # These tables take a further column for each metric.
 WITH_METRICS = ("kernels", "dispatches", "spread")
 _NEEDS = {
     **dict.fromkeys(("gemms", "attention"), "a PyTorch trace made with record_shapes=True"),
     **dict.fromkeys(("run", "gaps"), "a trace, made without counters"),
+    **dict.fromkeys(("modules", "idle_functions"), "a PyTorch trace made with with_stack=True"),
     "instructions": "a thread trace, which --view code shows how to record",
     "compiled": "the program, its code object or a listing, added with --with",
 }

@@ -44,8 +44,10 @@ SCHEMA = pl.Schema(
 # A `call` is HIP's, and an `inner` one any other library's. A `link` stands for a kernel's next launch, and
 # gives it a correlation id, for a profile whose dispatches have none that fits. A `collective` repeats
 # the times and ids of a kernel, and says what that sent. A `clock` has only a `start`, which is the time on
-# the wall clock from which the rank's times count.
-EVENT_KINDS = pl.Enum(["copy", "fill", "call", "inner", "range", "operator", "link", "collective", "clock"])
+# the wall clock from which the rank's times count. An empty `stacks` says that the rank has that table.
+EVENT_KINDS = pl.Enum(
+    ["copy", "fill", "call", "inner", "range", "operator", "link", "collective", "clock", "stacks"]
+)
 
 # A kernel's instructions. `origin` tells one thread trace, or one chip, from the next.
 _CODE = {
@@ -120,6 +122,10 @@ OTHER_TABLES = {
             "group_size": pl.Int64,
             "members": pl.String,
         }
+    ),
+    # Python's frames: `nn.Module: Class_N`, and `file(line): function` for code that a user can change.
+    "stacks": pl.Schema(
+        {"name": cast(Any, pl.Categorical()), **dict.fromkeys(("thread", "start", "end"), pl.Int64)}
     ),
     # The rates that benchmarks reached. `quantity` is a column of roofline.csv, in lower case.
     "ceilings": pl.Schema({"quantity": pl.String, "value": pl.Float64}),

@@ -107,10 +107,19 @@ _ALL = (
     View(
         "groups",
         "O",
-        "Operators: group by operator, shape, range or step",
+        "Operators: group by operator, shape, module, range or step",
         tabs={"profile": "Operators"},
         subject="run",
-        exports=("operators", "shapes", "ranges", "steps"),
+        exports=("operators", "shapes", "modules", "ranges", "steps"),
+    ),
+    View(
+        "python",
+        "Y",
+        "Python: idle time by function",
+        tabs={"profile": "Run"},
+        part="python",
+        subject="run",
+        exports=("idle_functions",),
     ),
     View(
         "timeline",

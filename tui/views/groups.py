@@ -1,4 +1,4 @@
-"""A trace's work by operator, shape, range or step, as a tree down to the kernels."""
+"""A trace's work by operator, shape, module, range or step, as a tree down to the kernels."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,14 @@ from wavescope.tui.render.run import group_columns
 from wavescope.tui.render.table import Col, Row, Table
 from wavescope.tui.views.subject import Choices, Link, Subject
 
-TITLES = {"operators": "operator", "shapes": "operator and shape", "ranges": "range", "steps": "step"}
+TITLES = {
+    "operators": "operator",
+    "shapes": "operator and shape",
+    "modules": "module",
+    "ranges": "range",
+    "steps": "step",
+}
+NOTES = {"ranges": "ranges include those within them", "modules": "the innermost, with its backward"}
 MISSING = "This profile has no operators, ranges or steps."
 NOTHING = (
     f"{MISSING} torch.profiler records them, as do "
@@ -50,6 +57,7 @@ def _groupings(subject: Subject) -> list[str]:
         name: any(getattr(rank, name).height for rank in ranks) for name in ("operators", "ranges", "steps")
     }
     has["shapes"] = any(rank.operators["dims"].count() for rank in ranks)
+    has["modules"] = any(rank.has_stacks for rank in ranks)
     return [name for name in GROUPINGS if has[name]]
 
 
@@ -72,8 +80,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
     if subject.printed:
         trees = (replace(_tree(subject, each), most=PRINTED_ROWS) for each in _groupings(subject))
         return Page("Groups", [block for tree in trees for block in (tree, Gap())])
-    note = "ranges include those within them" if grouping == "ranges" else ""
-    return Page(f"By {TITLES[grouping]}", [_tree(subject, grouping)], note)
+    return Page(f"By {TITLES[grouping]}", [_tree(subject, grouping)], NOTES.get(grouping, ""))
 
 
 def _tree(subject: Subject, grouping: str) -> Table:
@@ -95,7 +102,7 @@ def _tree(subject: Subject, grouping: str) -> Table:
         label = pl.coalesce(
             "transfer", pl.col("kernel").replace_strict(labels, default=None, return_dtype=pl.String)
         )
-        below = group_table(profile, scope, grouping, ("kernel", "transfer"))
+        below = group_table(profile, scope, grouping, ("kernel", "transfer"), sorted(unfolded))
         below = below.join(rows.filter(_sign="▾").select("name", "_place"), "name", maintain_order="left")
         below = below.with_columns(_label="  " + label, instances=None)
         rows = pl.concat([rows, below], how="diagonal_relaxed").sort("_place", maintain_order=True)

@@ -2,37 +2,65 @@
 
 import dataclasses
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 from msgspec.structs import replace
 
 from wavescope.arch.errors import InputError, suggest
+from wavescope.metrics.analysis.run import stacks
 from wavescope.metrics.analysis.run.operations import Launches, launches
+from wavescope.metrics.analysis.run.ranges import RangeSpans
 from wavescope.metrics.model.profile import EVERYTHING, Profile
 from wavescope.metrics.model.selection import Selection, Within, pick_numbers
 
-GROUPINGS = ("operators", "shapes", "ranges", "steps")
+GROUPINGS = ("operators", "shapes", "modules", "ranges", "steps")
 GRAPH, EARLY, UNLINKED = "(graph launches)", "(launched before recording)", "(no call recorded)"
 _OUTSIDE = {
     "operators": "(no operator)",
     "shapes": "(no operator)",
+    "modules": "(no module)",
     "ranges": "(no range)",
     "steps": "(no step)",
 }
+_NO_RANGE = (GRAPH, EARLY, UNLINKED, _OUTSIDE["ranges"])
 IS_KERNEL = pl.col("kernel").is_not_null()
 
 
-def members(profile: Profile, rank: Launches, grouping: str) -> pl.DataFrame:
-    """name, instance and operation. Every operation is there; one in nested ranges is in each of them."""
-    return profile.results.get(f"{grouping} of rank {rank.rank}", None, lambda: _members(rank, grouping))
+def members(
+    profile: Profile, rank: Launches, grouping: str, names: Sequence[str] | None = None
+) -> pl.DataFrame:
+    """name, instance and operation, of all groups or these. An operation in nested ranges is in each."""
+    key = f"{grouping} of rank {rank.rank}"
+    found = profile.results.get(key, None, lambda: _members(profile, rank, grouping))
+    if grouping == "ranges":
+        found = pl.concat([_named(rank.ranges["name"], _range_spans(profile, rank).pairs(names)), found])
+    return found if names is None else found.filter(pl.col("name").is_in(list(names)))
 
 
-def _members(rank: Launches, grouping: str) -> pl.DataFrame:
+def _range_spans(profile: Profile, rank: Launches) -> RangeSpans:
+    return profile.results.get(f"range spans of rank {rank.rank}", None, lambda: RangeSpans(rank))
+
+
+def _named(names: pl.Series, pairs: pl.DataFrame) -> pl.DataFrame:
+    return pairs.select(
+        "operation", instance="record", name=names.cast(pl.Categorical).gather(pairs["record"])
+    )
+
+
+def _members(profile: Profile, rank: Launches, grouping: str) -> pl.DataFrame:
+    """Of ranges, only the operations that are in none."""
     operations, name = rank.operations.with_row_index("operation"), pl.col("name")
     records = {"ranges": rank.ranges, "steps": rank.steps}.get(grouping, rank.operators)
-    if grouping in ("ranges", "steps"):
-        pairs = rank.launched_in(records, any_thread=grouping == "steps")
+    if grouping == "steps":
+        pairs = rank.launched_in(records, any_thread=True)
+    elif grouping == "ranges":
+        pairs = _range_spans(profile, rank).held().with_columns(record=pl.lit(None, pl.UInt32))
+    elif grouping == "modules":
+        records = stacks.modules(profile, rank)
+        pairs = operations.select(
+            "operation", record=stacks.module_of(rank, records).cast(pl.UInt32)
+        ).drop_nulls()
     else:
         pairs = operations.select("operation", record=pl.col("operator").cast(pl.UInt32)).drop_nulls()
     if grouping == "shapes":
@@ -50,8 +78,7 @@ def _members(rank: Launches, grouping: str) -> pl.DataFrame:
             .otherwise("dims")
         )
         name = pl.concat_str(name, shape, separator=" ", ignore_nulls=True).str.strip_chars()
-    names = records.select(name.cast(pl.Categorical)).to_series()
-    owned = pairs.select("operation", instance="record", name=names.gather(pairs["record"]))
+    owned = _named(records.select(name).to_series(), pairs)
     if records.is_empty():
         return owned
     first_linked = pl.col("start").filter(pl.col("at").is_not_null()).min().over("gpu", "stream")
@@ -64,13 +91,7 @@ def _members(rank: Launches, grouping: str) -> pl.DataFrame:
         instance=pl.col("call").cast(pl.UInt32),
         name=reason.otherwise(pl.lit(_OUTSIDE[grouping])).cast(pl.Categorical),
     )
-    # A range within one of its own name must not count an operation twice.
-    owned = (
-        owned.unique(["name", "operation"], keep="first", maintain_order=True)
-        if grouping == "ranges"
-        else owned
-    )
-    return pl.concat([owned, rest.join(owned, "operation", "anti")])
+    return pl.concat([owned.drop_nulls("instance"), rest.join(owned, "operation", "anti")])
 
 
 def in_scope(rank: Launches, pairs: pl.DataFrame, scope: Selection) -> pl.DataFrame:
@@ -81,14 +102,28 @@ def in_scope(rank: Launches, pairs: pl.DataFrame, scope: Selection) -> pl.DataFr
     return found.filter(pl.col("gpu").is_in(scope.gpus)) if scope.gpus else found
 
 
-def group_table(profile: Profile, scope: Selection, grouping: str, by: Sequence[str] = ()) -> pl.DataFrame:
+def group_table(
+    profile: Profile,
+    scope: Selection,
+    grouping: str,
+    by: Sequence[str] = (),
+    names: Sequence[str] | None = None,
+) -> pl.DataFrame:
     """By name and any of rank, gpu, kernel and transfer: instances, kernels, kernel_ns and gpu_ns."""
+    own = [name for name in by if name != "rank"]
 
-    def work_out() -> pl.DataFrame:
-        own = [name for name in by if name != "rank"]
-        parts = (
-            in_scope(rank, members(profile, rank, grouping), scope)
-            .filter(pl.col("kernel").is_in(scope.kernels) | (not scope.kernels))
+    def chosen(rank: Launches, pairs: pl.DataFrame) -> pl.DataFrame:
+        return in_scope(rank, pairs, scope).filter(
+            pl.col("kernel").is_in(scope.kernels) | (not scope.kernels)
+        )
+
+    def of_rank(rank: Launches) -> Iterator[pl.DataFrame]:
+        by_spans = grouping == "ranges" and names is None and set(own) <= {"gpu"}
+        pairs = members(profile, rank, grouping, _NO_RANGE if by_spans else names)
+        if by_spans:
+            pairs = pairs.join(_range_spans(profile, rank).held(), "operation", "anti")
+        yield (
+            chosen(rank, pairs)
             .group_by("name", *own)
             .agg(
                 instances=pl.col("instance").drop_nulls().n_unique(),
@@ -96,15 +131,29 @@ def group_table(profile: Profile, scope: Selection, grouping: str, by: Sequence[
                 kernel_ns=pl.col("ns").filter(IS_KERNEL).sum(),
                 gpu_ns=pl.sum("ns"),
             )
-            .with_columns(rank=pl.lit(rank.rank or 0, pl.Int64))
-            for rank in launches(profile, scope)
         )
+        if by_spans and rank.ranges.height:
+            every = chosen(rank, rank.operations.with_row_index("operation").select("operation"))
+            for part in every.partition_by(own) if own else [every]:
+                totals = _range_spans(profile, rank).totals(part)
+                yield totals.join(part.select(own).head(1), how="cross") if own else totals
+
+    def work_out() -> pl.DataFrame:
+        parts = [
+            part.with_columns(rank=pl.lit(rank.rank or 0, pl.Int64))
+            for rank in launches(profile, scope)
+            for part in of_rank(rank)
+        ]
         totals = (
-            pl.concat(parts).group_by("name", *by).agg(pl.sum("instances", "kernels", "kernel_ns", "gpu_ns"))
+            pl.concat(parts, how="diagonal")
+            .group_by("name", *by)
+            .agg(pl.sum("instances", "kernels", "kernel_ns", "gpu_ns"))
         )
         return totals.with_columns(pl.col("name").cast(pl.String)).sort(-pl.col("gpu_ns"), "name", *by)
 
-    return profile.results.get("groups", (scope, grouping, tuple(by)), work_out, 16)
+    return profile.results.get(
+        "groups", (scope, grouping, tuple(by), None if names is None else tuple(names)), work_out, 16
+    )
 
 
 def within_groups(
@@ -118,7 +167,7 @@ def within_groups(
     """The scope, narrowed to what these groups launched. `together`, the time between them counts too."""
     rows, operations = {}, {}
     for rank in launches(profile):
-        own = members(profile, rank, grouping).filter(pl.col("name").is_in(list(names)))
+        own = members(profile, rank, grouping, names)
         if scope.within:
             own = own.join(scope.within.operations[rank.rank], "operation", "semi")
         operations[rank.rank] = own.select("operation", pl.col("instance") * int(not together))

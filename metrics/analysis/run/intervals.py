@@ -95,12 +95,22 @@ class Nest:
         return names[::-1]
 
 
-def enclosed(records: pl.DataFrame, points: pl.DataFrame) -> pl.DataFrame:
-    """Every pair of a `record` and a `point` that it is open at, by their rows."""
+def spans(records: pl.DataFrame, points: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:
+    """The points' rows in an order in which each `record` is open at those from its `start` to its `end`."""
     placed, times = _on_one_axis(records, points)
     ordered = times.to_frame("at").with_row_index("point").drop_nulls().sort("at")
-    low, high = (ordered["at"].search_sorted(placed[edge], "left") for edge in ("start", "end"))
+    edges = {
+        edge: ordered["at"].search_sorted(placed[edge], "left").cast(pl.Int64) for edge in ("start", "end")
+    }
+    return ordered["point"], placed.with_columns(**edges)
+
+
+def enclosed(records: pl.DataFrame, points: pl.DataFrame) -> pl.DataFrame:
+    """Every pair of a `record` and a `point` that it is open at, by their rows."""
+    order, placed = spans(records, points)
     pairs = (
-        placed.select("record", point=pl.int_ranges(low, high, dtype=pl.UInt32)).explode("point").drop_nulls()
+        placed.select("record", point=pl.int_ranges(START, END, dtype=pl.UInt32))
+        .explode("point")
+        .drop_nulls()
     )
-    return pairs.with_columns(ordered["point"].gather(pairs["point"]))
+    return pairs.with_columns(order.gather(pairs["point"]))

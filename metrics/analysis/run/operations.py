@@ -31,6 +31,7 @@ class Launches:
         self.steps, self.ranges = marked.filter(is_step), marked.filter(~is_step, kind="range")
         self.operators = self.operators.filter(~is_step)
         self.operations = self._attributed(_operations(profile, kernels, events))
+        self.has_stacks = (events["kind"] == "stacks").any()
         self._collectives = events.filter(kind="collective")
         # Added to a time, it gives nanoseconds on the host's wall clock.
         self.clock_base: int | None = next(iter(events.filter(kind="clock")["start"]), None)

@@ -14,6 +14,7 @@ from wavescope.tui.render import run as render
 from wavescope.tui.render.layout import FAINT
 from wavescope.tui.render.page import Block, Gap, Prose
 from wavescope.tui.render.table import Col, Row, Table
+from wavescope.tui.views import python
 from wavescope.tui.views.subject import Subject
 from wavescope.tui.views.timeline import moment_of
 
@@ -74,6 +75,8 @@ def _gaps(subject: Subject, runs: Sequence[GpuRun], most: int) -> list[Block]:
     def moment(row: Row) -> object:
         """The timeline shows the first rank."""
         gap = run.longest[row["_gap"]]
+        if python.has_data(subject):
+            return python.function_of(run, gap.start)
         return moment_of(subject, run.gpu, gap.start, gap.length_ns) if run.rank == runs[0].rank else None
 
     gaps = _frame(subject, "gaps", run).with_row_index("_gap")

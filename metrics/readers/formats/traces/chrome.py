@@ -40,9 +40,10 @@ class Trace(Generic[Event]):
         self._events: Any = list[event]  # type: ignore[valid-type]
         self.about: dict[str, Any] = {}
         self.reading = Reading(path)
+        self.saw_sought = False
 
-    def pieces(self, signs: Sequence[bytes] = ()) -> Iterator[list[Event]]:
-        """A piece without any of the `signs` is passed over undecoded."""
+    def pieces(self, signs: Sequence[bytes] = (), sought: bytes = b"") -> Iterator[list[Event]]:
+        """A piece without any of the `signs` is passed over undecoded. All are searched for `sought`."""
         with streams.open_bytes(self._path) as stream:
             blocks, text = self._blocks(stream), bytearray()
             while not (opening := _OPENING.search(text, max(len(text) - 2**17, 0))):
@@ -58,12 +59,14 @@ class Trace(Generic[Event]):
                     continue
                 if cut := _BETWEEN.search(text, len(text) - _TAIL_BYTES):
                     piece = text[: cut.start() + 1] + b"]"
+                    self.saw_sought = self.saw_sought or sought in piece
                     events = self._piece(piece) if not signs or any(s in piece for s in signs) else []
                     if events is not None:
                         text[: cut.end() - 1] = b"["
                         yield events
                 if len(text) > limits.TRACE_RECORD_BYTES:
                     break
+        self.saw_sought = self.saw_sought or sought in text
         if keyed:
             yield self.reading.decode(self._note(b'{"traceEvents":' + text), self._events) or []
         else:

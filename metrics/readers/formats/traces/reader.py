@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 def source(kind: str, files: tuple[Path, ...], rank: int | None, part: int | None = None) -> RankSource:
     """`part` picks one process of a merged file."""
     trace = _Trace(kind, files, part)
-    tables = {"events": TableSource(partial(tuple if part is None else Unshared, files), trace.events)}
+    find = partial(tuple if part is None else Unshared, files)
+    tables = {"events": TableSource(find, trace.events)}
+    if kind == "torch":
+        tables["stacks"] = TableSource(find, trace.stacks)
     layout, cache_key_parts = (
         "torch-profiler" if kind == "torch" else kind,
         "" if part is None else f"part {part}",
@@ -38,6 +41,11 @@ class _Trace:
 
     def events(self, files: tuple[Path, ...]) -> TableData:
         return TableData(self._waiting.pop() if self._waiting else self._parse().events)
+
+    def stacks(self, files: tuple[Path, ...]) -> TableData:
+        from wavescope.metrics.readers.formats.traces import torch_stacks
+
+        return TableData(torch_stacks.read(files[0], self._part))
 
     def _parse(self) -> "Parsed":
         if self._kind == "torch":

@@ -27,12 +27,17 @@ _KINDS = {
     **dict.fromkeys(("cpu_op", "Operator"), "operator"),
     "user_annotation": "range",
 }
-_UNUSED = {"python_function", "ac2g", "fwdbwd", "gpu_user_annotation", "cpu_instant_event", "Trace"}
+STACK, STACK_SIGN = "python_function", b'"python_function"'
+_UNUSED = {STACK, "ac2g", "fwdbwd", "gpu_user_annotation", "cpu_instant_event", "Trace"}
 _UNUSED |= {"overhead", "cuda_sync", "cuda_event", "external_correlation", "cuda_profiler_range"}
 _SIGNS = (b'ernel"', b"emcpy", b"emset", b'"cuda_', b'"Runtime"', b'"cpu_op"', b'"Operator"', b'_annotation"')
 _SDK, _CUPTI = "rocprofiler-sdk_version", "cupti_version"
 _STATED = re.compile(rb'"distributedInfo"\s*:\s*\{((?:[^{}]|\{[^{}]*\})*)')
-_Microseconds = Annotated[float, msgspec.Meta(ge=-4e15, le=4e15)]
+Microseconds = Annotated[float, msgspec.Meta(ge=-4e15, le=4e15)]
+# Each time is rounded to nanoseconds by itself. A float cannot hold a whole timestamp in those.
+_WHOLE = pl.col("ts").floor()
+_START = _WHOLE.cast(pl.Int64) * 1000 + ((pl.col("ts") - _WHOLE) * 1000).round().cast(pl.Int64)
+TIMES = {"start": _START, "end": _START + (pl.col("dur") * 1000).round().cast(pl.Int64)}
 _ON_GPU = ("kernel", "copy", "fill")
 # SGLang's merger puts a label such as [TP01-DP00] before each pid.
 _LABEL = r"^(\[[^\]]*\]) "
@@ -48,8 +53,8 @@ class _Event(msgspec.Struct, gc=False):
     cat: str | None = None
     ph: str | None = None
     name: msgspec.Raw = NULL
-    ts: _Microseconds | None = None
-    dur: _Microseconds | None = None
+    ts: Microseconds | None = None
+    dur: Microseconds | None = None
     pid: int | str | None = None
     tid: int | str | None = None
     id: Int | str | None = None
@@ -134,6 +139,8 @@ def read(path: Path, part: int | None = None) -> Parsed:
     others = [events, used.collectives(kernels)]
     if isinstance(base := about.get("baseTimeNanoseconds"), int) and 0 <= base < 2**63:
         others.append(pl.DataFrame({"kind": "clock", "start": base}))
+    if about[STACK]:
+        others.append(pl.DataFrame({"kind": "stacks"}))
     return parsed(path, _with_sizes(kernels, events, _SDK in about), others, system, notices + more)
 
 
@@ -142,6 +149,10 @@ def host_events(path: Path) -> pl.DataFrame:
     return as_table(
         "events", _decoded(path).frame.filter(pl.col("kind").is_in(["call", "operator", "range"]))
     )
+
+
+def host_pids(path: Path, part: int) -> set[str]:
+    return set(_decoded(path).frame.filter(part=part, kind="call")["pid"])
 
 
 def _decoded(path: Path) -> _Decoded:
@@ -154,11 +165,8 @@ def _decoded(path: Path) -> _Decoded:
 def _decode(path: Path, version: object) -> _Decoded:
     trace = Trace(path, _Event, ("deviceProperties", "distributedInfo", "baseTimeNanoseconds", _SDK, _CUPTI))
     reading = trace.reading
-    frame = pl.concat([_frame(piece, reading) for piece in trace.pieces(_SIGNS)], rechunk=True)
-    # Each time is rounded to nanoseconds by itself. A float cannot hold a whole timestamp in those.
-    ts, whole, kind = pl.col("ts"), pl.col("ts").floor(), pl.col("kind")
-    start = whole.cast(pl.Int64) * 1000 + ((ts - whole) * 1000).round().cast(pl.Int64)
-    thread = pl.col("thread")
+    frame = pl.concat([_frame(piece, reading) for piece in trace.pieces(_SIGNS, STACK_SIGN)], rechunk=True)
+    kind, thread = pl.col("kind"), pl.col("thread")
     usable = frame.drop_nulls(["name", "ts", "dur"]).filter((pl.col("name") != "") | (kind != "kernel"))
     reading.records += frame.height - usable.height
     # An operation's pid and tid are its GPU and its stream, too.
@@ -172,14 +180,13 @@ def _decode(path: Path, version: object) -> _Decoded:
     frame = usable.with_columns(
         launched=pl.col("launched") if captures else pl.lit(None, pl.String),
         kind=pl.when(is_step).then(pl.lit("range")).otherwise(kind),
-        start=start,
-        end=start + (pl.col("dur") * 1000).round().cast(pl.Int64),
+        **TIMES,
         thread=thread.cast(pl.Int64, strict=False).fill_null(-thread.rank("dense").cast(pl.Int64)),
         gpu=pl.when(kind != "call").then(pl.coalesce("gpu", gpu)),
         stream=pl.when(kind != "call").then(pl.coalesce("stream", stream)),
     )
     frame, ranks, notices = _by_process(frame, path)
-    return _Decoded(frame, ranks, trace.about, reading.notices() + notices)
+    return _Decoded(frame, ranks, trace.about | {STACK: trace.saw_sought}, reading.notices() + notices)
 
 
 def _frame(piece: list[_Event], reading: Reading) -> pl.DataFrame:
@@ -197,8 +204,9 @@ def _frame(piece: list[_Event], reading: Reading) -> pl.DataFrame:
         found = pl.DataFrame(rows, schema, orient="row")
         return found.with_columns(frame.filter(pl.col("kind").is_in(wanted))["row"])
 
-    reading.unknown += sum(e.cat not in _UNUSED and e.ph == "X" and e.cat not in _KINDS for e in piece)
-    events = [e for e in piece if e.cat in _KINDS]
+    others = [e for e in piece if e.cat not in _UNUSED]
+    events = [e for e in others if e.cat in _KINDS]
+    reading.unknown += sum(e.ph == "X" and e.cat not in _KINDS for e in others)
     kinds = [_KINDS[e.cat or ""] for e in events]
     columns = {
         "kind": kinds,
