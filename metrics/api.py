@@ -15,6 +15,7 @@ from wavescope.arch.catalogue.contents import pick_tables
 from wavescope.arch.errors import InputError, suggest
 from wavescope.arch.formula import NORMALIZATIONS
 from wavescope.metrics import opening, sweeps
+from wavescope.metrics.analysis.notices import report_notices
 from wavescope.metrics.analysis.selecting import select
 from wavescope.metrics.analysis.triage.gain import gains
 from wavescope.metrics.analysis.triage.judge import triage
@@ -24,7 +25,6 @@ from wavescope.metrics.compare.diff import Diff, chosen_pairs
 from wavescope.metrics.compare.sweep import sweep_frame
 from wavescope.metrics.evaluate import adhoc
 from wavescope.metrics.evaluate.evaluation import Evaluator
-from wavescope.metrics.evaluate.notices import report_notices
 from wavescope.metrics.export import flat, frames, tables
 from wavescope.metrics.export.report import Report, device_record, metric_record
 from wavescope.metrics.joining import open_together

@@ -20,8 +20,16 @@ class Measure(Spec, frozen=True):
 class RunRule(Rule, frozen=True):
     likely: dict[str, str] = {}  # reasons for doubt, each with the formula under which it holds
 
+    always_sure: bool = False  # it speaks of the recording itself, so the common doubts do not touch it
+
     def formulas(self) -> dict[str, str]:
         return super().formulas() | {f"likely:{why}": when for why, when in self.likely.items()}
+
+
+class Clock(Spec, frozen=True):
+    late_from_ns: int
+    usual_delay_ns: int
+    least_gaps: int
 
 
 class Gemm(Spec, frozen=True):
@@ -40,6 +48,9 @@ class TraceSpec(Spec, frozen=True):
     names: dict[str, str]
     not_kernels: dict[str, str]
     dispatch_gap_ns: int
+    long_call_ns: int
+    clock: Clock
+    likely: dict[str, str]
     tiny_kernel_ns: int
     recurring_times_median: float
     gaps: dict[str, str]
@@ -57,6 +68,12 @@ def trace_spec() -> TraceSpec:
     for path in sorted((FOLDER / COMMON / "traces").glob("*.yaml")):
         for name, section in data.load(path, dict[str, Any]).items():
             sections[name] = sections[name] | section if name in sections else section
+    sections["rules"] = {
+        name: rule
+        if rule.get("always_sure")
+        else rule | {"likely": rule.get("likely", {}) | sections["likely"]}
+        for name, rule in sections["rules"].items()
+    }
     return msgspec.convert(sections, TraceSpec)
 
 

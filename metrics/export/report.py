@@ -8,12 +8,12 @@ import msgspec
 from wavescope.arch.catalogue.causes import causebook
 from wavescope.arch.catalogue.metrics import Row, Table
 from wavescope.arch.errors import Notice
+from wavescope.metrics.analysis.notices import report_notices
 from wavescope.metrics.analysis.ranking import findings
 from wavescope.metrics.analysis.spread import stragglers
 from wavescope.metrics.analysis.triage.gain import gains
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.evaluate.evaluation import Evaluator
-from wavescope.metrics.evaluate.notices import report_notices
 from wavescope.metrics.evaluate.result import Result
 from wavescope.metrics.model.profile import EVERYTHING, Profile
 from wavescope.metrics.model.selection import Selection

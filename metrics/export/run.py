@@ -18,7 +18,7 @@ _TIMES = ("span", "busy", *PARTS, "communication", "graphs", "unlinked")
 
 
 def _times(run: GpuRun) -> dict[str, Any]:
-    busy = run.total_ns - run.parts["idle"]
+    busy = run.total_ns - run.parts["idle"] - run.parts["unrecorded"]
     values = (run.total_ns, busy, *run.parts.values(), run.communication_ns, run.graphs_ns, run.unlinked_ns)
     return {"rank": run.rank or 0, "gpu": run.gpu} | {
         f"{name}_ns": ns for name, ns in zip(_TIMES, values, strict=True)

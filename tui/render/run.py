@@ -22,6 +22,7 @@ PARTS = {
     "exposed_communication": ("▓", "yellow", "communication"),
     "exposed_copy": ("░", ACCENT, "copies"),
     "idle": ("·", FAINT, "idle"),
+    "unrecorded": ("?", FAINT, "unrecorded"),
 }
 # From this share on, a part other than compute is worth a sentence.
 NOTABLE_PCT = 10
@@ -62,7 +63,18 @@ def breakdown_line(runs: Sequence[GpuRun], width: int) -> Text:
 
 
 def what_dominates(runs: Sequence[GpuRun], in_ranges: bool) -> str:
-    pcts, idle = shares(runs), dict.fromkeys(trace_spec().gaps, 0)
+    pcts = shares(runs)
+    if (missed := pcts["unrecorded"]) >= NOTABLE_PCT:
+        rest = (
+            f"{PARTS[part][2]} {numbers.percent(share)}"
+            for part in PARTS
+            if part != "unrecorded" and (share := 100 * pcts[part] / (100 - missed)) >= 0.5
+        )
+        return (
+            f"The trace does not show what the GPU did for {numbers.percent(missed)} of the time. "
+            f"Of the rest: {', '.join(rest)}."
+        )
+    idle = dict.fromkeys(trace_spec().gaps, 0)
     for run in runs:
         idle |= {cause: idle[cause] + ns for cause, (_, ns) in run.causes.items()}
     cause = max(idle, key=idle.__getitem__)

@@ -131,7 +131,10 @@ def page(subject: Subject, width: int, height: int) -> Page:
     rows = [_axis(edges, lanes.extent[0], gutter, None if subject.printed else cursor)]
     under: dict[str, Any] = {}
     for number, lane in list(enumerate(lanes.lanes))[first : first + room]:
-        cells, here = lane.cells(edges).to_dicts(), number == now.lane and not subject.printed
+        cells, here = (
+            lane.cells(edges).with_columns(unrecorded=lanes.unrecorded(lane, edges)).to_dicts(),
+            number == now.lane and not subject.printed,
+        )
         under = cells[cursor] if here else under
         title = fit(Text(f"{'›' if here else ' '}{lane.title}", STRONG if here else FAINT), gutter)
         rows.append(Text.assemble(title, _strip(subject, lanes, cells, cursor if here else None)))
@@ -207,7 +210,7 @@ def _strip(subject: Subject, lanes: Timeline, cells: list[dict[str, Any]], curso
         chosen = subject.number is not None and run[0].get("kernel") == subject.number
         style = CHOSEN if chosen else STYLES[run[0].get("role")]
         if record is None:
-            strip.append(" " * len(run))
+            strip.append("".join("?" if cell["unrecorded"] else " " for cell in run), FAINT)
         elif len(run) >= LEAST_LABEL:
             name = printable(_name(subject, lanes, run[0]).replace("ProfilerStep#", "step "))
             label = first_cells(f"▏{name}", len(run))
@@ -241,6 +244,9 @@ def _describe(
                     FAINT,
                 )
             ], None
+        if gap["cause"] is None:
+            said = Text("The recording was paused, or lacks the work that was launched.", FAINT)
+            return [headline("Unrecorded", gap["start"], gap["end"]), fit(said, width)], None
         ending = rank.operations["thread"].slice(
             rank.operations["start"].search_sorted(gap["end"], "left"), 1
         )

@@ -1,5 +1,6 @@
 """The profile's warnings, and the doubts about one kernel's numbers."""
 
+from wavescope.metrics.analysis.notices import profile_notices
 from wavescope.metrics.evaluate.result import doubts
 from wavescope.tui.render.layout import STRONG
 from wavescope.tui.render.page import Block, Gap, Page, Prose
@@ -14,7 +15,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
     results = subject.evaluator.values(
         (row.metric for table in tables for row in table.rows), subject.selection
     )
-    blocks: list[Block] = [*notice_blocks(subject.profile.notices)]
+    blocks: list[Block] = [*notice_blocks(profile_notices(subject.profile))]
     blocks = blocks or [Prose("The profile opened without warnings.")]
     if own := notice_blocks(doubts(results)):
         blocks += [Gap(), Prose("This kernel", STRONG), *own]

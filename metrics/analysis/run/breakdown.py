@@ -1,19 +1,20 @@
-"""One GPU's span, divided into compute, exposed communication, exposed copies and gaps."""
+"""One GPU's span, divided into compute, exposed communication, exposed copies, idle and unrecorded time."""
 
 from typing import NamedTuple
 
 import polars as pl
 
 from wavescope.arch.catalogue.traces import trace_spec
+from wavescope.metrics.analysis.run.coverage import blocking_calls, coverage, named
 from wavescope.metrics.analysis.run.intervals import END, START, Cover, merged, newly_covered
 from wavescope.metrics.analysis.run.operations import Launches
 
-PARTS = ("compute", "exposed_communication", "exposed_copy", "idle")
+PARTS = ("compute", "exposed_communication", "exposed_copy", "idle", "unrecorded")
 
 
 class Stretch(NamedTuple):
     # A row per operation, in order. `operation` is its row in the rank's table. Each of PARTS has what the
-    # operation adds to it, where idle is the gap that it ends, which has a `cause`.
+    # operation adds to it, where idle and unrecorded make up the `gap` that it ends. Idle time has a `cause`.
     steps: pl.DataFrame
     communication_ns: int  # exposed or not
 
@@ -21,7 +22,7 @@ class Stretch(NamedTuple):
         return int(self.steps[part].sum())
 
     def gaps(self) -> pl.DataFrame:
-        return self.steps.filter(pl.col("idle") > 0)
+        return self.steps.filter(pl.col("gap") > 0)
 
     def recurring_shares(self, times: dict[str, pl.Expr], span_ns: int) -> dict[str, float]:
         """The sum of each time as a percent of the span, as far as it recurs over the thirds of the run."""
@@ -47,10 +48,13 @@ def stretch_of(rank: Launches, gpu: int | None, chosen: pl.DataFrame | None) -> 
         compute=compute,
         exposed_communication=with_communication - compute,
         exposed_copy=newly_covered() - with_communication,
-        idle=pl.when(follows).then(START - END.cum_max().shift()).clip(lower_bound=0).fill_null(0),
+        gap=pl.when(follows).then(START - END.cum_max().shift()).clip(lower_bound=0).fill_null(0),
     )
+    holes = coverage(rank).unrecorded
+    unrecorded = _covered(holes, steps["start"] - steps["gap"], steps["start"])
+    steps = steps.with_columns(unrecorded=unrecorded, idle=pl.col("gap") - unrecorded)
     communication = operations.select(newly_covered(role == "communication").sum()).item()
-    return Stretch(steps.with_columns(cause=_causes(steps, rank.calls)), communication)
+    return Stretch(steps.with_columns(cause=_causes(steps, rank)), communication)
 
 
 def _clipped(operations: pl.DataFrame, windows: pl.DataFrame) -> pl.DataFrame:
@@ -63,29 +67,59 @@ def _clipped(operations: pl.DataFrame, windows: pl.DataFrame) -> pl.DataFrame:
     return pieces.with_columns(START.clip(low), END.clip(None, high)).sort("start", maintain_order=True)
 
 
-def _causes(steps: pl.DataFrame, calls: pl.DataFrame) -> pl.Expr | pl.Series:
-    """By the call that launched the operation which ends the gap. The first test that holds decides."""
-    spec, name, gap = trace_spec(), pl.col("name"), pl.col("idle")
+def _covered(records: pl.DataFrame, opens: pl.Series, closes: pl.Series) -> pl.Series:
+    if records.is_empty():
+        return pl.zeros(len(opens), pl.Int64, eager=True)
+    cover = Cover(records)
+    return cover.until(closes) - cover.until(opens)
+
+
+def _covered_on(threads: pl.Series, records: pl.DataFrame, opens: pl.Series, closes: pl.Series) -> pl.Series:
+    """Only by the records of each gap's own thread, or of the whole process."""
+    covered = pl.zeros(len(opens), pl.Int64, eager=True)
+    for thread in threads.drop_nulls().unique() if records.height else ():
+        rows, own = (threads == thread).arg_true(), records.filter(pl.col("thread").is_in([thread, 0]))
+        covered.scatter(rows, _covered(own, opens.gather(rows), closes.gather(rows)))
+    return covered
+
+
+def _causes(steps: pl.DataFrame, rank: Launches) -> pl.Expr | pl.Series:
+    """By the call that launched the operation which ends the gap, and by what fills the gap.
+
+    The first test that holds decides.
+    """
+    spec, calls, gap = trace_spec(), rank.calls, pl.col("gap")
     causes = pl.Enum(list(spec.gaps))
     if calls.is_empty():
         return pl.lit("unknown", causes)
-    opens = steps["start"] - steps["idle"]
-    allocating = Cover(calls.filter(name.str.contains(spec.names["allocation"])))
-    waits = name.str.contains(spec.names["synchronize"]) & ~name.str.contains(spec.names["asynchronous"])
+    closes = steps["start"] - coverage(rank).late_ns
+    opens, waits = closes - steps["gap"], blocking_calls(rank)
+    began, ended, thread = (calls[column].gather(steps["call"]) for column in ("start", "end", "thread"))
+    loading = pl.concat([named(rank.ranges, "loader"), named(rank.operators, "loader")])
     facts = steps.select(
-        "idle",
-        early=calls["start"].gather(steps["call"]) <= opens,
-        running=calls["end"].gather(steps["call"]) - opens,
-        allocating=allocating.until(steps["start"]) - allocating.until(opens),
-        waiting=Cover(calls.filter(waits)).holds(opens),
+        "gap",
+        "unrecorded",
+        early=began <= opens,
+        running=ended - opens,
+        launching=pl.min_horizontal(ended, closes) - began,
+        allocating=_covered(named(calls, "allocation"), opens, closes),
+        loading=_covered_on(thread, loading, opens, closes),
+        blocked=_covered_on(thread, waits, opens, closes),
+        waiting=Cover(waits).holds(opens),
     )
+
+    def fills(time: str, least_ns: int = 0) -> pl.Expr:
+        return (2 * pl.col(time) >= gap) & (pl.col(time) >= least_ns)
+
     early = pl.col("early")
     tests = {
-        "unknown": early.is_null(),
-        "launch": early & (2 * pl.col("running") >= gap),
+        "unknown": early.is_null() | fills("unrecorded", 1),
+        "launch": pl.when(early).then(fills("running")).otherwise(fills("launching", spec.long_call_ns)),
         "dispatch": early & (gap < spec.dispatch_gap_ns),
         "dependency": early,
-        "allocation": 2 * pl.col("allocating") >= gap,
+        "data_loading": fills("loading"),
+        "allocation": fills("allocating"),
+        "blocked": fills("blocked", spec.long_call_ns),
         "after_sync": pl.col("waiting"),
         "host": pl.lit(True),
     }

@@ -24,10 +24,10 @@ class Launches:
     ) -> None:
         self.rank, names, kind = rank, trace_spec().names, pl.col("kind")
         host = events.filter(kind.is_in(["call", "inner", "range", "operator"]), END >= START)
-        self._host = host.with_columns(pl.col("thread").fill_null(0), pl.col("name").fill_null("(unnamed)"))
-        self.calls, self.operators = self._host.filter(kind="call"), self._host.filter(kind="operator")
+        self.host = host.with_columns(pl.col("thread").fill_null(0), pl.col("name").fill_null("(unnamed)"))
+        self.calls, self.operators = self.host.filter(kind="call"), self.host.filter(kind="operator")
         is_step = pl.col("name").str.contains(names["step"])
-        marked = self._host.filter(kind.is_in(["range", "operator"]), END > START)
+        marked = self.host.filter(kind.is_in(["range", "operator"]), END > START)
         self.steps, self.ranges = marked.filter(is_step), marked.filter(~is_step, kind="range")
         self.operators = self.operators.filter(~is_step)
         self.operations = self._attributed(_operations(profile, kernels, events))
@@ -46,11 +46,11 @@ class Launches:
         return kernels.join(stated, same, nulls_equal=True, maintain_order="left").drop(same)
 
     def _attributed(self, operations: pl.DataFrame) -> pl.DataFrame:
-        if self._host.is_empty():
+        if self.host.is_empty():
             nothing = pl.lit(None, pl.Int64)
             return operations.with_columns(thread=nothing, at=nothing, call=nothing, operator=nothing)
         # Where two records share an id, the launch is the one that is a call, and the later.
-        anchors = self._host.drop_nulls("correlation").sort(pl.col("kind") == "call", "start")
+        anchors = self.host.drop_nulls("correlation").sort(pl.col("kind") == "call", "start")
         anchors = anchors.unique("correlation", keep="last").select("correlation", "thread", at="start")
         linked = operations.join(anchors, "correlation", "left", maintain_order="left")
         lasting = self.calls.with_columns(end=pl.max_horizontal(END, START + 1))

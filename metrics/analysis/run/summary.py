@@ -6,7 +6,8 @@ import polars as pl
 from wavescope.arch.catalogue.traces import catalogue_of, trace_spec
 from wavescope.metrics.analysis.rule_query import apply_rules
 from wavescope.metrics.analysis.run.breakdown import PARTS, Stretch, stretch_of
-from wavescope.metrics.analysis.run.gaps import gap_measures
+from wavescope.metrics.analysis.run.coverage import coverage
+from wavescope.metrics.analysis.run.gaps import gap_measures, recording_measures
 from wavescope.metrics.analysis.run.gpu_run import Gap, GpuRun
 from wavescope.metrics.analysis.run.operations import Launches, launches
 from wavescope.metrics.analysis.run.ranks import communication_measures, straggler_measures
@@ -20,7 +21,10 @@ OF_ONE_GPU = (
     communication_measures,
 )
 # These take the profile, the scope and all runs, and give a row for each run.
-OF_ALL_GPUS = (straggler_measures,)
+OF_ALL_GPUS = (
+    recording_measures,
+    straggler_measures,
+)
 
 
 def run_summary(profile: Profile, scope: Selection) -> list[GpuRun]:
@@ -70,12 +74,14 @@ def _records_thread_traces(profile: Profile) -> bool:
 
 def _describe(profile: Profile, rank: Launches, gpu: int | None, label: str, stretch: Stretch) -> GpuRun:
     steps = stretch.steps
-    gaps = steps.select("operation", "start", "idle", "cause").filter(pl.col("idle") > 0)
+    gaps = steps.select("operation", "start", "idle", "cause", "unrecorded").filter(pl.col("idle") > 0)
     causes = gaps.group_by("cause").agg(pl.len(), pl.sum("idle")).sort("idle", "cause", descending=True)
+    # What is left of a mostly unrecorded gap has no one place.
+    gaps = gaps.filter(pl.col("idle") > pl.col("unrecorded"))
     top = gaps.filter(pl.col("idle") >= pl.col("idle").top_k(LONGEST_GAPS).min())
     top = top.top_k(LONGEST_GAPS, by=["idle", "start"]).sort("idle", "start", descending=True)
     ending = rank.operations[top["operation"]]
-    hosts = rank.open_at(ending["thread"], top["start"] - top["idle"] // 2)
+    hosts = rank.open_at(ending["thread"], top["start"] - top["idle"] // 2 - coverage(rank).late_ns)
     longest = [
         Gap(
             start - idle - steps["start"][0],

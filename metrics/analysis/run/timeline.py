@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from wavescope.metrics.analysis.run.breakdown import stretch_of
+from wavescope.metrics.analysis.run.coverage import coverage
 from wavescope.metrics.analysis.run.intervals import END, START, Cover, last_at_or_before
 from wavescope.metrics.analysis.run.operations import Launches, launches
 from wavescope.metrics.model.profile import Profile
@@ -121,16 +122,27 @@ class Timeline:
                 yield Lane(f"{gpu}:{named}" if len(by_gpu) > 1 else named, records, gpu)
 
     def gaps(self, gpu: int | None) -> pl.DataFrame:
-        """start, end and cause, in order."""
+        """start, end and cause, in order. A gap that is mostly unrecorded has no cause."""
         if gpu not in self._gaps:
             found = stretch_of(self.rank, gpu, None).gaps()
-            self._gaps[gpu] = found.select("cause", start=START - pl.col("idle"), end=START)
+            self._gaps[gpu] = found.select(
+                cause=pl.when(pl.col("idle") > pl.col("unrecorded")).then("cause"),
+                start=START - pl.col("gap"),
+                end=START,
+            )
         return self._gaps[gpu]
 
     def gap_at(self, gpu: int | None, at: int) -> dict[str, Any] | None:
         gaps = self.gaps(gpu)
         place = gaps["start"].search_sorted(at, "right") - 1
         return gaps.row(place, named=True) if place >= 0 and gaps["end"][place] > at else None
+
+    def unrecorded(self, lane: Lane, edges: pl.Series) -> pl.Series:
+        """For each bin, whether the recording misses most of it."""
+        if not lane.on_gpu or coverage(self.rank).unrecorded.is_empty():
+            return pl.repeat(False, len(edges) - 1, eager=True)
+        missed = Cover(self.gaps(lane.gpu).filter(pl.col("cause").is_null())).until(edges)
+        return (2 * missed.diff() > edges.diff()).tail(-1)
 
     def next_gap(self, gpu: int | None, at: int, direction: int, cell_ns: float) -> int | None:
         """The middle of the next one that can be seen at this scale, or else of the next of any length."""

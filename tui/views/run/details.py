@@ -49,7 +49,9 @@ def gpu_table(subject: Subject, runs: Sequence[GpuRun]) -> Table:
         Col("_run", kind="text", show=lambda at: runs[at].label),
         Col("span_ns", "span"),
         Col("busy_ns", draw=lambda row: render.parts_bar(render.shares([runs[row["_run"]]]), 20), keep=1),
-        *map(Col, shares, ("compute", "comm", "copies", "idle")),
+        *map(
+            Col, shares, ("compute", "comm", "copies", "idle", *["unrecorded"] * any(frame["unrecorded_ns"]))
+        ),
     ]
     return Table(frame, columns, lambda row: _scope_of(runs[row["_run"]], subject.scope.of_kernels()), "run")
 

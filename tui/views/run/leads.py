@@ -8,6 +8,7 @@ import polars as pl
 from wavescope.arch.catalogue.traces import trace_spec
 from wavescope.metrics.analysis.findings import Finding
 from wavescope.metrics.analysis.ranking import findings, once_per_rule
+from wavescope.metrics.analysis.run.coverage import coverage_notices
 from wavescope.metrics.analysis.run.gpu_run import GpuRun
 from wavescope.metrics.analysis.run.rates import rates_and_kernels
 from wavescope.metrics.model.profile import Kernel
@@ -45,7 +46,12 @@ def lead_table(subject: Subject, runs: Sequence[GpuRun]) -> Table:
         if finding.level == "run" or (finding.severity == "warn" and (finding.stake_pct or 100) >= LEAST_PCT)
     ]
     shapes = _largest_first(list(_shapes(subject, runs)))[:MOST_SHAPES]
-    leads = [*(_finding(subject, runs, each) for each in found), *_idle(subject, runs, found), *shapes]
+    leads = [
+        *(_finding(subject, runs, each) for each in found),
+        *_idle(subject, runs, found),
+        *_unrecorded(subject, runs),
+        *shapes,
+    ]
     named = {lead.opens.kernel for lead in leads}
     leads += [_kernel(subject, kernel) for kernel in hot[:MOST_KERNELS] if kernel.number not in named]
     leads = _largest_first(leads)
@@ -105,6 +111,16 @@ def _idle(subject: Subject, runs: Sequence[GpuRun], found: Sequence[Finding]) ->
         blocks.append(Prose(f"A gap lasts {numbers.duration(ns / count)} on average.", FAINT))
         opens = _longest_gap(subject, runs, run, {cause})
         yield Lead(f"idle, {numbers.counted(count, 'gap')}", ns, ns, why, blocks, opens)
+
+
+def _unrecorded(subject: Subject, runs: Sequence[GpuRun]) -> Iterator[Lead]:
+    run = max(runs, key=lambda run: run.parts["unrecorded"])
+    if 100 * (ns := run.parts["unrecorded"]) >= LEAST_PCT * run.total_ns:
+        share = numbers.percent(100 * ns / run.total_ns) + (f" of {run.label}" if runs[1:] else "")
+        said = (Prose(notice.message) for notice in coverage_notices(subject.profile))
+        blocks: list[Block] = [Heading(f"{share} unrecorded"), *said]
+        opens = Link(view="timeline", label="timeline")
+        yield Lead("unrecorded", ns, None, "the trace does not show it", blocks, opens)
 
 
 def _longest_gap(subject: Subject, runs: Sequence[GpuRun], run: GpuRun, causes: set[str]) -> Link:

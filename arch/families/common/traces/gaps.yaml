@@ -8,6 +8,15 @@ names:
   allocation: ^(hip|cuda)\w*(Malloc|Free|HostAlloc|ModuleLoad|ModuleUnload)
   synchronize: ^(hip|cuda)((Device|Stream|Event|Ctx)Synchronize|Memcpy)
   asynchronous: Async
+  drain: ^(hip|cuda)(Device|Stream|Ctx)Synchronize
+  wait_for_event: StreamWait
+  launch: ^(hip|cuda|cu)\w*(Launch(Cooperative)?Kernel|GraphLaunch)
+  queued_copy: ^(hip|cuda)Memcpy\w*Async
+  begin_capture: StreamBeginCapture
+  end_capture: StreamEndCapture
+  pause: ^(roctxProfilerPause|(hip|cuda)ProfilerStop)$
+  resume: ^(roctxProfilerResume|(hip|cuda)ProfilerStart)$
+  loader: ^enumerate\(Data(Loader|Pipe)\)
 
 # The names that roctracer, rocprof and rocprofiler-sdk give to records that some tools file as kernels.
 not_kernels:
@@ -16,6 +25,11 @@ not_kernels:
   wait: ^("?<barrier packet>"?|(Internal)?Marker|Barrier|Stream(Wait|Write))$
 
 dispatch_gap_ns: 30000
+# A launch or a blocking call names a gap only if it fills this much of it. Any call takes a few microseconds.
+long_call_ns: 100000
+# The clocks differ if most of at least `least_gaps` gaps end the same time after their launch, and no operation
+# starts sooner than `late_from_ns` after its own. An idle GPU really starts about `usual_delay_ns` after a launch.
+clock: {late_from_ns: 100000, usual_delay_ns: 10000, least_gaps: 5}
 tiny_kernel_ns: 10000
 # Time counts as recurring up to this many times what the middle one of the run's thirds has, so that a
 # warm-up or an edge of the recording, which lies in one third, counts for little.
@@ -25,11 +39,13 @@ recurring_times_median: 4.5
 gaps:
   host: the host launches work late
   after_sync: the host waits for results before it goes on
+  data_loading: the host waits for the data loader
+  blocked: the host is inside a blocking call
   allocation: the host allocates memory or loads code
-  launch: launch calls take long
+  launch: launch calls take long, as when they load code
   dispatch: the pause between queued operations
   dependency: work waits for an event or another stream
-  unknown: no launch call was recorded
+  unknown: the launch or its work was not recorded
 
 # What the rules may name, for each rank and GPU. Shares are percent of the span, and count only what recurs.
 measures:
@@ -37,6 +53,15 @@ measures:
   run.idle_seconds: {name: Idle time, unit: s}
   run.host_gaps: {name: Idle while the host was late, unit: "%"}
   run.after_sync_gaps: {name: Idle after a synchronization, unit: "%"}
+  run.after_sync_gain: {name: Removing the waits gains at most, unit: "%"}
+  run.data_loading_gaps: {name: Idle while data was loaded, unit: "%"}
+  run.data_loading_gain: {name: Loading during the GPU's work gains at most, unit: "%"}
+  run.blocked_gaps: {name: Idle while the host was blocked, unit: "%"}
+  run.launch_gaps: {name: Idle during first launches, unit: "%"}
+  run.lost_launches: {name: Launches whose work is missing, unit: "%"}
+  run.clock_offset: {name: Difference between the clocks, unit: ns}
+  run.damaged: {name: Ranks with a damaged file}
+  run.lacks_ranks: {name: Whether ranks are missing}
   run.allocation_gaps: {name: Idle during allocations, unit: "%"}
   run.dispatch_gaps: {name: Idle between queued operations, unit: "%"}
   run.unknown_gaps: {name: Idle for no known reason, unit: "%"}
@@ -46,6 +71,12 @@ measures:
   run.tiny_kernels: {name: Kernels under 10 µs, unit: "%"}
   run.tiny_time: {name: Time in kernels under 10 µs, unit: "%"}
   run.copies: {name: Exposed copies, unit: "%"}
+
+# The reasons for which any finding about the run is only likely.
+likely:
+  a file of this run is cut short or damaged: run.damaged > 0
+  the GPU's work is missing for some launches: run.lost_launches > 0
+  the GPU's clock and the host's differ: run.clock_offset > 0
 
 # As in rules.yaml. Besides, `likely` gives reasons for doubt, each with the formula under which it holds, and
 # a title, advice or reason may have a {word} that the analysis gives beside the measures, such as a rank.
@@ -61,12 +92,42 @@ rules:
 
   sync-in-loop:
     title: Synchronization in the loop
-    when: run.after_sync_gaps >= 5 and run.syncs >= 3
-    stake: run.after_sync_gaps
+    when: run.after_sync_gain >= 5 and run.syncs >= 3
+    stake: run.after_sync_gain
     warns: "1"
-    evidence: [run.after_sync_gaps, run.syncs]
+    evidence: [run.after_sync_gaps, run.syncs, run.after_sync_gain]
     advice: The queue runs dry each time that the host waits. Remove the wait (.item(), .cpu(), printing a tensor,
       a blocking hipMemcpy), or make it only every few steps.
+
+  slow-loader:
+    title: The GPU waits for the data loader
+    when: run.data_loading_gaps >= 5
+    stake: run.data_loading_gaps
+    warns: "1"
+    evidence: [run.data_loading_gaps, run.data_loading_gain]
+    advice: Load in more worker processes (num_workers, persistent_workers and prefetch_factor in PyTorch), or make
+      each sample cheaper, such as by decoding it beforehand.
+
+  blocked-host:
+    title: The host waits for work that the trace does not show
+    when: run.blocked_gaps >= 10
+    stake: run.blocked_gaps
+    warns: "1"
+    evidence: [run.blocked_gaps]
+    likely:
+      the trace has no work on this GPU for that time: "1"
+    advice: The host is inside {blocking_call}, so it is not late. Either the profiler dropped kernels or copies,
+      or the call waits for another GPU or process. Record copies too, and check that the GPU is not shared.
+
+  first-launches:
+    title: First launches hold up the GPU
+    when: run.launch_gaps >= 10
+    stake: run.launch_gaps
+    warns: "1"
+    evidence: [run.launch_gaps]
+    likely:
+      a trace does not show what a launch call does: "1"
+    advice: A kernel's first launch loads its code, once for each process. Warm up before you record or time the run.
 
   allocation-in-loop:
     title: Allocation in the loop
@@ -100,6 +161,7 @@ rules:
     # Seconds of idling are no short warm-up, even where they do not recur.
     when: run.linked < 50 and (run.unknown_gaps >= 15 or (run.idle >= 50 and run.idle_seconds >= 5))
     stake: run.idle
+    always_sure: true
     warns: "1"
     evidence: [run.idle, run.linked]
     advice: Record the launch calls too, with rocprofv3 --kernel-trace --hip-runtime-trace --marker-trace, or with

@@ -7,13 +7,23 @@ from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import Notice
 from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.evaluate.result import Result, doubts
+from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.selection import Selection
+
+
+def profile_notices(profile: Profile) -> list[Notice]:
+    """Those of its files, and for a trace what its recording does not cover."""
+    if not profile.is_trace:
+        return profile.notices
+    from wavescope.metrics.analysis.run.coverage import coverage_notices
+
+    return profile.notices + profile.results.get("coverage", None, lambda: coverage_notices(profile))
 
 
 def report_notices(evaluator: Evaluator, selection: Selection, shown: Iterable[Result] = ()) -> list[Notice]:
     """Faults in per-channel counters come only with `shown` results, since nothing else parses them."""
     profile = evaluator.profile
-    notices = profile.notices
+    notices = profile_notices(profile)
     if selection.within and not profile.is_trace:
         notices += profile.event_notices()
     if any(result.per_channel for result in shown):
