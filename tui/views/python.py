@@ -29,7 +29,7 @@ class FunctionChoices(Choices, frozen=True):
     """The gap that led here."""
 
     place: tuple[int, int | None] | None = None  # its rank and GPU
-    gap_start: int | None = None
+    moment: int | None = None
 
 
 class Function(NamedTuple):
@@ -41,9 +41,9 @@ def has_data(subject: Subject) -> bool:
     return subject.profile.is_trace and has_stacks(subject.profile)
 
 
-def function_of(run: GpuRun, gap_start: int) -> Link:
-    """Leads to the function that fills most of a gap."""
-    choices = partial(FunctionChoices, (run.rank or 0, run.gpu), gap_start)
+def function_of(run: GpuRun, moment: int) -> Link:
+    """Leads to the function that fills most of the gap at this moment."""
+    choices = partial(FunctionChoices, (run.rank or 0, run.gpu), moment)
     return Link(view="python", choices=choices, label="function")
 
 
@@ -61,7 +61,8 @@ def page(subject: Subject, width: int, height: int) -> Page:
     if subject.printed:
         first = _explanation(subject, Link(row=Function(run, table.frame.row(0, named=True))))
         return Page(TITLE, [replace(table, most=PRINTED_ROWS), Gap(), *first], note)
-    fills = moments.filter(pl.col("gap_start").eq_missing(chosen.gap_start))["frame"].to_list()
+    into = pl.lit(chosen.moment, pl.Int64) - pl.col("gap_start")
+    fills = moments.filter(into >= 0, into < pl.col("gap_ns"))["frame"].to_list()
     row = table.frame["frame"].to_list().index(fills[-1]) if fills else 0
     return Page(TITLE, [table], note, jump=(chosen, row), below=partial(_explanation, subject))
 

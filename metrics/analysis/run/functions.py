@@ -1,15 +1,24 @@
 """Idle time by the Python function that the launching thread was in."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from wavescope.metrics.analysis.run import stacks
 from wavescope.metrics.analysis.run.breakdown import stretch_of
-from wavescope.metrics.analysis.run.intervals import END, START, Nest, innermost, last_at_or_before
+from wavescope.metrics.analysis.run.coverage import coverage
+from wavescope.metrics.analysis.run.gpu_run import GpuRun
+from wavescope.metrics.analysis.run.intervals import END, START, Cover, Nest, innermost, last_at_or_before
 from wavescope.metrics.analysis.run.operations import Launches, launches
 from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.selection import Selection
 
 NO_FUNCTION = "(no function)"
+# The words of the rules that name a function, and the causes of the gaps that each is about.
+_WORDS = {"host_function": ("host", "launch"), "loader_function": ("data_loading",)}
+# No rule speaks of less of the run than this, so the stacks stay unread.
+_LEAST_OF_RUN = 0.05
+_LEAST_TO_NAME = 0.2
 _PLACE = r"(?s)^(?<file>.*?)\((?<line>\d+)\): (?<name>.*)$"
 _MOMENTS = {"rank": int, "gpu": int, "frame": str, "cause": str}
 _MOMENTS |= dict.fromkeys(("gap_start", "gap_ns", "thread", "at", "idle_ns"), int)
@@ -22,15 +31,16 @@ PLACE = (
 
 
 def idle_in_frames(profile: Profile, rank: Launches, gaps: pl.DataFrame) -> pl.DataFrame:
-    """A row for each of a stretch's gaps and each `frame` in it. The thread entered that `at` some time."""
+    """A row for each of a stretch's gaps and each `frame` in it. Only `at` is on the host's clock."""
+    late_ns, unrecorded = coverage(rank).late_ns, Cover(coverage(rank).unrecorded)
     gaps = gaps.select(
         pl.col("cause").cast(pl.String),
-        gap_start=START - pl.col("idle"),
-        gap_ns="idle",
+        gap_start=START - pl.col("gap"),
+        gap_ns="gap",
         end=START,
         thread=rank.operations["thread"].gather(gaps["operation"]),
     )
-    frames = stacks.functions(profile, rank)
+    frames = stacks.functions(profile, rank).with_columns(START + late_ns, END + late_ns)
     # The innermost frame can change only where one starts or ends, so the gaps are cut there.
     cuts = [gaps.select(gap=pl.int_range(pl.len()), at="gap_start")]
     for edge in ("start", "end"):
@@ -39,14 +49,15 @@ def idle_in_frames(profile: Profile, rank: Launches, gaps: pl.DataFrame) -> pl.D
         cuts.append(pl.DataFrame({"gap": gap, "at": frames[edge]}).filter(inside))
     pieces = pl.concat(cuts).sort("at")
     pieces = pieces.hstack(gaps.select("thread", "end")[pieces["gap"]])
+    opens, closes = pieces.select("at", pl.min_horizontal(END, pl.col("at").shift(-1)))
     totals = (
         pieces.with_columns(
             frame=frames["name"].gather(innermost(frames, pieces)),
-            idle_ns=pl.min_horizontal(END, pl.col("at").shift(-1)) - pl.col("at"),
+            idle_ns=closes - opens - (unrecorded.until(closes) - unrecorded.until(opens)),
         )
         .filter(pl.col("idle_ns") > 0)
         .group_by("gap", "frame")
-        .agg(pl.min("at"), pl.sum("idle_ns"))
+        .agg(pl.min("at") - late_ns, pl.sum("idle_ns"))
     )
     return totals.hstack(gaps.drop("end")[totals["gap"]]).drop("gap").cast({"frame": pl.String})
 
@@ -72,6 +83,27 @@ def idle_functions(profile: Profile, scope: Selection) -> pl.DataFrame:
     """A row per rank, GPU and function. Those of one GPU add up to its idle time."""
     totals = idle_moments(profile, scope).group_by("rank", "gpu", "frame").agg(pl.sum("idle_ns"))
     return totals.sort(-pl.col("idle_ns"), "frame", "rank", "gpu").select("rank", "gpu", *PLACE, "idle_ns")
+
+
+def function_words(profile: Profile, scope: Selection, runs: Sequence[GpuRun]) -> list[dict[str, str]]:
+    """For each run, the sentences by which its rules name a function."""
+    return [{word: _sentence(profile, scope, run, causes) for word, causes in _WORDS.items()} for run in runs]
+
+
+def _sentence(profile: Profile, scope: Selection, run: GpuRun, causes: Sequence[str]) -> str:
+    idle = sum(run.causes[cause][1] for cause in causes if cause in run.causes)
+    if idle < _LEAST_OF_RUN * run.total_ns or not profile.has_table("stacks"):
+        return ""
+    if not next(rank for rank in launches(profile) if rank.rank == run.rank).has_stacks:
+        return " Record with with_stack=True to see the function."
+    own = idle_moments(profile, scope).filter(
+        pl.col("gpu").eq_missing(run.gpu), pl.col("cause").is_in(causes), rank=run.rank or 0
+    )
+    totals = own.drop_nulls("frame").group_by("frame").agg(pl.sum("idle_ns")).sort("idle_ns", "frame")
+    if totals["idle_ns"].tail(1).sum() < _LEAST_TO_NAME * idle:
+        return " No one Python function stands out."
+    name, file, line, ns = totals.select(*PLACE, "idle_ns").row(-1)
+    return f" The host spent {ns / idle:.0%} of these gaps in {name} ({file}:{line})."
 
 
 def callers(profile: Profile, rank: Launches, thread: int | None, at: int) -> list[str]:

@@ -7,6 +7,7 @@ from wavescope.arch.catalogue.traces import catalogue_of, trace_spec
 from wavescope.metrics.analysis.rule_query import apply_rules
 from wavescope.metrics.analysis.run.breakdown import PARTS, Stretch, stretch_of
 from wavescope.metrics.analysis.run.coverage import coverage
+from wavescope.metrics.analysis.run.functions import function_words
 from wavescope.metrics.analysis.run.gaps import gap_measures, recording_measures
 from wavescope.metrics.analysis.run.gpu_run import Gap, GpuRun
 from wavescope.metrics.analysis.run.operations import Launches, launches
@@ -23,6 +24,7 @@ OF_ONE_GPU = (
 # These take the profile, the scope and all runs, and give a row for each run.
 OF_ALL_GPUS = (
     recording_measures,
+    function_words,
     straggler_measures,
 )
 

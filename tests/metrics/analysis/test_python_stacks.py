@@ -56,6 +56,11 @@ def test_idle_time_goes_to_the_innermost_own_function_of_the_launching_thread(tr
     ]
 
 
+def test_a_finding_names_the_function(trace):
+    advice = wavescope.open(trace).table("findings").filter(rule="host-bound")["advice"].item()
+    assert "86% of these gaps in decode (data [b](2).py:31)" in advice
+
+
 def test_a_module_has_the_time_of_its_backward(trace):
     rows = wavescope.open(trace).table("modules").select("name", "instances", "kernels", "gpu_ns").rows()
     assert rows == [("Linear", 4, 8, 4 * 300_000)]

@@ -17,6 +17,7 @@ from wavescope.tui.render.layout import FAINT
 from wavescope.tui.render.page import Block, Facts, Heading, Prose
 from wavescope.tui.render.run import RATE_TITLES
 from wavescope.tui.render.table import WANTED, Col, Row, Table
+from wavescope.tui.views import python
 from wavescope.tui.views.run.details import DATA_SHEET
 from wavescope.tui.views.subject import Link, Subject
 from wavescope.tui.views.timeline import moment_of
@@ -25,6 +26,8 @@ from wavescope.tui.views.timeline import moment_of
 LEAST_PCT = 1
 MOST_SHAPES, MOST_KERNELS = 8, 5
 SHAPE_COLUMNS = ("operator", "dtype", "b", "m", "n", "k", "h", "sq", "sk", "d", "causal")
+# The causes of gaps in which the host runs Python.
+IN_PYTHON = {"host", "data_loading", "after_sync"}
 NEEDS_COUNTERS = "A trace cannot say why. Record has the command."
 
 
@@ -125,6 +128,8 @@ def _unrecorded(subject: Subject, runs: Sequence[GpuRun]) -> Iterator[Lead]:
 
 def _longest_gap(subject: Subject, runs: Sequence[GpuRun], run: GpuRun, causes: set[str]) -> Link:
     """The timeline shows the first rank, so it can show only that rank's gaps."""
+    if python.has_data(subject) and (own := [g for g in run.longest if g.cause in causes & IN_PYTHON]):
+        return python.function_of(run, own[0].start)
     gap = next((gap for gap in run.longest if gap.cause in causes and run.rank == runs[0].rank), None)
     return (
         moment_of(subject, run.gpu, gap.start, gap.length_ns)

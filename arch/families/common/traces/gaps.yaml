@@ -87,8 +87,8 @@ rules:
     stake: run.host_gaps
     warns: "1"
     evidence: [run.host_gaps, run.idle]
-    advice: Take work off the launching thread, which the longest gaps name. Load data in the background, capture
-      the step as a graph or compile it, or use larger batches. Tracing Python stacks slows the host too.
+    advice: Take work off the launching thread, which the longest gaps name.{host_function} Load data in the
+      background, capture the step as a graph or compile it, or use larger batches. Tracing Python stacks slows the host too.
 
   sync-in-loop:
     title: Synchronization in the loop
@@ -106,7 +106,7 @@ rules:
     warns: "1"
     evidence: [run.data_loading_gaps, run.data_loading_gain]
     advice: Load in more worker processes (num_workers, persistent_workers and prefetch_factor in PyTorch), or make
-      each sample cheaper, such as by decoding it beforehand.
+      each sample cheaper, such as by decoding it beforehand.{loader_function}
 
   blocked-host:
     title: The host waits for work that the trace does not show
