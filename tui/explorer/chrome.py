@@ -1,5 +1,7 @@
 """The footer and the help page, both drawn from the table of keys."""
 
+from itertools import zip_longest
+
 from rich.text import Text
 
 from wavescope.tui.keys import GROUPS, Key
@@ -60,7 +62,8 @@ def help_page(keys: list[Key], width: int) -> Drawn:
     ]
     if width >= 72:
         marks = [
-            Text.assemble(fit(left, 38), right) for left, right in zip(marks[::2], marks[1::2], strict=True)
+            Text.assemble(fit(left, 38), right)
+            for left, right in zip_longest(marks[::2], marks[1::2], fillvalue=Text())
         ]
     moving = hint("{open} goes down, {back} back, {next-tab} to the next tab. {help} lists every key.")
     rows = [*wrap(moving, width), Text(), *rows, Text(), Text("Marks", STRONG), *marks]
