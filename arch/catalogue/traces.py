@@ -32,16 +32,25 @@ class Clock(Spec, frozen=True):
     least_gaps: int
 
 
-class Gemm(Spec, frozen=True):
-    a: int  # the other matrix follows it
-    bias: int | None = None
-    output_bytes: int | None = None
+class Form(Spec, frozen=True):
+    operators: list[str]
+    inputs: dict[int, str]
+    formulas: dict[str, str] = {}
 
 
-class Attention(Spec, frozen=True):
-    query: int  # the keys and the values follow it
-    causal: int
-    times: float = 1
+class Rated(Spec, frozen=True):
+    title: str
+    sizes: list[str]
+    shape: dict[str, str]
+    formulas: dict[str, str]
+    forms: list[Form]
+    defaults: dict[str, str]
+
+
+class Narrower(Spec, frozen=True):
+    kernels: str
+    name: str
+    peak: str
 
 
 class TraceSpec(Spec, frozen=True):
@@ -56,8 +65,8 @@ class TraceSpec(Spec, frozen=True):
     gaps: dict[str, str]
     measures: dict[str, Measure]
     rules: dict[str, RunRule]
-    gemms: dict[str, Gemm]
-    attention: dict[str, Attention]
+    rates: dict[str, Rated]
+    narrower: dict[str, Narrower]
     types: dict[str, tuple[int, str]]
 
 
@@ -75,6 +84,12 @@ def trace_spec() -> TraceSpec:
         for name, rule in sections["rules"].items()
     }
     return msgspec.convert(sections, TraceSpec)
+
+
+@cache
+def rated_operators() -> dict[str, Form]:
+    forms = (form for kind in trace_spec().rates.values() for form in kind.forms)
+    return {name: form for form in forms for name in form.operators}
 
 
 def catalogue_of(measures: dict[str, Measure]) -> Catalogue:

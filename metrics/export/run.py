@@ -4,6 +4,7 @@ from typing import Any
 
 import polars as pl
 
+from wavescope.arch.catalogue.traces import trace_spec
 from wavescope.metrics.analysis.run.breakdown import PARTS
 from wavescope.metrics.analysis.run.functions import idle_functions
 from wavescope.metrics.analysis.run.gpu_run import Gap, GpuRun
@@ -35,7 +36,7 @@ def run_frame(profile: Profile, scope: Selection, table: str) -> pl.DataFrame:
         return idle_functions(profile, scope)
     if table in GROUPINGS:
         return group_table(profile, scope, table, ("rank", "gpu"))
-    if table in ("gemms", "attention"):
+    if table in trace_spec().rates:
         return rate_table(profile, scope, table)
     runs, place = run_summary(profile, scope), {"rank": int, "gpu": int}
     if table == "run":
@@ -51,7 +52,7 @@ def run_records(profile: Profile, scope: Selection) -> list[dict[str, Any]]:
     runs = run_summary(profile, scope)
     lists = {
         table: run_frame(profile, scope, table).partition_by("rank", "gpu", as_dict=True, include_key=False)
-        for table in ("operators", "modules", "idle_functions", "ranges", "steps", "gemms", "attention")
+        for table in ("operators", "modules", "idle_functions", "ranges", "steps", *trace_spec().rates)
     }
     records = []
     for run in runs:

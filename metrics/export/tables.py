@@ -15,11 +15,11 @@ from wavescope.metrics.export import frames
 from wavescope.metrics.export.report import Report
 from wavescope.metrics.model.selection import Selection
 
+RATE_TABLES = ("gemms", "attention", "convolutions", "norms", "elementwise")
 RUN_TABLES = (
     "run",
     "gaps",
-    "gemms",
-    "attention",
+    *RATE_TABLES,
     "operators",
     "shapes",
     "modules",
@@ -30,7 +30,7 @@ RUN_TABLES = (
 # These tables take a further column for each metric.
 WITH_METRICS = ("kernels", "dispatches", "spread")
 _NEEDS = {
-    **dict.fromkeys(("gemms", "attention"), "a PyTorch trace made with record_shapes=True"),
+    **dict.fromkeys(RATE_TABLES, "a PyTorch trace made with record_shapes=True"),
     **dict.fromkeys(("run", "gaps"), "a trace, made without counters"),
     **dict.fromkeys(("modules", "idle_functions"), "a PyTorch trace made with with_stack=True"),
     "instructions": "a thread trace, which --view code shows how to record",

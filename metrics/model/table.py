@@ -110,11 +110,10 @@ OTHER_TABLES = {
             "gpu": pl.Int64,
             "stream": pl.Int64,
             "bytes": pl.Int64,
-            # Of an operator's inputs, as JSON lists. `flags` has its boolean arguments, and null for others.
+            # Of an operator's inputs, as JSON lists.
             "dims": pl.String,
             "types": pl.String,
-            "flags": pl.String,
-            "inputs": pl.String,  # a convolution's arguments, each as text
+            "inputs": pl.String,  # the arguments that its rate needs, each as text
             "sequence": pl.Int64,  # autograd's number of an operator, or a group's of a collective
             "launched": pl.String,  # the kernel that a call launches, in a trace that captures graphs
             # A collective's process group. `members` is like "[0, 1]", and `types` has its one element type.

@@ -33,7 +33,6 @@ GAP_COLUMNS = (
     Col("host", "the host was in", kind="name"),
     Col("next", "then came", kind="name"),
 )
-RATE_TITLES = {"gemms": "GEMM (M×N×K)", "attention": "attention"}
 
 
 def shares(runs: Sequence[GpuRun]) -> dict[str, float]:
@@ -129,18 +128,14 @@ def group_columns(title: str) -> list[Col]:
 
 
 def rate_table(name: str, frame: pl.DataFrame) -> Table:
-    if name == "gemms":
-        shape = pl.concat_str(pl.when(pl.col("b") > 1).then("b"), *"mnk", separator="×", ignore_nulls=True)
-    else:
-        causal = pl.when("causal").then(pl.lit(" causal")).otherwise(pl.lit(""))
-        shape = pl.format("{}×{} heads, {}×{}×{}{}", "b", "h", "sq", "sk", "d", causal)
-    operator = pl.col("operator").str.replace_all("^aten::|_scaled_dot_product_", "")
+    kind = trace_spec().rates[name]
+    operator = pl.col("operator").str.replace_all("^aten::(native_|_)?|scaled_dot_product_", "")
     columns = [
         Col("gpu_ns", "time"),
-        Col("tflops", "TFLOP/s", numbers.digits),
+        Col(*(("tflops", "TFLOP/s") if "flops" in kind.formulas else ("gb_s", "GB/s")), numbers.digits),
         Col("pct_of_peak", "of peak"),
         Col("peak", "peak", lambda peak: peak.partition(",")[0], keep=1, kind="text"),
         Col("saving_ns", "to save", keep=2),
-        Col("_shape", RATE_TITLES[name], kind="name"),
+        Col("_shape", kind.title, kind="name"),
     ]
-    return Table(frame.with_columns(_shape=pl.format("{} {}", operator, shape)), columns, name=name)
+    return Table(frame.with_columns(_shape=pl.format("{} {}", operator, "shape")), columns, name=name)

@@ -102,7 +102,7 @@ _ALL = (
         "The whole run of a trace: idle time, communication and gaps",
         tabs={"profile": "Run"},
         subject="run",
-        exports=("run", "gaps", "gemms", "attention"),
+        exports=("run", "gaps", "gemms", "attention", "convolutions", "norms", "elementwise"),
     ),
     View(
         "groups",

@@ -3,6 +3,7 @@
 import polars as pl
 from msgspec.structs import replace
 
+from wavescope.metrics.export.tables import RATE_TABLES
 from wavescope.tui.render import run
 from wavescope.tui.render.table import Col, Table
 from wavescope.tui.views import compiled
@@ -27,7 +28,7 @@ def readable(name: str, frame: pl.DataFrame) -> Table:
         return Table(frame.with_columns(_label="name"), compiled.COLUMNS)
     if name == "gaps":
         table = Table(frame, run.GAP_COLUMNS)
-    elif name in run.RATE_TITLES:
+    elif name in RATE_TABLES:
         table = run.rate_table(name, frame)
     else:
         # Ranges nest, so their times do not add up to a whole of which each has a share.

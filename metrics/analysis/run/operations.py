@@ -68,6 +68,12 @@ class Launches:
         found = pl.concat([empty, *pairs]).rename({"point": "operation"})
         return found.unique() if pairs[1:] else found
 
+    def launched_by(self, chosen: pl.Expr) -> pl.DataFrame:
+        """Every pair of a `record`, which is one of the chosen operators, and an `operation` within it."""
+        own = self.operators.with_row_index("record").filter(chosen)
+        pairs = self.launched_in(own.drop("record"))
+        return pairs.with_columns(own["record"].gather(pairs["record"]))
+
     @cached_property
     def from_graphs(self) -> pl.Series:
         is_graph = self.calls["name"].str.contains(trace_spec().names["graph"])

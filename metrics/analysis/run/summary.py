@@ -12,6 +12,7 @@ from wavescope.metrics.analysis.run.gaps import gap_measures, recording_measures
 from wavescope.metrics.analysis.run.gpu_run import Gap, GpuRun
 from wavescope.metrics.analysis.run.operations import Launches, launches
 from wavescope.metrics.analysis.run.ranks import communication_measures, straggler_measures
+from wavescope.metrics.analysis.run.unfused import unfused_measures
 from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.selection import Selection
 
@@ -19,6 +20,7 @@ LONGEST_GAPS = 10
 # A topic gives the measures and words that its rules name. These take one GPU's run, stretch and rank.
 OF_ONE_GPU = (
     gap_measures,
+    unfused_measures,
     communication_measures,
 )
 # These take the profile, the scope and all runs, and give a row for each run.

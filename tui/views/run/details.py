@@ -18,7 +18,7 @@ from wavescope.tui.views import python
 from wavescope.tui.views.subject import Subject
 from wavescope.tui.views.timeline import moment_of
 
-DATA_SHEET = "Peaks are the data sheet's, which no kernel quite reaches."
+DATA_SHEET = "Peaks are the data sheet's. Savings are against what a tuned kernel reaches."
 
 
 def detail_blocks(subject: Subject, runs: Sequence[GpuRun], most: int) -> list[Block]:
@@ -93,11 +93,13 @@ def _gaps(subject: Subject, runs: Sequence[GpuRun], most: int) -> list[Block]:
 def _rates(subject: Subject, run: GpuRun, most: int) -> list[Block]:
     blocks: list[Block] = []
     has_peaks = False
-    for name in render.RATE_TITLES:
+    for name in tables.RATE_TABLES:
         if (frame := _frame(subject, name, run)).is_empty():
             continue
         has_peaks |= frame["peak"].count() > 0
         blocks += [Gap(), replace(render.rate_table(name, frame), most=most)]
+        doubted = frame.head(most).drop_nulls("doubt").unique("doubt", keep="first", maintain_order=True)
+        blocks += [Prose(f"{shape}: {doubt}", FAINT) for shape, doubt in doubted["shape", "doubt"].rows()]
     note = DATA_SHEET if has_peaks else "Peaks need the GPU: see --device."
     return [*blocks, Prose(note, FAINT)] if blocks else []
 

@@ -1,5 +1,6 @@
 """One ranking of what to look at first in a trace: findings, idle time and slow shapes."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -15,7 +16,6 @@ from wavescope.metrics.model.profile import Kernel
 from wavescope.tui.render import numbers, verdicts
 from wavescope.tui.render.layout import FAINT
 from wavescope.tui.render.page import Block, Facts, Heading, Prose
-from wavescope.tui.render.run import RATE_TITLES
 from wavescope.tui.render.table import WANTED, Col, Row, Table
 from wavescope.tui.views import python
 from wavescope.tui.views.run.details import DATA_SHEET
@@ -25,7 +25,7 @@ from wavescope.tui.views.timeline import moment_of
 # What takes less of the run than this is not worth a row.
 LEAST_PCT = 1
 MOST_SHAPES, MOST_KERNELS = 8, 5
-SHAPE_COLUMNS = ("operator", "dtype", "b", "m", "n", "k", "h", "sq", "sk", "d", "causal")
+
 # The causes of gaps in which the host runs Python.
 IN_PYTHON = {"host", "data_loading", "after_sync"}
 NEEDS_COUNTERS = "A trace cannot say why. Record has the command."
@@ -141,35 +141,31 @@ def _longest_gap(subject: Subject, runs: Sequence[GpuRun], run: GpuRun, causes: 
 def _shapes(subject: Subject, runs: Sequence[GpuRun]) -> Iterator[Lead]:
     """GPUs work side by side, so a shape is listed once, for the GPU on which most is at stake."""
     by_place = {(run.rank or 0, run.gpu): run for run in runs}
-    for kind in RATE_TITLES:
+    for kind in trace_spec().rates:
         frame = rates_and_kernels(subject.profile, subject.scope.of_kernels(), kind).filter(
             pl.col("gpu_ns") >= LEAST_PCT * min(run.total_ns for run in runs) / 100
         )
-        shape = [name for name in SHAPE_COLUMNS if name in frame.columns]
+        shape = ["operator", "dtype", "shape"]
         worst = frame.sort("saving_ns", "gpu_ns", descending=True, nulls_last=True, maintain_order=True)
         for row in worst.unique(shape, keep="first", maintain_order=True).iter_rows(named=True):
             run = by_place.get((row["rank"], row["gpu"]))
-            yield _shape(subject, row, f"on {run.label}" if run and runs[1:] else "")
+            yield _shape(subject, kind, row, f"on {run.label}" if run and runs[1:] else "")
 
 
-def _shape(subject: Subject, row: Row, place: str) -> Lead:
-    if "sq" in row:
-        kind = "attention backward" if "backward" in row["operator"] else "attention"
-        name = f"{kind} {row['sq']}×{row['sk']}×{row['d']}"
-        sizes = [f"batch {row['b']}", numbers.counted(row["h"], "head"), "causal" if row["causal"] else ""]
-    else:
-        batch = f"{row['b']}×" if row["b"] > 1 else ""
-        name = f"{row['operator'].removeprefix('aten::')} {batch}{row['m']}×{row['n']}×{row['k']}"
-        sizes = [f"{'B×' if batch else ''}M×N×K"]
-    rate = why = f"{numbers.digits(row['tflops'])} TFLOP/s"
-    if row["peak"]:
+def _shape(subject: Subject, kind: str, row: Row, place: str) -> Lead:
+    operator = row["operator"].rpartition("::")[2].removeprefix("native_").lstrip("_")
+    name = f"{re.sub('.*(?=attention)', '', operator)} {row['shape']}"
+    value, unit = (row["tflops"], "TFLOP/s") if row["flops"] else (row["gb_s"], "GB/s")
+    rate = why = f"{numbers.digits(value)} {unit}"
+    if row["pct_of_peak"]:
         peak = row["peak"].partition(",")[0].replace("hbm", "HBM")
-        why = f"{numbers.percent(row['pct_of_peak'])} of {peak} peak"
+        why = f"{numbers.percent(row['pct_of_peak'])} of {peak} peak" + (", in doubt" if row["doubt"] else "")
     kernel = "" if row["kernel"] is None else f" {subject.profile.kernels[row['kernel']].label},"
+    title = trace_spec().rates[kind].title
     blocks: list[Block] = [
         Heading(name),
-        Facts([row["operator"], *sizes, row["dtype"], numbers.counted(row["calls"], "call"), place]),
-        Prose(f"Runs{kernel} at {rate}."),
+        Facts([row["operator"], title, row["dtype"], numbers.counted(row["calls"], "call"), place]),
+        Prose(f"Runs{kernel} at {rate}. {row['doubt'] or ''}".rstrip()),
         Prose("" if subject.profile.counters else NEEDS_COUNTERS),
         Prose(DATA_SHEET if row["peak"] else "Peaks need the GPU: see --device.", FAINT),
     ]

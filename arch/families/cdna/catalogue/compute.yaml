@@ -45,6 +45,7 @@ quantities:
     gfx950: mfma_wide_flops + mfma_f8_flops + mfma_f6f4_flops
   total_flops: {gfx90a: valu_flops + mfma_flops}
   mfma_f32_peak: 256 * cus * ghz
+  mfma_tf32_peak: {gfx942: 1024 * cus * ghz, gfx950: unknown}
   mfma_f64_peak: {gfx90a: 256 * cus * ghz, gfx950: 128 * cus * ghz}
   mfma_16bit_peak: {gfx90a: 1024 * cus * ghz, gfx942: 2048 * cus * ghz, gfx950: 4096 * cus * ghz}
   mfma_8bit_peak: {gfx90a: 1024 * cus * ghz, gfx942: 4096 * cus * ghz, gfx950: 8192 * cus * ghz}

@@ -5,12 +5,12 @@ from typing import Any
 import msgspec
 import polars as pl
 
-from wavescope.arch.catalogue.traces import trace_spec
+from wavescope.arch.catalogue.traces import rated_operators
 from wavescope.metrics.model.table import DIMENSIONS
 from wavescope.metrics.readers.parsing.tolerant import Int
 
 WORK = dict.fromkeys(("correlation", "bytes", "gpu", "stream", *DIMENSIONS), int) | {"launched": str}
-OPERATOR = dict.fromkeys(("dims", "types", "flags", "inputs"), str) | {"sequence": int}
+OPERATOR = dict.fromkeys(("dims", "types", "inputs"), str) | {"sequence": int}
 COLLECTIVE = dict.fromkeys(("collective", "types", "group", "members"), str) | dict.fromkeys(
     ("message_bytes", "group_size", "sequence"), int
 )
@@ -67,13 +67,11 @@ class Operator(msgspec.Struct, gc=False):
     sequence: Int | None = msgspec.field(name="Sequence number", default=None)
 
     def row(self, name: str | None) -> tuple[int | str | None, ...]:
-        flags = inputs = None
-        if name and isinstance(self.inputs, list):
-            if name in trace_spec().attention:
-                flags = _as_json([each == "True" for each in self.inputs])
-            elif "conv" in name:
-                inputs = _as_json(self.inputs)
-        return _as_json(self.dims), _as_json(self.types), flags, inputs, self.sequence
+        inputs = None
+        if (form := rated_operators().get(name or "")) and isinstance(self.inputs, list):
+            needed = (each if "=" in form.inputs.get(at, "") else "" for at, each in enumerate(self.inputs))
+            inputs = _as_json(list(needed))
+        return _as_json(self.dims), _as_json(self.types), inputs, self.sequence
 
 
 def _as_json(value: object) -> str | None:
