@@ -17,6 +17,7 @@ _KEYS = {
     "ceilings": ("name",),
     "instructions": ("kernel", "dispatch", "address"),
     "run": ("rank", "gpu"),
+    "idle_functions": ("name",),
 }
 
 
