@@ -53,12 +53,26 @@ class Narrower(Spec, frozen=True):
     peak: str
 
 
+class Server(Spec, frozen=True):
+    range: str
+    phases: dict[str, str]
+    tokens: list[str]
+
+
+class StepLimits(Spec, frozen=True):
+    outlier_ratio: float
+    outlier_deviations: float
+    ahead_share: float
+
+
 class TraceSpec(Spec, frozen=True):
     names: dict[str, str]
     not_kernels: dict[str, str]
     dispatch_gap_ns: int
     long_call_ns: int
     clock: Clock
+    servers: dict[str, Server]
+    steps: StepLimits
     likely: dict[str, str]
     tiny_kernel_ns: int
     recurring_times_median: float

@@ -28,7 +28,7 @@ class Launches:
         self.calls, self.operators = self.host.filter(kind="call"), self.host.filter(kind="operator")
         is_step = pl.col("name").str.contains(names["step"])
         marked = self.host.filter(kind.is_in(["range", "operator"]), END > START)
-        self.steps, self.ranges = marked.filter(is_step), marked.filter(~is_step, kind="range")
+        self.steps, self.ranges = _steps_and_ranges(marked.filter(is_step | (kind == "range")), is_step)
         self.operators = self.operators.filter(~is_step)
         self.operations = self._attributed(_operations(profile, kernels, events))
         self.has_stacks = (events["kind"] == "stacks").any()
@@ -99,6 +99,14 @@ class Launches:
         )
         everywhere = (frame.with_columns(thread=pl.lit(0, pl.Int64)) for frame in (records, points))
         return records["name"].gather(innermost(records, points).fill_null(innermost(*everywhere)))
+
+
+def _steps_and_ranges(marked: pl.DataFrame, is_step: pl.Expr) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """A server's own steps win over the profiler's. They are in order. Of nested ones, the outer counts."""
+    serves = pl.col("name").str.contains("|".join(each.range for each in trace_spec().servers.values()))
+    chosen = serves if marked.select(serves.any()).item() else is_step
+    steps = marked.filter(chosen).sort("start", "end", descending=[False, True])
+    return steps.filter((END.cum_max().shift() < END).fill_null(True)), marked.filter(~chosen)
 
 
 def kernel_roles(profile: Profile) -> pl.Series:
