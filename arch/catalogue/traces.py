@@ -65,6 +65,22 @@ class StepLimits(Spec, frozen=True):
     ahead_share: float
 
 
+class CollectiveKind(Spec, frozen=True):
+    operators: str
+    kernels: str = ""
+    ends_together: bool = False
+    passes: float | None = None
+
+
+class Collectives(Spec, frozen=True):
+    kinds: dict[str, CollectiveKind]
+    end_tolerance_ns: int
+    end_tolerance_share: float
+    least_lead_ns: int
+    late_share: float
+    large_bytes: int
+
+
 class TraceSpec(Spec, frozen=True):
     names: dict[str, str]
     not_kernels: dict[str, str]
@@ -77,6 +93,8 @@ class TraceSpec(Spec, frozen=True):
     tiny_kernel_ns: int
     recurring_times_median: float
     gaps: dict[str, str]
+    collectives: Collectives
+    lateness: dict[str, str]
     measures: dict[str, Measure]
     rules: dict[str, RunRule]
     rates: dict[str, Rated]
