@@ -96,6 +96,7 @@ class Gain:
     target_ns: float | None
     speedup: float | None
     max_speedup: float | None
+    packed_speedup: float | None  # in place of `speedup` if its FMAs are packed, which no counter shows
     reason: str | None
 
 

@@ -47,6 +47,13 @@ class Rule(Spec, frozen=True):
         fields = ("when", "share", "speedup", "stake", "warns")
         return {field: str(text) for field in fields if (text := getattr(self, field)) is not None}
 
+    @property
+    def is_circumstantial(self) -> bool:
+        """Whether other counters can turn its answer round, where for most rules they leave it unknown."""
+        return any(
+            word in text for text in self.formulas().values() for word in ("surely(", "cause.", "bound.")
+        )
+
 
 class Rulebook(Spec, frozen=True):
     thresholds: Thresholds

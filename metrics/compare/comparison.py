@@ -47,9 +47,10 @@ class Side(NamedTuple):
     def findings(self, kernel: Kernel) -> list[Finding]:
         return [each for each in findings(*self, [kernel]) if each.kernel == kernel.number]
 
-    def lacks(self, kernel: Kernel, others: list[Finding]) -> list[Finding]:
+    def lacks(self, kernel: Kernel, others: list[Finding], theirs: Verdict) -> list[Finding]:
         """Those of another side's findings that were looked for here, and not found."""
-        checked, found = self.verdict(kernel).checked, {each.rule for each in self.findings(kernel)}
+        checked = self.verdict(kernel).checked_like(theirs)
+        found = {each.rule for each in self.findings(kernel)}
         return [
             each
             for each in others
@@ -214,7 +215,8 @@ class Comparison:
         if not (pair.base and pair.new):
             return FindingChanges([], [])
         before, after = self.base.findings(pair.base), self.new.findings(pair.new)
-        return FindingChanges(self.base.lacks(pair.base, after), self.new.lacks(pair.new, before))
+        was, now = self.base.verdict(pair.base), self.new.verdict(pair.new)
+        return FindingChanges(self.base.lacks(pair.base, after, now), self.new.lacks(pair.new, before, was))
 
     def pair_record(self, pair: Pair) -> dict[str, Any]:
         came, went = self.findings(pair)

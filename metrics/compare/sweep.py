@@ -11,6 +11,7 @@ from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.analysis.findings import Finding
 from wavescope.metrics.analysis.triage.cause import Cause
+from wavescope.metrics.analysis.triage.verdict import Verdict
 from wavescope.metrics.compare.changes import Change, wider
 from wavescope.metrics.compare.comparison import FindingChanges, Side
 from wavescope.metrics.compare.matching import hottest_pair, match
@@ -66,7 +67,7 @@ def hottest(kernels: Sequence[Kernel]) -> Kernel:
 class Run(msgspec.Struct, frozen=True):
     path: Path
     kernel: Kernel | None = None
-    cause: Cause | None = None
+    verdict: Verdict | None = None
     launch: dict[str, Any] = {}
     results: dict[str, Result] = {}
     notices: Sequence[Notice] = ()
@@ -74,8 +75,10 @@ class Run(msgspec.Struct, frozen=True):
     unknown: dict[str, str] = {}  # the words that name no metric of this run, with the reasons
     followed: Followed | None = None
     spread_ns: float | None = None
-    findings: Sequence[Finding] = ()
-    checked: frozenset[str] = frozenset()  # the rules that had their inputs
+
+    @property
+    def cause(self) -> Cause | None:
+        return self.verdict.cause if self.verdict else None
 
     @property
     def mean_ns(self) -> float | None:
@@ -88,11 +91,13 @@ class Run(msgspec.Struct, frozen=True):
         return Change(base.mean_ns, self.mean_ns, wider(base.spread_ns, self.spread_ns), "lower")
 
     def findings_against(self, base: "Run") -> FindingChanges:
-        return FindingChanges(base._lacks(self.findings), self._lacks(base.findings))
+        return FindingChanges(base._lacks(self), self._lacks(base))
 
-    def _lacks(self, others: Sequence[Finding]) -> list[Finding]:
-        absent = self.checked.difference(each.rule for each in self.findings)
-        return [each for each in others if each.rule in absent]
+    def _lacks(self, other: "Run") -> list[Finding]:
+        if not (self.verdict and other.verdict):
+            return []
+        absent = self.verdict.checked_like(other.verdict) - {each.rule for each in self.verdict.findings}
+        return [each for each in other.verdict.findings if each.rule in absent]
 
     def record(self, base: "Run | None") -> dict[str, Any]:
         return {
@@ -119,13 +124,11 @@ def run_of(side: Side, kernel: Kernel, metrics: Sequence[Metric]) -> Run:
     return Run(
         side.profile.path,
         kernel,
-        verdict.cause,
+        verdict,
         side.launch(kernel),
         {result.metric.key: result for result in results},
         side.profile.notices,
         spread_ns=jitter(side.profile, side.scope)[kernel.number],
-        findings=verdict.findings,
-        checked=verdict.checked,
     )
 
 

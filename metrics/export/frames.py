@@ -49,7 +49,7 @@ def kernel_frame(evaluator: Evaluator, selection: Selection, metrics: Sequence[M
     verdict_columns = {"bound": str, "bound_pct": float, "occupancy_pct": float, "findings": pl.List(str)}
     verdict_columns |= {"cause": str, "likely": bool, **{f"{part}_pct": float for part in ACCOUNT}}
     verdict_columns |= dict.fromkeys(("floor_ns", "target_ns", "speedup", "max_speedup", "saving_ns"), float)
-    verdict_columns |= {"gain_reason": str, "doubts": pl.List(str)}
+    verdict_columns |= {"gain_reason": str, "doubts": pl.List(str), "packed_speedup": float}
     frame = typed(records, rank=int, name=str, label=str, dispatches=int, **times, **verdict_columns)
     if not metrics:
         return frame
@@ -115,9 +115,13 @@ def dispatch_batches(
 
 def roofline_frame(evaluator: Evaluator, selection: Selection) -> pl.DataFrame:
     """A row per kernel: its point at each memory level, or the reason why it has none."""
-    return roofline.points(evaluator, selection.of_kernels()).filter(
+    points = roofline.points(evaluator, selection.of_kernels()).filter(
         pl.col("kernel").is_in(selection.kernels) | (not selection.kernels)
     )
+    verdicts = triage(evaluator, selection)
+    rates = (verdicts[kernel].roofline for kernel in points["kernel"])
+    notes = [list(rate.notes) if rate else [] for rate in rates]
+    return points.with_columns(notes=pl.Series(notes, dtype=pl.List(pl.String)))
 
 
 def table_heading(name: str, report: Report, notices: Iterable[Notice]) -> dict[str, Any]:

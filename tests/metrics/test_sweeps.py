@@ -96,7 +96,7 @@ async def test_the_table_is_painted_as_stored(tiles, size):
 @pytest.mark.slow
 async def test_the_explorer_sorts_pins_opens_compares_and_comes_back(tiles):
     async with explorer(tiles, size=(120, 30)) as ui:
-        await ui.press("b", "s")
+        await ui.press("G", "k", "b")
         assert [run.path.name for run in ui.app.kernels.page.targets[:2]] == ["tile_64", "tile_128"]
         await ui.press("p")
         await ui.type("l2.hit_rate")
@@ -107,4 +107,6 @@ async def test_the_explorer_sorts_pins_opens_compares_and_comes_back(tiles):
         assert "captured no kernels" in ui.page("overlay")
         await ui.press("escape", "e")
         await ui.type("out.csv")
+        await ui.press("s")
+        assert [run.path.name for run in ui.app.kernels.page.targets[:2]] == ["tile_16", "tile_32"]
     assert pl.read_csv("out.csv")["ratio"].to_list() == [0.25, 0.4, 0.55, 1, None]

@@ -72,18 +72,23 @@ class Explorer(Window):
     async def _replay_keys(self) -> None:
         """Most keys act on the kernel list, so each waits for it."""
         while self._early_keys and not self.opening:
-            if self.session and self.slots["kernels"].current:
+            if self.session and (self.slots["kernels"].current or self._unfolding):
                 self.set_timer(REPLAY_SECONDS, self._replay_keys)
                 return
             key = self._early_keys.pop(0)
             await self._take(events.Key(key.key, key.character))
+
+    @property
+    def _unfolding(self) -> bool:
+        """The list is about to get the rows of a kernel's launch shapes, which a key must not skip."""
+        return bool(self.session and "shapes" in self.slots and self.slots["shapes"].current)
 
     def _must_wait(self, event: events.Key) -> bool:
         def is_among(pressed: events.Key, ids: Collection[str]) -> bool:
             names = (name for key in self.keys if key.id in ids for name in key.keys)
             return pressed.key in map(internals.textual_name, names)
 
-        if self.sheet or not (self.opening or self._early_keys):
+        if self.sheet or not (self.opening or self._early_keys or self._unfolding):
             return False
         # A q after a / is part of what the user is looking for.
         asked = self.prompt or any(is_among(key, shell.ASK_FOR_TEXT) for key in self._early_keys)
@@ -105,6 +110,8 @@ class Explorer(Window):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and not event.is_forwarded and self._must_wait(event):
+            if not (self.opening or self._early_keys):
+                self.set_timer(REPLAY_SECONDS, self._replay_keys)
             self._early_keys.append(event)
         else:
             await self._take(event)

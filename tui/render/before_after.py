@@ -10,7 +10,7 @@ from wavescope.arch.catalogue.contents import pick_tables
 from wavescope.metrics.compare.changes import Change, MetricChange, distinct, moved
 from wavescope.metrics.compare.comparison import Comparison, Pair
 from wavescope.tui.render import numbers
-from wavescope.tui.render.changes import change_cell, spread_text
+from wavescope.tui.render.changes import change_cell, mean_cell, spread_text
 from wavescope.tui.render.layout import FAINT, STRONG, Cell
 from wavescope.tui.render.table import WANTED, Col, Row, Table
 from wavescope.tui.render.tables import ESTIMATE, short_name
@@ -23,8 +23,8 @@ LEAST_MOVEMENT = 0.05
 
 class Line(NamedTuple):
     name: str
-    before: str = ""
-    after: str = ""
+    before: Cell = ""
+    after: Cell = ""
     change: Cell = ""
     note: str = ""
     target: Any = None
@@ -95,7 +95,8 @@ def _time(pair: Pair) -> list[Line]:
     before, after = pair.base.dispatches, pair.new.dispatches
     calls = f"{numbers.counted(after, 'call')} each" if before == after else f"{before:,} → {after:,} calls"
     line = _line("Time", pair.time, "ns", "dispatches")
-    return [line._replace(note=", ".join(filter(None, [line.note, calls])))]
+    note = ", ".join(filter(None, [line.note, calls]))
+    return [line._replace(before=mean_cell(pair.base), after=mean_cell(pair.new), note=note)]
 
 
 def _rate(comparison: Comparison, pair: Pair) -> list[Change]:
@@ -115,11 +116,10 @@ def _account(comparison: Comparison, pair: Pair) -> list[Line]:
 
     def line(key: str, name: str) -> Line:
         about = ESTIMATE if metrics[key].estimate else ""
-        before, after, by = (
-            numbers.duration(round(ns or 0)) for ns in (times[key].base, times[key].new, abs(moves[key]))
+        before, after = (numbers.duration(round(ns or 0)) for ns in (times[key].base, times[key].new))
+        return Line(
+            name, about + before, about + after, f"{about}{_signed(moves[key])}  ", target=metrics[key]
         )
-        sign = "" if not round(moves[key]) else "-" if moves[key] < 0 else "+"
-        return Line(name, about + before, about + after, f"{about}{sign}{by}  ", target=metrics[key])
 
     def with_parts(top: str) -> Line:
         own = (key for key in times if metrics[key].part_of == top and abs(moves[key]) > least)
@@ -128,10 +128,21 @@ def _account(comparison: Comparison, pair: Pair) -> list[Line]:
         if len(keys) == 1 and times[keys[0]].equals(times[top]):
             return whole._replace(note=short_name(metrics[keys[0]]))
         parts = [line(key, short_name(metrics[key])) for key in keys]
+        # A part can move by more than the whole, where others move the other way.
+        rest = moves[top] - sum(moves[key] for key in keys)
+        if keys and abs(rest) > least:
+            parts.append(Line("the rest", change=f"{ESTIMATE}{_signed(rest)}  "))
         summary = f"{parts[0].name} {str(parts[0].change).strip()}" if parts else ""
+        if keys and abs(moves[keys[0]]) > abs(moves[top]):
+            summary += f", the rest {ESTIMATE}{_signed(moves[top] - moves[keys[0]])}"
         return whole._replace(parts=parts, summary=summary)
 
     return list(map(with_parts, tops))
+
+
+def _signed(ns: float) -> str:
+    sign = "" if not round(ns) else "-" if ns < 0 else "+"
+    return sign + numbers.duration(round(abs(ns)))
 
 
 def _launch(comparison: Comparison, pair: Pair) -> list[Line]:
@@ -144,9 +155,15 @@ def _launch(comparison: Comparison, pair: Pair) -> list[Line]:
 
 
 def _work(comparison: Comparison, pair: Pair) -> Line:
-    work = comparison.why(pair).changed_work
-    parts = [_line(name, change, "bytes" if name.endswith("bytes") else "") for name, change in work.items()]
-    return Line("Work", parts=parts, summary=", ".join(work))
+    why = comparison.why(pair)
+
+    def line(name: str, change: Change) -> Line:
+        own = _line(name, change, "bytes" if name.endswith("bytes") else "")
+        about = ESTIMATE if name in why.estimates else ""
+        return own._replace(before=f"{about}{own.before}", after=f"{about}{own.after}")
+
+    work = why.changed_work
+    return Line("Work", parts=[line(*each) for each in work.items()], summary=", ".join(work))
 
 
 def _other_metrics(comparison: Comparison, pair: Pair, most: int) -> Line:
@@ -157,7 +174,7 @@ def _other_metrics(comparison: Comparison, pair: Pair, most: int) -> Line:
     parts = [_line(each.metric.name, each.change, each.unit, each.metric) for each in found[:most]]
     if found[most:]:
         parts.append(Line(f"… and {len(found) - most} that moved less"))
-    none = [Line("none by 5% and more than its spread")]
+    none = [Line("none clearly, by 5% or more")]
     return Line(
         "Other metrics that moved", parts=parts or none, summary=numbers.counted(len(found), "metric")
     )
@@ -173,6 +190,10 @@ def moved_metrics(comparison: Comparison, pair: Pair) -> list[MetricChange]:
         for r in rows
         if comparison.new.evaluator.collected(r.metric) and not r.metric.key.startswith("account.")
     ]
+    # A unit's share of the whole time is nearly its busy bar's figure again.
+    book, keys = profile.catalogue.rulebook, {row.metric.key for row in collected}
+    twins = {unit.share for unit in book.units.values() if book.gauges.get(unit.title) in keys - {unit.share}}
+    collected = [row for row in collected if row.metric.key not in twins]
     for raw in (False, True):
         metrics = [row.metric for row in collected if (row.id is None) == raw and row.metric.formula != "ns"]
         if found := moved(each for each in comparison.metrics(metrics, [pair]) if not each.doubted):

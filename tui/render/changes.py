@@ -12,11 +12,13 @@ from wavescope.metrics.compare.comparison import Comparison, FindingChanges, Pai
 from wavescope.metrics.compare.factors import Factor, Why
 from wavescope.metrics.compare.total import Total
 from wavescope.metrics.export.frames import CHANGE, typed
+from wavescope.metrics.model.profile import Kernel
 from wavescope.tui.render import numbers, verdicts
 from wavescope.tui.render.hints import hint
 from wavescope.tui.render.layout import BAD, FAINT, GOOD, STRONG
 from wavescope.tui.render.page import Block, Prose
 from wavescope.tui.render.table import Col, Table
+from wavescope.tui.render.tables import ESTIMATE, marked
 
 MARKS = {"better": ("✓", GOOD), "worse": ("✗", BAD), "noise": ("≈", FAINT), "same": ("", FAINT)}
 MANY_TIMES_PCT = 900
@@ -49,6 +51,16 @@ def pair_cell(pair: Pair) -> Text:
     return change_cell(pair.time) if pair.base and pair.new else Text(f"{pair.status}  ")
 
 
+def mean_cell(kernel: Kernel | None) -> Text:
+    return marked(numbers.duration(kernel.mean_ns if kernel else None), kernel.doubts if kernel else ())
+
+
+def time_doubts(base: Kernel | None, new: Kernel | None) -> Prose:
+    sides = {"The baseline's time": base, "The new time": new}
+    said = (f"{name} is in doubt: {own.doubts[0]}." for name, own in sides.items() if own and own.doubts)
+    return Prose(" ".join(said))
+
+
 def pair_label(pair: Pair) -> str:
     return " → ".join(dict.fromkeys(kernel.label for kernel in (pair.base, pair.new) if kernel))
 
@@ -69,8 +81,8 @@ def pair_table(pairs: Sequence[Pair]) -> Table:
     columns = [
         Col("number", "#", draw=lambda row: "" if row["number"] is None else str(row["number"])),
         Col("pct", "share", keep=2),
-        Col("base_ns", "before"),
-        Col("new_ns", "after"),
+        Col("base_ns", "before", draw=lambda row: mean_cell(pairs[row["_at"]].base)),
+        Col("new_ns", "after", draw=lambda row: mean_cell(pairs[row["_at"]].new)),
         Col("change_pct", "change  ", draw=lambda row: pair_cell(pairs[row["_at"]])),
         Col(
             "spread_pct", "spread", keep=1, draw=lambda row: Text(spread_text(pairs[row["_at"]].time), FAINT)
@@ -134,7 +146,8 @@ def why_sentence(why: Why) -> str:
 
 def _factor_list(factors: Sequence[Factor]) -> str:
     return ", ".join(
-        f"{numbers.factor(ratio)} the {name}" if ratio else f"no {name}" for name, ratio in factors
+        f"{ESTIMATE * estimate}{numbers.factor(ratio)} the {name}" if ratio else f"no {name}"
+        for name, ratio, estimate in factors
     )
 
 
@@ -168,6 +181,9 @@ def outcome(change: Change, was: Cause, now: Cause, findings: FindingChanges) ->
     came, went = ("; ".join(each.title for each in found if each.severity == "warn") for found in findings)
     before, after = verdicts.cause_text(was), verdicts.cause_text(now)
     limit = f"{before} → {after}" if was.id != now.id else f"still {after}"
+    if UNKNOWN in (was.id, now.id):
+        # An arrow would read as a change, where only the records may differ.
+        limit = f"{after}, not known before" if was.id == UNKNOWN else f"{before} before, not known now"
     parts = {
         "Fixed" if change.verdict == "better" else "Gone": went,
         "New": came,
@@ -183,14 +199,15 @@ def why_blocks(comparison: Comparison, pair: Pair, cycles: Change | None = None)
     why = comparison.why(pair)
     change, sentence = why.time, why_sentence(why)
     if why.ratio and why.time.difference != pair.time.difference:
-        # The table's row is of all calls, which outliers can turn the other way.
-        differs = why.time.verdict != pair.time.verdict
+        # The table's row is of all calls, so its figure must be accounted for where it differs.
+        differs = change_text(why.time) != change_text(pair.time)
         sentence += f" (without outlier calls{f'; {change_text(pair.time)} with them' if differs else ''})"
     if not why.ratio and cycles:
         change, sentence = cycles, change_prose(cycles, "", "Cycles per wave: ").text
     causes = comparison.base.verdict(pair.base).cause, comparison.new.verdict(pair.new).cause
     found = outcome(change, *causes, comparison.findings(pair))
-    return [headline(sentence, change), *_clock_blocks(why), found, *_factor_blocks(why)]
+    doubts = time_doubts(pair.base, pair.new)
+    return [headline(sentence, change), doubts, *_clock_blocks(why), found, *_factor_blocks(why)]
 
 
 def total_blocks(total: Total) -> list[Block]:
@@ -228,4 +245,4 @@ def time_change(comparison: Comparison, kernel: int) -> list[Prose]:
 
         if traced := [each for each in trace_changes(comparison) if each.new.kernel == kernel]:
             return [*other, *(change_prose(each.cycles, "", "Cycles per wave: ") for each in traced[:1])]
-    return [*other, change_prose(pair.time, "ns")]
+    return [*other, change_prose(pair.time, "ns"), time_doubts(pair.base, pair.new)]

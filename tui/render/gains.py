@@ -9,7 +9,7 @@ from wavescope.tui.render import numbers
 from wavescope.tui.render.layout import FAINT
 from wavescope.tui.render.page import Prose
 from wavescope.tui.render.table import Table
-from wavescope.tui.render.tables import ESTIMATE
+from wavescope.tui.render.tables import DOUBT, ESTIMATE
 
 # A run's saving is not known more closely than this many points.
 RUN_STEP = 5
@@ -27,12 +27,20 @@ def _at_most(ratio: float) -> str:
 
 def gain_sentence(gain: Gain) -> str:
     if not (gain.speedup and gain.max_speedup):
-        moved = f" ({numbers.amount(gain.bytes, 'bytes')} a call)" if gain.bytes else ""
+        moved = (
+            f" ({ESTIMATE * gain.nominal}{numbers.amount(gain.bytes, 'bytes')} a call)" if gain.bytes else ""
+        )
         return f"No figure for the gain: {gain.reason}{moved}."
     if not gain.worthwhile:
         return f"Little left for this work: at most {_at_most(gain.max_speedup)} faster."
     figures = f"about {_about(gain.speedup)} faster, at most {_at_most(gain.max_speedup)}"
-    return f"If tuned: {figures}, for the same arithmetic and bytes."
+    return f"If tuned: {figures}, for the same arithmetic and bytes.{_if_packed(gain)}"
+
+
+def _if_packed(gain: Gain) -> str:
+    if not gain.packed_speedup:
+        return ""
+    return f" If its FMAs are packed (v_pk_fma), which no counter shows, about {_about(gain.packed_speedup)}."
 
 
 def gain_times(gain: Gain) -> str:
@@ -44,7 +52,7 @@ def gain_times(gain: Gain) -> str:
 
 def gain_cell(gain: Gain) -> Text:
     if gain.speedup and gain.worthwhile:
-        return Text(ESTIMATE + _about(gain.speedup))
+        return Text((DOUBT if gain.packed_speedup else ESTIMATE) + _about(gain.speedup))
     return Text("little" if gain.speedup else numbers.UNKNOWN, FAINT)
 
 

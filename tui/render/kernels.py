@@ -19,7 +19,7 @@ from wavescope.tui.render import numbers
 from wavescope.tui.render.gains import gain_cell, saving_cell
 from wavescope.tui.render.layout import ALERT, FAINT, fit, squeeze
 from wavescope.tui.render.table import WANTED, Col, Row, Table
-from wavescope.tui.render.tables import DOUBT, abbreviate
+from wavescope.tui.render.tables import abbreviate, marked
 from wavescope.tui.render.verdicts import cause_text, share_text
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def kernel_table(kernels: Sequence[Kernel], verdicts: Triage | None = None, numb
         return text
 
     def time(column: str) -> Callable[[Row], Text]:
-        return lambda row: _marked(numbers.duration(row[column]), by_number[row["rank"]].doubts)
+        return lambda row: marked(numbers.duration(row[column]), by_number[row["rank"]].doubts)
 
     def share(alu: bool) -> Callable[[Row], Text]:
         def draw(row: Row) -> Text:
@@ -81,19 +81,13 @@ def kernel_table(kernels: Sequence[Kernel], verdicts: Triage | None = None, numb
         Col("mean_ns", "mean", draw=time("mean_ns")),
         Col("dispatches", "calls", keep=8),
         Col("_alu", "ALU", keep=9, draw=share(alu=True)),
-        Col("_mem", "mem", keep=9, draw=share(alu=False)),
+        Col("_mem", "mem", keep=9, twin="_alu", draw=share(alu=False)),
         Col("_limit", "limit", keep=WANTED + 2, kind="word", draw=limit),
     ]
     known = [column for column in columns if frame.is_empty() or frame[column.name].count()]
     return Table(
         frame, known, lambda row: by_number[row["rank"]], "kernels", rest=_rest, least_name=LEAST_NAME
     )
-
-
-def _marked(text: str, doubts: Sequence[str]) -> Text:
-    if text == numbers.UNKNOWN:
-        return Text(text, FAINT)
-    return Text.assemble((DOUBT if doubts else "", ALERT), text)
 
 
 def _limit(verdict: Verdict) -> str | None:
@@ -170,7 +164,7 @@ def metric_cell(metric: Metric, evaluator: Evaluator) -> Callable[[Row], Text]:
         evaluator.term(metric).columns,
         evaluator.profile.notes_about,
     )
-    return lambda row: _marked(numbers.brief(row[metric.key], unit), notes(columns, row["rank"]))
+    return lambda row: marked(numbers.brief(row[metric.key], unit), notes(columns, row["rank"]))
 
 
 def _pin_column(metric: Metric, evaluator: Evaluator) -> Col:

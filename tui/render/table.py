@@ -42,6 +42,7 @@ class Col(msgspec.Struct, frozen=True):
     kind: Literal["figure", "name", "text", "word", "bar"] = "figure"
     draw: Callable[[Row], Cell] | None = None  # in place of `show`, for a cell that needs the whole row
     style: Callable[[Row], str] | None = None
+    twin: str = ""  # a column that would mislead without this one, and so goes with it
 
 
 class Sort(msgspec.Struct, frozen=True):
@@ -251,7 +252,7 @@ def _fitted(
     optional += [c for c, _ in wanted if c.kind == "bar" and c not in optional]
     for column in sorted(optional, key=lambda column: (column.keep, -optional.index(column))):
         if spare(narrowed(_LEAST_NAME // 2 if column.keep >= WANTED else least_name)) < 0:
-            wanted = [each for each in wanted if each[0] is not column]
+            wanted = [each for each in wanted if each[0] is not column and each[0].name != column.twin]
     gap = 2 if spare(wanted, 2) >= 0 else 1
     # A shortened name can still be recognized, but a cut sentence loses its point, so text gets more room.
     tries = (narrowed(most, 3 * most - _LEAST_NAME) for most in range(width, _TIGHTEST, -1))

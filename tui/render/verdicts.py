@@ -93,7 +93,7 @@ def stake_text(finding: Finding) -> str:
 
 def finding_figure(finding: Finding, target: object = None, keep: int = ALWAYS) -> Figure:
     stake = f"{numbers.percent(100 * finding.stake)} at stake" if finding.stake else ""
-    value = Text(gain(finding), STRONG) if finding.max_speedup else Text(stake, FAINT)
+    value = Text.assemble((gain(finding), STRONG), " alone") if finding.max_speedup else Text(stake, FAINT)
     return Figure(Text.assemble(mark(finding), (finding.title, STRONG)), value, target=target, keep=keep)
 
 

@@ -2,6 +2,7 @@
 
 import shlex
 
+from msgspec.structs import replace
 from rich.text import Text
 
 from wavescope.metrics.analysis.triage.gain import gains
@@ -69,8 +70,11 @@ def _body(subject: Subject) -> list[Block]:
     verdict = triage(subject.evaluator, subject.scope)[subject.kernel]
     gain = gains(subject.evaluator, subject.scope)[subject.kernel]
     time = f"{numbers.duration(kernel.total_ns)} in all" if kernel.total_ns else "not recorded"
-    everyone = {each.number: each.pct for each in profile.kernels_in(subject.scope.of_kernels())}
-    share = f"{numbers.percent(pct)} of the kernels' time" if (pct := everyone.get(kernel.number)) else ""
+    all_shapes = replace(subject.scope.of_kernels(), shape=())
+    whole = sum(each.total_ns or 0 for each in profile.kernels_in(all_shapes))
+    share = (
+        f"{numbers.percent(100 * kernel.total_ns / whole)} of the kernels' time" if kernel.total_ns else ""
+    )
     rate = numbers.amount(verdict.roofline.gflops, "GFLOP/s") if verdict.roofline else ""
     notices = Report(subject.evaluator, subject.selection, [], {}).notices()
     return [

@@ -21,7 +21,7 @@ from wavescope.tui.views.summary.why import headline
 
 TITLE = "What to fix first"
 NOTE = "the stakes overlap"
-CAVEAT = "The stakes overlap, and the gains are ceilings."
+CAVEAT = "The stakes overlap. Each gain is a ceiling for that fix alone."
 SILENCE = "A rule whose counters were not collected stays silent, so this is not proof of health."
 # What concerns less of the run than this is not worth a line.
 LEAST_PCT = 1
@@ -54,7 +54,7 @@ def finding_table(found: Sequence[Finding]) -> Table:
     columns = [
         Col("stake_ns", "at stake"),
         Col("stake_pct", "of run", keep=WANTED),
-        Col("max_speedup", "gain", keep=WANTED, draw=lambda row: verdicts.gain(found[row["_at"]])),
+        Col("max_speedup", "alone", keep=WANTED, draw=lambda row: verdicts.gain(found[row["_at"]])),
         Col("title", "finding", kind="text", draw=title),
         Col("kernel", "#", draw=lambda row: "" if row["kernel"] is None else str(row["kernel"])),
         Col("label", "kernel", kind="name"),

@@ -72,6 +72,7 @@ def explanation(runs: Sequence[Run], base: Run | None, run: Run | None) -> list[
         blocks = [
             Heading(f"{names[run.path]} against {names[base.path]}"),
             changes.headline(changes.why_sentence(Why(time)), time),
+            changes.time_doubts(base.kernel, run.kernel),
             changes.outcome(time, base.cause, run.cause, run.findings_against(base)),
             Gap(),
         ]
@@ -119,11 +120,12 @@ def run_table(runs: Sequence[Run], base: Run | None, width: int | None, keep_met
     def heading(name: str) -> str:
         return squeeze(abbreviate(name, LONGEST_TITLE), LONGEST_TITLE) if width else name
 
+    mean = Col("mean_ns", "mean", draw=lambda row: changes.mean_cell(runs[row["_at"]].kernel))
     renamed = frame["label"].drop_nulls().n_unique() > 1
     columns = [
         Col("_run", "run", kind="name"),
         Col("_mark", kind="text", style=lambda _: ALERT),
-        *variants.time_columns(frame, Col("mean_ns", "mean"), "base", lambda row: runs[row["_at"]] is base),
+        *variants.time_columns(frame, mean, "base", lambda row: runs[row["_at"]] is base),
         *variants.launch_columns(frame, prefix=PRIVATE),
         *(
             Col(key, heading(result.metric.name), keep=keep_metrics, draw=partial(metric, key))

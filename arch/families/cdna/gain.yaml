@@ -19,6 +19,9 @@ formulas:
   gain.target: min(ns, max(max(gain.math, gain.most_vector) / gain.clock, gain.memory) / gain.efficiency + gain.launch_ns)
   # This differs from the target only where the vector FLOPs were not counted.
   gain.best_target: min(ns, max(gain.math / gain.clock, gain.memory) / gain.efficiency + gain.launch_ns)
+  # A packed FMA counts as one and does two, so the vector work may be twice what was counted.
+  gain.packed_target: min(ns, max(max(gain.math, 2 * gain.vector) / gain.clock, gain.memory) / gain.efficiency + gain.launch_ns)
+    if surely(fmas_may_be_packed) else gain.target
   gain.written: first(fabric_write_bytes, nominal_write_bytes * TCC_EA0_WRREQ_sum)
   gain.may_reread: gain.memory >= max(gain.math, gain.launch_ns) and fabric_bytes - gain.written > 1.5 * gain.written
 

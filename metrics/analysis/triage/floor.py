@@ -18,6 +18,8 @@ class Gain(msgspec.Struct, frozen=True):
     reason: str | None = None
     worthwhile: bool = False  # whether the estimate exceeds the method's error
     bytes: float | None = None  # where only moving fewer of them could help
+    nominal: bool = False  # whether those bytes rest on nominal request sizes
+    packed_target_ns: float | None = None  # the target if its FMAs are packed, where that is clearly higher
 
     @property
     def speedup(self) -> float | None:
@@ -27,13 +29,17 @@ class Gain(msgspec.Struct, frozen=True):
     def max_speedup(self) -> float | None:
         return self.ns / self.floor_ns if self.ns and self.floor_ns else None
 
+    @property
+    def packed_speedup(self) -> float | None:
+        return self.ns / self.packed_target_ns if self.ns and self.packed_target_ns else None
+
     def saving_ns(self, calls: int) -> float | None:
         if not (self.ns and self.target_ns):
             return None
         return calls * (self.ns - self.target_ns) if self.worthwhile else 0.0
 
     def record(self) -> dict[str, float | str | None]:
-        fields = ("floor_ns", "target_ns", "reason", "speedup", "max_speedup")
+        fields = ("floor_ns", "target_ns", "reason", "speedup", "max_speedup", "packed_speedup")
         return {name: getattr(self, name) for name in fields}
 
 
@@ -57,10 +63,12 @@ class FloorQuery:
         )
         ns, floor = sheet.text("ns").node, nodes.get("gain.floor", graph.NULL)
         self.share = graph.when(~graph.known(declined), graph.quotient(floor, ns))
+        self._nominal = {each.bytes for each in book.declines if sheet.text(each.bytes).nominal}
         self.outputs = {
             "gain.ns": ns,
             "gain.floor": floor,
             "gain.target": nodes.get("gain.target", graph.NULL),
+            "gain.packed_target": nodes.get("gain.packed_target", graph.NULL),
             "gain.declined": declined,
             **{f"gain.bytes:{each.bytes}": sheet.text(each.bytes).node for each in book.declines},
         }
@@ -68,8 +76,11 @@ class FloorQuery:
     def gain(self, row: Row) -> Gain:
         if row["gain.declined"] is not None:
             decline = self._book.declines[int(row["gain.declined"])]
-            return Gain(reason=decline.reason, bytes=finite(row[f"gain.bytes:{decline.bytes}"]))
+            moved = finite(row[f"gain.bytes:{decline.bytes}"])
+            return Gain(reason=decline.reason, bytes=moved, nominal=decline.bytes in self._nominal)
         ns, floor, target = (finite(row[f"gain.{name}"]) for name in ("ns", "floor", "target"))
         if not (ns and floor and target):
             return Gain(reason="its counters or durations have no values here")
-        return Gain(ns, floor, target, worthwhile=ns / target >= self._book.least_speedup)
+        least, packed = self._book.least_speedup, finite(row["gain.packed_target"])
+        packed = packed if packed and packed / target >= least else None
+        return Gain(ns, floor, target, worthwhile=ns / target >= least, packed_target_ns=packed)

@@ -122,11 +122,13 @@ class Triage:
             self._bound(whole),
             tuple(found),
             fit,
-            self._roofline(whole),
+            self._roofline(whole, doubts(["roofline.flops"])),
             query.rules.checked(row).union(checked),
             frozenset(key for key in measured if row.get(f"at least:{key}")),
             {key: notes for key in measured if (notes := doubts([key]))},
             frozenset(filter(query.is_nominal, measured)),
+            self._device.arch,
+            query.counters,
         )
 
     def _as_estimate(self, evidence: Evidence) -> Evidence:
@@ -192,13 +194,15 @@ class Triage:
         missing = [unit for unit, share in busy.items() if share is None]
         gaps = list(dict.fromkeys(gap for unit in missing for gap in self._query.gaps[unit]))
         collect = tuple(gap.name for gap in gaps if gap.kind == "counter")
+        measured = (unit for unit in busy if unit not in missing)
+        estimates = tuple(unit for unit in measured if self._query.is_nominal(self._book.units[unit].share))
         doubted = [doubt.note for doubt in self._query.doubts]
         if row["bound"] != "unknown":
             above = self._book.units[row["bound"]].above_peak if (row["busiest"] or 0) > 100 else ""
             unit = self._book.units.get(row["bound"])
             least = "its share is a lower limit" if unit and row.get(f"at least:{unit.share}") else ""
             caveats = "; ".join(filter(None, [above, least, self._left_out(busy, missing), *doubted]))
-            return Bound(row["bound"], row["busiest"], busy, caveats or None, collect, self._book)
+            return Bound(row["bound"], row["busiest"], busy, caveats or None, collect, self._book, estimates)
         if self._book.undecided and not missing:
             reason = self._book.undecided
         elif not busy:
@@ -222,7 +226,7 @@ class Triage:
             cause = "; ".join(filter(None, causes)) or "its counters or durations have no values here"
             units = "any unit" if len(missing) == len(busy) else self._titles(missing)
             reason = f"no busy share for {units}: {cause}"
-        return Bound("unknown", None, busy, reason, collect, self._book)
+        return Bound("unknown", None, busy, reason, collect, self._book, estimates)
 
     def _left_out(self, busy: dict[str, float | None], missing: list[str]) -> str | None:
         uncounted = [unit for unit in self._book.units if unit not in busy]
@@ -237,11 +241,13 @@ class Triage:
     def _titles(self, units: list[str]) -> str:
         return ", ".join(self._book.units[unit].title for unit in units)
 
-    def _roofline(self, row: Row) -> Roofline | None:
+    def _roofline(self, row: Row, doubts: tuple[str, ...]) -> Roofline | None:
         if not finite(row["roofline.flops"]):
             return None
         levels = roofline_spec(self._device.arch).levels
-        return Roofline(row["roofline.flops"], {at: finite(row[f"roofline.{at}_intensity"]) for at in levels})
+        intensity = {at: finite(row[f"roofline.{at}_intensity"]) for at in levels}
+        notes = (note for note in self._query.rate_notes if row[f"rate:{note}"])
+        return Roofline(row["roofline.flops"], intensity, (*notes, *doubts))
 
 
 MOST_LISTED = 4

@@ -18,18 +18,22 @@ class Bound(msgspec.Struct, frozen=True):
     reason: str | None  # why it is unknown, or what it leaves out
     collect: tuple[str, ...]  # counters that would give the missing shares
     book: Rulebook
+    estimates: tuple[str, ...] = ()  # the units whose share rests on nominal request sizes
 
     @property
     def limit(self) -> Unit | None:
         return self.book.units.get(self.unit)
 
     def record(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("unit", "pct", "busy", "reason", "collect")}
+        return {
+            name: getattr(self, name) for name in ("unit", "pct", "busy", "reason", "collect", "estimates")
+        }
 
 
 class Roofline(msgspec.Struct, frozen=True):
     gflops: float
     intensity: dict[str, float | None]  # FLOPs per byte at each memory level
+    notes: tuple[str, ...] = ()  # reasons to doubt the rate
 
 
 class Verdict(msgspec.Struct, frozen=True):
@@ -44,6 +48,14 @@ class Verdict(msgspec.Struct, frozen=True):
     lower_limits: frozenset[str] = frozenset()  # the gauges that may be higher than they read
     gauge_doubts: dict[str, tuple[str, ...]] = {}
     estimates: frozenset[str] = frozenset()  # the gauges that rest on nominal sizes
+    arch: str | None = None
+    counters: frozenset[str] = frozenset()  # those that it could draw on
+
+    def checked_like(self, other: "Verdict") -> frozenset[str]:
+        """The rules whose answer here can be compared with the other's. Chips differ in counters anyway."""
+        if self.arch != other.arch or self.counters == other.counters:
+            return self.checked
+        return self.checked - {name for name, rule in self.book.rules.items() if rule.is_circumstantial}
 
     @property
     def book(self) -> Rulebook:

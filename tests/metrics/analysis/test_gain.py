@@ -82,6 +82,13 @@ def test_no_figure_where_it_would_be_a_guess(row, reason):
     assert reason in found.reason
 
 
+def test_fmas_that_may_be_packed_give_a_second_estimate():
+    fmas = 0.4 * CUS * CYCLES
+    packed, wide = (gain(with_fmas(writing(valu=40), **{bits: fmas})) for bits in ("F32", "F64"))
+    assert (packed.target_ns, packed.packed_target_ns) == approx((28_000, 53_000))
+    assert wide.target_ns and wide.packed_target_ns is None
+
+
 def test_a_chip_that_cannot_count_the_work_gets_no_figure():
     assert "matrix work" in gain(writing(), device="mi100").reason
 

@@ -41,6 +41,11 @@ def test_a_disputed_time_is_marked_in_every_format(tmp_path):
     table = cli(*command, "--table", "kernels", "--format", "csv", "-b", "kernel.time")
     assert "shorter counts" in next(csv.DictReader(io.StringIO(table.stdout)))["doubts"]
     assert "doubted-values" in table.stderr
+    compared = cli("diff", tmp_path, tmp_path, *MI300X).stdout
+    assert compared.count("?300 µs") == 4 and "The new time is in doubt" in " ".join(compared.split())
+    other = rocprofv3(tmp_path.with_name(f"{tmp_path.name}-other"), trace=[launch(1, us=200)])
+    swept = cli("sweep", tmp_path, other, *MI300X).stdout
+    assert "?300 µs" in swept and "?200 µs" not in swept
 
 
 def test_the_busiest_of_some_units_is_a_lower_limit():

@@ -90,14 +90,31 @@ def test_the_headline_names_only_what_moved_with_the_time(changes, headline):
 def test_the_faster_side_gives_the_factors_if_only_it_has_a_cause():
     fast = without(running(hbm=90), "SQ_INSTS")
     comparison, pair, _ = compare([shortened(fast, 2)], [fast])
-    assert dict(comparison.why(pair).factors) == approx({"HBM bytes": 1, "time per byte": 0.5})
+    factors = {each.name: each.ratio for each in comparison.why(pair).factors}
+    assert factors == approx({"HBM bytes": 1, "time per byte": 0.5})
+
+
+def test_bytes_from_nominal_sizes_are_marked():
+    sizes = "TCC_BUBBLE_sum", "TCC_EA0_WRREQ_64B_sum"
+    slow, fast = shortened(running(hbm=90), 1), shortened(running(hbm=90), 0.5)
+    fast["TCC_EA0_RDREQ_sum"] = slow["TCC_EA0_RDREQ_sum"] / 2
+    assert "~" not in compare([slow], [fast])[2]
+    assert "~0.50× the HBM bytes" in compare([without(slow, *sizes)], [without(fast, *sizes)])[2]
+
+
+def test_a_finding_has_not_gone_because_its_counters_have():
+    spilling = running(hbm=30, scratch_bytes=512, TA_BUFFER_WAVEFRONTS_sum=1000)
+    comparison, pair, _ = compare([spilling], [without(spilling, "TA_BUFFER_WAVEFRONTS_sum")])
+    sides = (comparison.base, pair.base), (comparison.new, pair.new)
+    assert ["spills" in [each.rule for each in side.findings(k)] for side, k in sides] == [True, False]
+    assert comparison.findings(pair) == ([], [])
 
 
 def test_no_figure_is_listed_under_two_names():
     comparison, pair, _ = compare([running()], [shortened(running(vgprs=128, hbm=37), 0.8)])
     sections = [line for line in kernel_lines(comparison, pair, 99) if line.name != ACCOUNT]
     rows = [(line.before, line.after) for _, line in unfolded(sections)]
-    figures = [tuple(text.replace(" ", "") for text in row) for row in rows if row[0]]
+    figures = [tuple(str(text).replace(" ", "") for text in row) for row in rows if row[0]]
     assert ("100%", "50%") in figures and len(set(figures)) == len(figures)
 
 

@@ -134,7 +134,9 @@ async def test_a_launch_shape_has_its_own_brief_and_a_name_as_the_baseline(tiles
     calls = [launch(n, "tuned", us, Workgroup_Size=wg) for n, (wg, us) in enumerate(tried, 1)]
     rocprofv3(tmp_path / "run", trace=calls)
     async with explorer(tmp_path / "run") as ui:
-        await ui.press("1", "l", "j", "j", "y")
+        await ui.press("1")
+        await ui.burst("l", "j", "j", "y")
+        assert "27% of the kernels' time" in ui.app.clipboard
         assert "300 µs in all" in ui.app.clipboard and "shape wg 128" in ui.app.clipboard
         await ui.press("b", "enter")
         assert ui.place == ("kernel", "Why")

@@ -8,6 +8,7 @@ from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import InputError
 from wavescope.metrics.analysis import roofline
 from wavescope.metrics.analysis.roofline import MEASURED, Ceiling, type_of
+from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.tui.render import numbers
 from wavescope.tui.render.layout import FAINT, STRONG, squeeze, wrap
 from wavescope.tui.render.page import Block, Gap, Page, Picture, Prose
@@ -59,9 +60,8 @@ def _next(ring: list[str | None], now: str | None) -> str | None:
 
 
 def _rate_doubts(subject: Subject, kernel: int) -> list[str]:
-    rate = subject.profile.catalogue.metrics["roofline.flops"]
-    [result] = subject.evaluator.values([rate], subject.scope.of_kernels(kernel))
-    return [f"This kernel's rate: {note}." for note in result.notes]
+    rate = triage(subject.evaluator, subject.scope)[kernel].roofline
+    return [f"This kernel's rate: {note}." for note in rate.notes] if rate else []
 
 
 def page(subject: Subject, width: int, height: int) -> Page:

@@ -20,8 +20,8 @@ from wavescope.tui.views.subject import Subject
 from wavescope.tui.views.summary.gemm import gemm_blocks
 
 MOST_KEY_ROWS = 12
-# What goes first on a short screen. The cause, the account, the first thing to change and the launch stay.
-NO_GAIN, BUSY_SHARES, KEY_ROWS, OTHER_ADVICE, TILE, FIRST_ADVICE = 2, 3, 6, 7, 8, 9
+# What goes first on a short screen. The cause, the first thing to change and the launch stay.
+NO_GAIN, BUSY_SHARES, KEY_ROWS, OTHER_ADVICE, TILE, FIRST_ADVICE, ACCOUNT = 2, 3, 6, 7, 8, 9, 10
 
 
 def timing_parts(kernel: Kernel) -> list[str]:
@@ -82,7 +82,7 @@ def summary_blocks(subject: Subject, width: int) -> list[Block]:
     blocks: list[Block] = [Prose(cause.sentence, STRONG), Prose(caveats(cause))]
     blocks.append(verdicts.evidence_facts(cause.steady.evidence))
     if verdict.account:
-        blocks.append(Picture(verdicts.account_bar(verdict.account, min(width, 80))))
+        blocks.append(Picture(verdicts.account_bar(verdict.account, min(width, 80)), keep=ACCOUNT))
     blocks += [*map(verdicts.finding_figure, first), *fix_blocks(verdict), gain_block(subject)]
     blocks += [*deciding_blocks(cause), *_code(subject, verdict, width)]
     # Someone who gave --tuning is looking for its answer; otherwise a tile is a detail of the launch.
