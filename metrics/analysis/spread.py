@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 import polars as pl
+from msgspec.structs import replace
 
 from wavescope.metrics.analysis.findings import Finding
 from wavescope.metrics.model.profile import Kernel, Profile
@@ -14,10 +15,8 @@ STRAGGLER_RATIO = 1.2
 # A straggler whose extra time is a smaller percentage of the run is only a note.
 WARNING_PCT = 1
 STRAGGLER_RULE = "kernel-straggler"
-ADVICE = (
-    "Compare its share of the work, and its GPU's clock, with the others' (--view spread). "
-    "In a collective, the longest time is that of a rank which waits for the others."
-)
+ADVICE = "Compare its share of the work, and its GPU's clock, with the others' (--view spread)."
+HOLDS_UP_NOBODY = "The trace does not show that other ranks wait for this one (--view collectives)."
 
 
 class Straggler(msgspec.Struct, frozen=True):
@@ -32,12 +31,24 @@ def has_spread(profile: Profile) -> bool:
 
 def spread(profile: Profile, selection: Selection) -> pl.DataFrame:
     """A row per kernel, rank and GPU, with its timings, their `ratio` to the median, and `straggler`."""
-    total = pl.col("total_ns")
-    # The lower median, so that one of two places can stand out.
-    ratio = total / total.quantile(0.5, "lower").over("kernel")
-    return profile.timings(selection, ["kernel", "rank", "gpu"]).with_columns(
-        ratio=ratio, straggler=(ratio >= STRAGGLER_RATIO).fill_null(False)
-    )
+    from wavescope.metrics.analysis.run.operations import kernel_roles
+
+    def over_median(time: pl.Expr) -> pl.Expr:
+        # The lower median, so that one of two places can stand out.
+        return time / time.quantile(0.5, "lower").over("kernel")
+
+    places, ratio = profile.timings(selection, ["kernel", "rank", "gpu"]), over_median(pl.col("total_ns"))
+    slow = ratio >= STRAGGLER_RATIO
+    if _has_traced_ranks(profile):
+        # More calls may only mean a longer recording.
+        slow &= over_median(pl.col("mean_ns")) >= STRAGGLER_RATIO
+    # The longest time in a collective is that of a rank which waits for the others.
+    works = kernel_roles(profile).gather(places["kernel"]) != "communication"
+    return places.with_columns(ratio=ratio, straggler=(slow & works).fill_null(False))
+
+
+def _has_traced_ranks(profile: Profile) -> bool:
+    return profile.is_trace and len(profile.ranks) > 1
 
 
 def place_name(profile: Profile, rank: int | None, gpu: int | None) -> str:
@@ -68,4 +79,21 @@ def straggler_finding(profile: Profile, kernel: Kernel, slowest: dict[str, Any])
     stake = slowest["total_ns"] * (1 - 1 / ratio) / kernel.total_ns if kernel.total_ns else 0
     severity = "warn" if stake * (kernel.pct or 0) >= WARNING_PCT else "info"
     where = {"kernel": kernel.number, "rank": rank, "gpu": gpu}
-    return Finding(kernel, STRAGGLER_RULE, title, severity, None, (), ADVICE, stake=stake, **where)
+    found = Finding(kernel, STRAGGLER_RULE, title, severity, None, (), ADVICE, stake=stake, **where)
+    return _beside_the_run(profile, found) if _has_traced_ranks(profile) else found
+
+
+def _beside_the_run(profile: Profile, found: Finding) -> Finding:
+    """A trace shows who waits for whom. The kernel warns only on that rank, and is no surer than that."""
+    from wavescope.metrics.analysis.run.coverage import cut_ranks
+    from wavescope.metrics.analysis.run.summary import run_summary
+
+    runs = (run for run in run_summary(profile, Selection()) if run.rank == found.rank)
+    if verdict := next((each for run in runs for each in run.findings if each.rule == "straggler"), None):
+        doubts = verdict.doubts
+    else:
+        doubts = ("a file of this run is cut short or damaged",) * bool(cut_ranks(profile))
+        title, advice = found.title.replace("Straggler: r", "R"), f"{HOLDS_UP_NOBODY} {ADVICE}"
+        found = replace(found, title=title, severity="info", advice=advice)
+    title = f"Likely: {found.title[:1].lower()}{found.title[1:]}" if doubts else found.title
+    return replace(found, title=title, doubts=doubts)

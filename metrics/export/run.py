@@ -6,6 +6,7 @@ import polars as pl
 
 from wavescope.arch.catalogue.traces import trace_spec
 from wavescope.metrics.analysis.run.breakdown import PARTS
+from wavescope.metrics.analysis.run.collectives import collective_table, wait_table
 from wavescope.metrics.analysis.run.functions import idle_functions
 from wavescope.metrics.analysis.run.gpu_run import Gap, GpuRun
 from wavescope.metrics.analysis.run.groups import GROUPINGS, group_table
@@ -34,6 +35,8 @@ def run_frame(profile: Profile, scope: Selection, table: str) -> pl.DataFrame:
     """One of a trace's tables, with rows for each rank and GPU."""
     if table == "idle_functions":
         return idle_functions(profile, scope)
+    if table in ("collectives", "waits"):
+        return (wait_table if table == "waits" else collective_table)(profile, scope)
     if table in GROUPINGS:
         return group_table(profile, scope, table, ("rank", "gpu"))
     if table in trace_spec().rates:
@@ -52,16 +55,26 @@ def run_records(profile: Profile, scope: Selection) -> list[dict[str, Any]]:
     runs = run_summary(profile, scope)
     lists = {
         table: run_frame(profile, scope, table).partition_by("rank", "gpu", as_dict=True, include_key=False)
-        for table in ("operators", "modules", "idle_functions", "ranges", "steps", *trace_spec().rates)
+        for table in (
+            "collectives",
+            "waits",
+            "operators",
+            "modules",
+            "idle_functions",
+            "ranges",
+            "steps",
+            *trace_spec().rates,
+        )
     }
     records = []
     for run in runs:
         causes = {cause: {"count": count, "ns": ns} for cause, (count, ns) in run.causes.items()}
         gaps = {"count": sum(count for count, _ in run.causes.values()), "causes": causes}
-        own = {
+        own: dict[str, Any] = {
             name: each.get((run.rank or 0, run.gpu), pl.DataFrame()).to_dicts()
             for name, each in lists.items()
         }
+        own["waits"] = next(iter(own["waits"]), None)
         findings = [finding.record() for finding in run.findings]
         records.append(
             _times(run)

@@ -26,6 +26,8 @@ RUN_TABLES = (
     "ranges",
     "steps",
     "idle_functions",
+    "collectives",
+    "waits",
 )
 # These tables take a further column for each metric.
 WITH_METRICS = ("kernels", "dispatches", "spread")
@@ -33,6 +35,7 @@ _NEEDS = {
     **dict.fromkeys(RATE_TABLES, "a PyTorch trace made with record_shapes=True"),
     **dict.fromkeys(("run", "gaps"), "a trace, made without counters"),
     **dict.fromkeys(("modules", "idle_functions"), "a PyTorch trace made with with_stack=True"),
+    **dict.fromkeys(("collectives", "waits"), "a trace of a job on several GPUs"),
     "instructions": "a thread trace, which --view code shows how to record",
     "compiled": "the program, its code object or a listing, added with --with",
 }

@@ -122,6 +122,14 @@ _ALL = (
         exports=("idle_functions",),
     ),
     View(
+        "collectives",
+        "M",
+        "Collectives: who waits for whom, and the bandwidth",
+        tabs={"profile": "Ranks"},
+        subject="run",
+        exports=("collectives", "waits"),
+    ),
+    View(
         "timeline",
         "t",
         "Timeline",

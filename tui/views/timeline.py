@@ -10,6 +10,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from wavescope.arch.catalogue.traces import trace_spec
+from wavescope.metrics.analysis.run.collectives import collective_calls
 from wavescope.metrics.analysis.run.timeline import Lane, Timeline, timeline
 from wavescope.metrics.names.symbols import printable
 from wavescope.tui.render import numbers
@@ -138,7 +139,8 @@ def page(subject: Subject, width: int, height: int) -> Page:
         under = cells[cursor] if here else under
         title = fit(Text(f"{'›' if here else ' '}{lane.title}", STRONG if here else FAINT), gutter)
         rows.append(Text.assemble(title, _strip(subject, lanes, cells, cursor if here else None)))
-    rank = f"rank {lanes.rank.rank} · " if len(subject.profile.ranks) > 1 else ""
+    peers = f" and {len(lanes.peers)} more, on its clock" if lanes.peers else ""
+    rank = f"rank {lanes.rank.rank}{peers} · " if len(subject.profile.ranks) > 1 else ""
     hidden = f" · {len(lanes.lanes) - room} more lanes" if len(lanes.lanes) > room else ""
     note = f"{rank}{numbers.duration(now.span)} across{hidden}"
     if subject.printed:
@@ -199,7 +201,9 @@ def _name(subject: Subject, lanes: Timeline, cell: dict[str, Any]) -> str:
         return str(cell["name"])
     if cell["kernel"] is not None:
         return str(subject.profile.kernels[cell["kernel"]].label)
-    return str(lanes.rank.operations["name"][cell["operation"]] or "copy")
+    return str(
+        (cell["name"] if "name" in cell else lanes.rank.operations["name"][cell["operation"]]) or "copy"
+    )
 
 
 def _strip(subject: Subject, lanes: Timeline, cells: list[dict[str, Any]], cursor: int | None) -> Text:
@@ -222,6 +226,21 @@ def _strip(subject: Subject, lanes: Timeline, cells: list[dict[str, Any]], curso
     return Text.assemble(fit(strip[:cursor], cursor), ("┃", STRONG), strip[cursor + 1 :])
 
 
+def _waiting(subject: Subject, rank: int, cell: dict[str, Any]) -> str:
+    """For a collective that is matched across ranks."""
+    if cell["role"] != "communication":
+        return ""
+    calls = collective_calls(subject.profile).drop_nulls("match")
+    if (own := calls.filter(rank=rank, operation=cell["operation"])).is_empty():
+        return ""
+    call = own.row(0, named=True)
+    last = calls.filter(match=call["match"]).drop_nulls("lead_ns")["rank"]
+    wait, transfer = (numbers.duration(call[name]) for name in ("wait_ns", "transfer_ns"))
+    if call["lead_ns"]:
+        return f"This rank came last, by {numbers.duration(call['lead_ns'])}. The transfer took {transfer}."
+    return f"It waited {wait}{f' for rank {last[0]}' if len(last) else ''}, and the transfer took {transfer}."
+
+
 def _describe(
     subject: Subject, lanes: Timeline, lane: Lane, cell: dict[str, Any], at: int, width: int
 ) -> tuple[list[Text], Any]:
@@ -234,6 +253,14 @@ def _describe(
             Text(printable(squeeze(name, width - len(when) - 1)), STRONG), Text(when), min(width, 120)
         )
 
+    if lane.peer is not None:
+        opens = replace(subject.scope, ranks=(lane.peer,))
+        if cell["record"] is None:
+            return [
+                fit(Text(f"Nothing was recorded here. Open rank {lane.peer} for its gaps.", FAINT), width)
+            ], opens
+        split = wrap(_waiting(subject, lane.peer, cell), width)
+        return [headline(_name(subject, lanes, cell), cell["start"], cell["end"]), *split[:2]], opens
     if cell["record"] is None:
         if not (lane.on_gpu and (gap := lanes.gap_at(lane.gpu, at))):
             return [
@@ -258,7 +285,9 @@ def _describe(
         inside = [name for name in rank.names_open(cell["thread"], at) if name != cell["name"]]
         return lines + wrap(" › ".join(inside), width, FAINT)[:2], None
     operation = rank.operations.row(cell["operation"], named=True)
-    if operation["at"] is None:
+    if split := _waiting(subject, rank.rank or 0, cell):
+        lines += wrap(split, width)[:2]
+    elif operation["at"] is None:
         lines += wrap("Its launch is not in the trace.", width, FAINT)
     else:
         call = [rank.calls["name"][operation["call"]]] if operation["call"] is not None else []

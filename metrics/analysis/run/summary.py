@@ -11,7 +11,7 @@ from wavescope.metrics.analysis.run.functions import function_words
 from wavescope.metrics.analysis.run.gaps import gap_measures, recording_measures
 from wavescope.metrics.analysis.run.gpu_run import Gap, GpuRun
 from wavescope.metrics.analysis.run.operations import Launches, launches
-from wavescope.metrics.analysis.run.ranks import communication_measures, straggler_measures
+from wavescope.metrics.analysis.run.ranks import communication_measures, rank_measures
 from wavescope.metrics.analysis.run.unfused import unfused_measures
 from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.selection import Selection
@@ -27,7 +27,7 @@ OF_ONE_GPU = (
 OF_ALL_GPUS = (
     recording_measures,
     function_words,
-    straggler_measures,
+    rank_measures,
 )
 
 

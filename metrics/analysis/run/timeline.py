@@ -1,12 +1,13 @@
-"""A rank's records in lanes. Any stretch of them is binned at the cost of a binary search for each bin."""
+"""A rank's records, and its peers', in lanes. Binning a stretch takes a binary search for each bin."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 import polars as pl
 
 from wavescope.metrics.analysis.run.breakdown import stretch_of
+from wavescope.metrics.analysis.run.collectives import clock_offsets, wait_table
 from wavescope.metrics.analysis.run.coverage import coverage
 from wavescope.metrics.analysis.run.intervals import END, START, Cover, last_at_or_before
 from wavescope.metrics.analysis.run.operations import Launches, launches
@@ -15,17 +16,22 @@ from wavescope.metrics.model.selection import Selection
 
 # With more streams than this on a GPU, lanes go by its queues.
 MOST_STREAMS = 8
-MOST_THREADS, RANGE_DEPTH = 4, 2
+MOST_THREADS, RANGE_DEPTH, MOST_PEERS = 4, 2, 7
 # A jump skips the gaps that are shorter than this many cells.
 LEAST_GAP_CELLS = 0.5
 
 
 class Lane:
-    """`records` are in the order of starting. A GPU's have their `operation`, and the host's a `name`."""
+    """`records` are in the order of starting. A GPU's have their `operation`, and the host's a `name`.
 
-    def __init__(self, title: str, records: pl.DataFrame, gpu: int | None = None) -> None:
-        self.title, self.records, self.gpu = title, records.rechunk(), gpu
-        self.on_gpu = "operation" in records.columns
+    A `peer` is another rank. Its lane has all of its operations, and does not count as `on_gpu`.
+    """
+
+    def __init__(
+        self, title: str, records: pl.DataFrame, gpu: int | None = None, peer: int | None = None
+    ) -> None:
+        self.title, self.records, self.gpu, self.peer = title, records.rechunk(), gpu, peer
+        self.on_gpu = "operation" in records.columns and peer is None
         self._cover = Cover(records)
         # For each record, the one that ends last of those up to it.
         latest = pl.when(END.cum_max() == END).then(pl.int_range(pl.len())).forward_fill()
@@ -51,18 +57,20 @@ def _next_of(times: pl.Series, at: int, direction: int) -> int | None:
 
 
 class Timeline:
-    def __init__(self, rank: Launches, gpus: tuple[int, ...]) -> None:
-        self.rank = rank
+    def __init__(self, rank: Launches, gpus: tuple[int, ...], peers: Sequence[Lane] = ()) -> None:
+        self.rank, self.peers = rank, peers
         timed = rank.operations.select("gpu", "stream", "queue", "start", "end", "kernel", "role")
         timed = timed.with_row_index("operation").drop_nulls("start")
         self._operations = timed.filter(pl.col("gpu").is_in(gpus)) if gpus else timed
-        self.lanes = [*self._gpu_lanes(), *self._host_lanes()]
+        self.lanes = [*self._gpu_lanes(), *peers, *self._host_lanes()]
         self._gaps: dict[int | None, pl.DataFrame] = {}
         self._calls: dict[int, pl.DataFrame] = {}
 
     @cached_property
     def extent(self) -> tuple[int, int]:
-        start, end = self._operations.select(START.min(), END.max()).row(0)
+        shown = (self._operations, *(lane.records for lane in self.peers))
+        times = pl.concat(each.select("start", "end") for each in shown)
+        start, end = times.select(START.min(), END.max()).row(0)
         return start or 0, max(end or 0, (start or 0) + 1)
 
     def extent_of(self, scope: Selection) -> tuple[int, int]:
@@ -164,7 +172,26 @@ class Timeline:
         return None if start is None else (start, calls["lane"][calls["start"].search_sorted(start, "left")])
 
 
+def _peer_lanes(profile: Profile, scope: Selection, first: Launches) -> list[Lane]:
+    """The ranks whose clocks the collectives tie to the first's. Of many, those that wait least."""
+    if first.rank is None or len(offsets := clock_offsets(profile, first.rank)) < 2:
+        return []
+    waiting = wait_table(profile, Selection(gpus=scope.gpus, ranks=scope.ranks)).sort("wait_ns", "rank")
+    tied = [n for n in waiting["rank"].unique(maintain_order=True) if n in offsets and n != first.rank]
+    lanes = []
+    for peer in launches(profile, Selection(ranks=tuple(tied[:MOST_PEERS]))) if tied else ():
+        shift = (peer.clock_base or 0) - (first.clock_base or 0) - offsets[peer.rank or 0]
+        records = peer.operations.select(START + shift, END + shift, "kernel", "role", "name")
+        records = records.with_row_index("operation").drop_nulls("start")
+        lanes.append(Lane(f"rank {peer.rank}", records, peer=peer.rank))
+    return lanes
+
+
 def timeline(profile: Profile, scope: Selection) -> Timeline:
-    """Of the first rank in the scope. Ranks have no common clock."""
-    rank = launches(profile, scope)[0]
-    return profile.results.get("timeline", (rank.rank, scope.gpus), lambda: Timeline(rank, scope.gpus), 2)
+    """Of the first rank in the scope, and on its clock."""
+
+    def work_out() -> Timeline:
+        rank = launches(profile, scope)[0]
+        return Timeline(rank, scope.gpus, _peer_lanes(profile, scope, rank))
+
+    return profile.results.get("timeline", (scope.ranks, scope.gpus), work_out, 2)

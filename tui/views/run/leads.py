@@ -9,8 +9,10 @@ import polars as pl
 from wavescope.arch.catalogue.traces import trace_spec
 from wavescope.metrics.analysis.findings import Finding
 from wavescope.metrics.analysis.ranking import findings, once_per_rule
+from wavescope.metrics.analysis.run.collectives import has_collectives
 from wavescope.metrics.analysis.run.coverage import coverage_notices
 from wavescope.metrics.analysis.run.gpu_run import GpuRun
+from wavescope.metrics.analysis.run.ranks import RANK_RULES
 from wavescope.metrics.analysis.run.rates import rates_and_kernels
 from wavescope.metrics.model.profile import Kernel
 from wavescope.tui.render import numbers, verdicts
@@ -90,6 +92,8 @@ def _finding(subject: Subject, runs: Sequence[GpuRun], finding: Finding) -> Lead
     place = f" on {about.label}" if runs[1:] else ""
     why = f"{numbers.percent(finding.stake_pct)} of the run{place}" if finding.stake_pct else place.strip()
     opens = _longest_gap(subject, runs, about, _causes_in([finding]))
+    if finding.rule in RANK_RULES and has_collectives(subject.profile):
+        opens = Link(view="collectives", label="ranks")
     blocks = [Heading(finding.title + place), *said]
     return Lead(finding.title, finding.stake_ns, finding.stake_ns, why, blocks, opens)
 

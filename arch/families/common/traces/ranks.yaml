@@ -43,24 +43,68 @@ lateness:
 measures:
   run.communication: {name: Exposed communication, unit: "%"}
   run.overlap: {name: Communication hidden by compute, unit: "%"}
+  run.transfer: {name: Exposed transfer, unit: "%"}
+  run.unsplit: {name: Exposed time that may be waiting, unit: "%"}
+  run.exchanges: {name: Exposed broadcasts and sends, unit: "%"}
+  run.bus_bandwidth: {name: Bus bandwidth, unit: GB/s}
+  run.wait: {name: Exposed waiting for other ranks, unit: "%"}
+  run.late: {name: Delays in which it is last, unit: "%"}
+  run.lag: {name: The others wait for it, unit: "%"}
+  run.top_late: {name: Most delays in which one rank is last, unit: "%"}
+  run.matched: {name: Collectives matched across ranks, unit: "%"}
+  run.guessed: {name: Matched by their order alone, unit: "%"}
+  run.absent: {name: Whether members of a group are missing}
   run.own_work: {name: Own work over the other ranks', unit: ×}
-  run.lag: {name: Own work beyond the other ranks', unit: "%"}
+  run.extra_work: {name: Own work beyond the other ranks', unit: "%"}
 
 rules:
   exposed-communication:
     title: Communication is not hidden
-    when: run.communication >= 5
-    stake: run.communication
+    when: largest(run.transfer, run.unsplit) >= 5
+    stake: largest(run.transfer, run.unsplit)
     warns: "1"
-    evidence: [run.communication, run.overlap]
-    advice: Overlap collectives with compute on another stream, send fewer bytes, or give each GPU more work.
-      Their time includes waiting for the slowest rank, so compare the ranks first.
+    evidence: [run.transfer, run.unsplit, run.bus_bandwidth, run.overlap]
+    likely:
+      "{why_unsplit}, so waiting cannot be told from transfer": known(run.unsplit)
+      "{absence}": run.absent > 0
+      &guessed the trace names no groups, so collectives are paired by their order: run.guessed > 50
+    advice: "{if_transfer} collectives with compute on another stream, send fewer bytes, or give each GPU more work.
+      Compare the bus bandwidth (--view collectives) with what rccl-tests reaches on the same GPUs."
+
+  exposed-exchanges:
+    title: Broadcasts or sends hold up the GPU
+    when: run.exchanges >= 10
+    stake: run.exchanges
+    warns: "1"
+    evidence: [run.exchanges]
+    likely:
+      their members do not end together, so waiting cannot be told from transfer: "1"
+    advice: A receiver waits for its sender, so see on the timeline which rank comes last. In a pipeline, even out the
+      stages or use more micro-batches. With experts, even out their tokens.
 
   straggler:
     title: One rank keeps the others waiting
-    when: run.own_work >= 1.15 and run.lag >= 5
-    stake: run.lag
+    when: surely(run.late >= 66 and run.lag >= 3) or surely(run.own_work >= 1.15 and run.extra_work >= 5)
+    stake: largest(run.lag, run.extra_work)
     warns: "1"
-    evidence: [run.own_work, run.lag]
-    advice: Compare its kernels and gaps with another rank's. Look for an uneven split of the data, extra work
-      such as logging, or a slower GPU or CPU binding.
+    evidence: [run.lag, run.late, run.own_work]
+    likely:
+      no collective shows that the others wait for it: run.extra_work > 0
+      other ranks are last at times: run.late < 85 and run.lag > 0
+      "{absence}": run.absent > 0
+      &few many collectives have no match on the other ranks: run.matched < 75
+      *guessed : run.guessed > 50
+    advice: "{why_late}"
+
+  rank-jitter:
+    title: Ranks take turns at being late
+    when: run.wait >= 5 and run.top_late < 66
+    stake: run.wait
+    warns: "1"
+    evidence: [run.wait, run.top_late, run.transfer]
+    likely:
+      "{absence}": run.absent > 0
+      *few : run.matched < 75
+      *guessed : run.guessed > 50
+    advice: Every rank waits for whichever is last, so overlap will not help. Look for pauses that strike at random,
+      such as garbage collection (collect on all ranks in the same step) or data loading, and for batches of uneven size.
