@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics.compare.changes import MetricChange
+from wavescope.metrics.compare.changes import Change, MetricChange
 from wavescope.metrics.compare.comparison import Comparison, Pair
 from wavescope.metrics.compare.total import Total, total_change
 from wavescope.metrics.export.report import SCHEMA_VERSION, device_record, profile_record
@@ -95,8 +95,15 @@ class Diff:
         ]
 
     def regressions(self, over_pct: float) -> list[Pair]:
-        # Rounding must not trip a limit that is met exactly.
-        return [p for p in self.checked_pairs() if round(p.time.pct or 0, 9) > over_pct and not p.time.noise]
+        return [pair for pair in self.checked_pairs() if _grew(pair.time, over_pct)]
+
+    def checked_steps(self) -> dict[str, Change]:
+        """The steps' times that --fail-over looks at."""
+        steps = self.run.steps if self.run else {}
+        return {name: time for name, time in steps.items() if time.better == "lower"}
+
+    def slower_steps(self, over_pct: float) -> dict[str, Change]:
+        return {name: time for name, time in self.checked_steps().items() if _grew(time, over_pct)}
 
     def notices(self) -> list[Notice]:
         sides = {"Baseline": self.comparison.base.profile, "New": self.comparison.new.profile}
@@ -104,6 +111,7 @@ class Diff:
         return [
             *self._guess_notices(),
             *self._unmatched_notices(),
+            *(self.run.notices if self.run else ()),
             *(notice for notice in new if notice in base),
             *(
                 Notice(notice.code, f"{side}: {notice.message}")
@@ -152,6 +160,11 @@ class Diff:
             "metrics": [change.record() for change in self.metrics],
             "warnings": [notice.record() for notice in self.notices()],
         }
+
+
+def _grew(time: Change, over_pct: float) -> bool:
+    # Rounding must not trip a limit that is met exactly.
+    return round(time.pct or 0, 9) > over_pct and not time.noise
 
 
 def _named_pairs(comparison: Comparison, words: Sequence[str]) -> list[Pair]:

@@ -11,6 +11,7 @@ from wavescope.metrics.analysis.run.functions import idle_functions
 from wavescope.metrics.analysis.run.gpu_run import Gap, GpuRun
 from wavescope.metrics.analysis.run.groups import GROUPINGS, group_table
 from wavescope.metrics.analysis.run.rates import rate_table
+from wavescope.metrics.analysis.run.step_times import phase_table, step_table
 from wavescope.metrics.analysis.run.summary import run_summary
 from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.selection import Selection
@@ -37,6 +38,10 @@ def run_frame(profile: Profile, scope: Selection, table: str) -> pl.DataFrame:
         return idle_functions(profile, scope)
     if table in ("collectives", "waits"):
         return (wait_table if table == "waits" else collective_table)(profile, scope)
+    if table == "steps":
+        return step_table(profile, scope)
+    if table == "phases":
+        return phase_table(profile, scope)
     if table in GROUPINGS:
         return group_table(profile, scope, table, ("rank", "gpu"))
     if table in trace_spec().rates:
@@ -63,6 +68,7 @@ def run_records(profile: Profile, scope: Selection) -> list[dict[str, Any]]:
             "idle_functions",
             "ranges",
             "steps",
+            "phases",
             *trace_spec().rates,
         )
     }

@@ -25,6 +25,7 @@ RUN_TABLES = (
     "modules",
     "ranges",
     "steps",
+    "phases",
     "idle_functions",
     "collectives",
     "waits",
@@ -36,6 +37,7 @@ _NEEDS = {
     **dict.fromkeys(("run", "gaps"), "a trace, made without counters"),
     **dict.fromkeys(("modules", "idle_functions"), "a PyTorch trace made with with_stack=True"),
     **dict.fromkeys(("collectives", "waits"), "a trace of a job on several GPUs"),
+    "phases": "a PyTorch trace of vLLM or SGLang that has their ranges for steps",
     "instructions": "a thread trace, which --view code shows how to record",
     "compiled": "the program, its code object or a listing, added with --with",
 }

@@ -51,6 +51,17 @@ def training(steps=4, gemm_us=300):
     return events
 
 
+def serving(decodes=12, gap_us=2000):
+    """With the steps of vLLM: a prefill of 40,000, then decodes of 6,000. A gap follows each."""
+    events, at = [], 0
+    sizes = [("2(2048)_generation_0(0)", "prefill_gemm", 40_000)]
+    sizes += [("0(0)_generation_16(16)", "decode_gemm", 6000)] * decodes
+    for id, (size, kernel, us) in enumerate(sizes, 1):
+        events += [Event("range", f"execute_context_{size}", at, us + 20), *launched(kernel, at + 20, us, id)]
+        at += us + gap_us
+    return events
+
+
 def write_torch(path, events, rank=None, gpu="AMD Instinct MI300X", version=(9, 4)):
     kinds = {"kernel": "kernel", "copy": "gpu_memcpy", "call": "cuda_runtime", "operator": "cpu_op"}
     records = [

@@ -28,13 +28,16 @@ def run(request: Request) -> int:
     if not named and comparison.base.profile is comparison.new.profile:
         named = tuple(map(str, chosen_pairs(comparison.base.profile, comparison.new.profile, subset.pair)))
     diff = Diff(comparison, named, [row.metric for table in tables for row in table.rows])
-    if display.fail_over is not None and not diff.checked_pairs():
+    if display.fail_over is not None and not (diff.checked_pairs() or diff.checked_steps()):
         untimed = any(pair.base and pair.new and pair.time.pct is None for pair in diff.pairs)
         way = "Record both with timestamps" if untimed else "--pair BASE NEW pairs kernels whose names differ"
         raise InputError(
             f"--fail-over has nothing to judge: no selected kernel has durations on both sides. {way}."
         )
-    slower = diff.regressions(display.fail_over) if display.fail_over is not None else []
+    slower = []
+    if (limit := display.fail_over) is not None:
+        slower += [(f"a {name}", time) for name, time in diff.slower_steps(limit).items()]
+        slower += [(pair.kernel.label, pair.time) for pair in diff.regressions(limit)]
     try:
         _write(diff, request)
         sys.stdout.flush()
@@ -42,8 +45,8 @@ def run(request: Request) -> int:
         # The exit status must still give the verdict when a reader such as `head` stops early.
         lifetime.release_stdout()
     with suppress(BrokenPipeError):
-        for pair in slower:
-            message = f"{pair.kernel.label} is {pair.time.pct:.1f}% slower (limit {display.fail_over:g}%)"
+        for name, time in slower:
+            message = f"{name} is {time.pct:.1f}% slower (limit {limit:g}%)"
             print("wavescope:", printable(message), file=sys.stderr)
     return int(bool(slower))
 

@@ -12,7 +12,18 @@ from wavescope.tui.views.own_keys import OWN_KEYS, OwnKey
 Level = Literal["profile", "kernel"]
 # Each level's tabs from left to right. A title that is not listed takes the place of the dots.
 TAB_ORDER: dict[Level, tuple[str, ...]] = {
-    "profile": ("Run", "Kernels", "Advice", "Operators", "Timeline", "Roofline", "...", "Record", "Compare"),
+    "profile": (
+        "Run",
+        "Kernels",
+        "Advice",
+        "Steps",
+        "Operators",
+        "Timeline",
+        "Roofline",
+        "...",
+        "Record",
+        "Compare",
+    ),
     "kernel": ("Compare", "Why", "Code", "Calls", "Memory", "Roofline", "Occupancy", "...", "Record"),
 }
 # The tabs that show no view: the kernel list, and the tree with its detail.
@@ -110,7 +121,15 @@ _ALL = (
         "Operators: group by operator, shape, module, range or step",
         tabs={"profile": "Operators"},
         subject="run",
-        exports=("operators", "shapes", "modules", "ranges", "steps"),
+        exports=("operators", "shapes", "modules", "ranges"),
+    ),
+    View(
+        "steps",
+        "I",
+        "Steps: each one's time, and a server's prefill against decode",
+        tabs={"profile": "Steps"},
+        subject="run",
+        exports=("steps", "phases"),
     ),
     View(
         "python",

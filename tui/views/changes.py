@@ -195,11 +195,15 @@ def run_blocks(run: "RunChange") -> list[Block]:
     from wavescope.tui.render.run import PARTS
 
     parts = {PARTS[part][2] if part in PARTS else part: each for part, each in run.breakdown.items()}
+    moved = [(shape, each) for shape, each in run.shapes.items() if each.verdict != "same"]
     tables = [
+        ("step-changes", "phase", [] if "step" in run.steps else list(run.steps.items())),
         ("run-changes", f"time per {run.per}", list(parts.items())),
         ("operator-changes", f"operator, per {run.per}", list(run.operators.items())[:PRINTED_METRICS]),
+        ("shape-changes", f"operator and shape, per {run.per}", moved[:PRINTED_METRICS]),
     ]
-    blocks: list[Block] = []
+    counted = f"Compared over {numbers.counted(run.compared, 'whole step')} of each run."
+    blocks: list[Block] = [Prose(counted, FAINT)] if run.compared else []
     for name, title, times in tables:
         if rows := [ChangeRow(label, each, "ns") for label, each in times if each.base or each.new]:
             blocks += [change_table(name, title, rows, Col("_difference", "by", numbers.duration, 2)), Gap()]

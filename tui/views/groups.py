@@ -41,8 +41,12 @@ class Group(NamedTuple):
     grouping: str
     name: str
 
+    def title(self) -> str:
+        is_step = self.grouping == "steps" and "#" in self.name
+        return f"step {self.name.rpartition('#')[2]}" if is_step else self.name
+
     def scope(self) -> Selection:
-        profile, title = self.subject.profile, squeeze(self.name.replace("ProfilerStep#", "step "), 30)
+        profile, title = self.subject.profile, squeeze(self.title(), 30)
         return within_groups(profile, _listed(self.subject), self.grouping, [self.name], title)
 
 
@@ -88,7 +92,7 @@ def _tree(subject: Subject, grouping: str) -> Table:
     groups = group_table(profile, scope, grouping)
     if grouping == "steps":
         groups = groups.sort(
-            pl.col("name").str.extract(r"(\d+)").cast(pl.Int64, strict=False), nulls_last=True
+            pl.col("name").str.extract(r"#(\d+)").cast(pl.Int64, strict=False), nulls_last=True
         )
     # Ranges overlap, so their shares are of all the work.
     whole = group_table(profile, scope, "steps" if "steps" in _groupings(subject) else "operators")[

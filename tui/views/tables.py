@@ -18,6 +18,8 @@ _KEYS = {
     "instructions": ("kernel", "dispatch", "address"),
     "run": ("rank", "gpu"),
     "idle_functions": ("name",),
+    "steps": ("number", "name"),
+    "phases": ("phase",),
 }
 
 

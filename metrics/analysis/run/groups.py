@@ -3,6 +3,7 @@
 import dataclasses
 import re
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 import polars as pl
 from msgspec.structs import replace
@@ -11,6 +12,7 @@ from wavescope.arch.errors import InputError, suggest
 from wavescope.metrics.analysis.run import stacks
 from wavescope.metrics.analysis.run.operations import Launches, launches
 from wavescope.metrics.analysis.run.ranges import RangeSpans
+from wavescope.metrics.analysis.run.steps import step_at, steps_of
 from wavescope.metrics.model.profile import EVERYTHING, Profile
 from wavescope.metrics.model.selection import Selection, Within, pick_numbers
 
@@ -51,9 +53,11 @@ def _named(names: pl.Series, pairs: pl.DataFrame) -> pl.DataFrame:
 def _members(profile: Profile, rank: Launches, grouping: str) -> pl.DataFrame:
     """Of ranges, only the operations that are in none."""
     operations, name = rank.operations.with_row_index("operation"), pl.col("name")
-    records = {"ranges": rank.ranges, "steps": rank.steps}.get(grouping, rank.operators)
+    records = rank.ranges if grouping == "ranges" else rank.operators
     if grouping == "steps":
-        pairs = rank.launched_in(records, any_thread=True)
+        records, name = steps_of(profile, rank), pl.col("label")
+        step = step_at(records, operations["at"]).cast(pl.UInt32)
+        pairs = operations.select("operation", record=step).drop_nulls()
     elif grouping == "ranges":
         pairs = _range_spans(profile, rank).held().with_columns(record=pl.lit(None, pl.UInt32))
     elif grouping == "modules":
@@ -189,8 +193,14 @@ def recorded_names(profile: Profile, grouping: str, scope: Selection = EVERYTHIN
 
 
 def step_names(profile: Profile) -> dict[int, str]:
-    numbered = ((re.search(r"\d{1,15}", name), name) for name in recorded_names(profile, "steps"))
-    return dict(sorted((int(number[0]), name) for number, name in numbered if number))
+    """Of the steps that launched any work, by their numbers."""
+    steps = pl.concat(steps_of(profile, rank).select("number", "label") for rank in launches(profile))
+    return dict(steps.filter(pl.col("label").is_in(recorded_names(profile, "steps"))).sort("number").rows())
+
+
+def is_of_steps(scope: Selection) -> bool:
+    """Whether it holds all that its steps launched, and not only some ranges or operators."""
+    return not scope.within or cast(tuple[object, ...], scope.within.key)[:2] == (None, "steps")
 
 
 def narrowed(profile: Profile, scope: Selection, ranges: Sequence[str], steps: Sequence[str]) -> Selection:

@@ -14,6 +14,7 @@ from wavescope.tui.render import run as render
 from wavescope.tui.render import verdicts
 from wavescope.tui.render.layout import FAINT, STRONG
 from wavescope.tui.render.page import Block, Command, Gap, Page, Picture, Prose
+from wavescope.tui.views import steps
 from wavescope.tui.views.plan import step_blocks
 from wavescope.tui.views.run import leads
 from wavescope.tui.views.run.details import detail_blocks, gpu_table
@@ -45,13 +46,19 @@ def page(subject: Subject, width: int, height: int) -> Page:
     breakdown = Picture([render.breakdown_line(runs, width)])
     if subject.printed or subject.chosen(RunChoices).details:
         blocks: list[Block] = [breakdown, replace(headline, target="timeline")]
-        blocks += [Prose(render.caveats(runs), FAINT), Gap(), *_changes(subject)]
+        blocks += [
+            *steps.summary_blocks(subject),
+            Prose(render.caveats(runs), FAINT),
+            Gap(),
+            *_changes(subject),
+        ]
         for finding in once_per_rule(findings(subject.evaluator, scope, kernels=())):
             blocks += [Gap(), *verdicts.finding_blocks(placed(finding, runs))]
         blocks += [Gap(), *detail_blocks(subject, runs, 5 if height < 25 or subject.printed else 10)]
         blocks += [Gap(), *plan_blocks(subject)] if subject.printed else []
         return Page(TITLE, blocks, note, jump=("details", 0), scrolls=True)
-    head: list[Block] = [headline, breakdown, Prose(render.caveats(runs), FAINT), Picture([Text()])]
+    head: list[Block] = [headline, breakdown, *steps.summary_blocks(subject)]
+    head += [Prose(render.caveats(runs), FAINT), Picture([Text()])]
     blocks = [leads.lead_table(subject, runs)]
     blocks += [Gap(), gpu_table(subject, runs)] if runs[1:] else []
     blocks += [Gap(), *_changes(subject)]
