@@ -24,7 +24,7 @@ def find_table(ranks: Sequence[OpenRank], name: str) -> Places:
 
 def read_table(places: Places, name: str) -> TableData:
     """With each row's `rank`. A rank that cannot be read leaves a notice, unless no rank can be."""
-    frames, notices, errors = [], [], []
+    frames, notices, errors, cached = [], [], [], True
     for files, rank in places.items():
         for path in files:
             if (since := rank.source.tables[name].stamps.get(path)) is not None:
@@ -37,7 +37,8 @@ def read_table(places: Places, name: str) -> TableData:
         else:
             frames.append(table.frame.with_columns(rank=pl.lit(rank.number, pl.Int64)))
             notices += table.notices
+            cached &= table.cached
     if errors and not frames:
         raise errors[0]
     nothing = pl.DataFrame(schema={**OTHER_TABLES[name], "rank": pl.Int64})
-    return TableData(pl.concat(frames or [nothing]), list(dict.fromkeys(notices)))
+    return TableData(pl.concat(frames or [nothing]), list(dict.fromkeys(notices)), cached)

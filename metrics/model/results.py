@@ -13,12 +13,20 @@ class Results:
     def __init__(self) -> None:
         self._topics: dict[str, tuple[threading.RLock, dict[Hashable, Any]]] = {}
 
-    def get(self, topic: str, question: Hashable, work_out: Callable[[], T], most: int = 1) -> T:
+    def get(
+        self,
+        topic: str,
+        question: Hashable,
+        work_out: Callable[[], T],
+        most: int = 1,
+        keeps: Callable[[T], bool] = lambda answer: True,
+    ) -> T:
         lock, answers = self._topics.setdefault(topic, (threading.RLock(), {}))
         with lock:
             answer: T = answers[question] if question in answers else work_out()
             answers.pop(question, None)
-            answers[question] = answer
+            if keeps(answer):
+                answers[question] = answer
             if len(answers) > most:
                 del answers[next(iter(answers))]
             return answer

@@ -193,6 +193,7 @@ class TableData(msgspec.Struct, frozen=True):
 
     frame: pl.DataFrame
     notices: Sequence[Notice] = ()
+    cached: bool = False  # whether the cache has it, so that reading it again is quick
 
 
 class TableSource(msgspec.Struct, frozen=True):

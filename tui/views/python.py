@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from wavescope.arch.catalogue.traces import trace_spec
 from wavescope.metrics.analysis.run.functions import PLACE, callers, idle_moments
 from wavescope.metrics.analysis.run.gpu_run import GpuRun
-from wavescope.metrics.analysis.run.operations import launches
+from wavescope.metrics.analysis.run.operations import launches_of
 from wavescope.metrics.analysis.run.stacks import has_stacks
 from wavescope.metrics.analysis.run.summary import run_summary
 from wavescope.tui.render import numbers
@@ -103,7 +103,7 @@ def _explanation(subject: Subject, target: object) -> list[Block]:
     if row["frame"] is None:
         why = "The launching thread was unknown, or in none of your functions, as during backward."
         return [Heading(row["name"]), facts, Prose(why)]
-    rank = next(each for each in launches(subject.profile) if each.rank == run.rank)
+    rank = launches_of(subject.profile, run.rank)
     outer = callers(subject.profile, rank, row["thread"], row["at"])[1 : 1 + MOST_CALLERS]
     return [
         Heading(f"{row['name']} in {row['file']}, line {row['line']}"),

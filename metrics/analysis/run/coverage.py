@@ -135,14 +135,16 @@ def _lacks_every_graph(rank: Launches) -> bool:
 
 def coverage_notices(profile: Profile) -> list[Notice]:
     """One of each kind, with the ranks that it concerns."""
-    ranks = {rank.rank: coverage(rank) for rank in launches(profile)}
+    ranks, lost = {}, {}
+    for rank in launches(profile):
+        ranks[rank.rank] = coverage(rank)
+        lost[rank.rank] = coverage(rank).lost.height or _lacks_every_graph(rank)
 
     def notice(code: str, sizes: dict[int | None, int], message: str) -> list[Notice]:
         own = [rank for rank, size in sizes.items() if size]
         where = f"On {named_ranks(own)}: " if 0 < len(own) < len(ranks) else ""
         return [Notice(code, where + message)] if own else []
 
-    lost = {rank.rank: coverage(rank).lost.height or _lacks_every_graph(rank) for rank in launches(profile)}
     calls = pl.concat(frame for each in ranks.values() for frame in (each.lost, each.lost_outside))
     names = calls["name"].value_counts().sort("count", "name", descending=True).rows()
     counted = ", ".join(f"{count:,} of {name}" for name, count in names[:3])

@@ -9,7 +9,7 @@ from wavescope.metrics.analysis.run.breakdown import stretch_of
 from wavescope.metrics.analysis.run.coverage import coverage
 from wavescope.metrics.analysis.run.gpu_run import GpuRun
 from wavescope.metrics.analysis.run.intervals import END, START, Cover, Nest, innermost, last_at_or_before
-from wavescope.metrics.analysis.run.operations import Launches, launches
+from wavescope.metrics.analysis.run.operations import Launches, launches, launches_of
 from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.selection import Selection
 
@@ -94,7 +94,7 @@ def _sentence(profile: Profile, scope: Selection, run: GpuRun, causes: Sequence[
     idle = sum(run.causes[cause][1] for cause in causes if cause in run.causes)
     if idle < _LEAST_OF_RUN * run.total_ns or not profile.has_table("stacks"):
         return ""
-    if not next(rank for rank in launches(profile) if rank.rank == run.rank).has_stacks:
+    if not launches_of(profile, run.rank).has_stacks:
         return " Record with with_stack=True to see the function."
     own = idle_moments(profile, scope).filter(
         pl.col("gpu").eq_missing(run.gpu), pl.col("cause").is_in(causes), rank=run.rank or 0

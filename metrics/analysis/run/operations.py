@@ -1,5 +1,6 @@
 """A rank's kernels, copies and fills as one table, each with what launched it."""
 
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import polars as pl
@@ -7,12 +8,14 @@ import polars as pl
 from wavescope.arch.catalogue.traces import trace_spec
 from wavescope.metrics.analysis.run.intervals import END, START, Nest, enclosed, innermost
 from wavescope.metrics.model.profile import EVERYTHING, Profile
+from wavescope.metrics.model.results import Results
 from wavescope.metrics.model.selection import Selection
-from wavescope.metrics.model.table import OTHER_TABLES
 from wavescope.metrics.names.demangling import demangle
 from wavescope.metrics.names.symbols import KD_SUFFIX
 
 ROLES = pl.Enum(["compute", "communication", "copy"])
+# Linked ranks are kept up to this many calls, ranges and operations, which take about 300 MB.
+MOST_KEPT_RECORDS = 1_000_000
 _OF_A_KERNEL = ("row", "kernel", "gpu", "start", "end", "stream", "queue", "correlation")
 
 
@@ -31,6 +34,7 @@ class Launches:
         self.steps, self.ranges = _steps_and_ranges(marked.filter(is_step | (kind == "range")), is_step)
         self.operators = self.operators.filter(~is_step)
         self.operations = self._attributed(_operations(profile, kernels, events))
+        self.results = Results()  # for what is as large as its tables, and so must go when they do
         self.has_stacks = (events["kind"] == "stacks").any()
         self._collectives = events.filter(kind="collective")
         # Added to a time, it gives nanoseconds on the host's wall clock.
@@ -157,16 +161,43 @@ def _with_links(profile: Profile, kernels: pl.DataFrame, links: pl.DataFrame) ->
     return ours.join(links.with_columns(**turns), ["kernel", *turns], "left", maintain_order="left")
 
 
-def launches(profile: Profile, selection: Selection = EVERYTHING) -> list[Launches]:
-    """Of each selected rank."""
-    every = profile.results.get("launches", None, lambda: _all_launches(profile))
-    return [each for each in every if not selection.ranks or each.rank in selection.ranks]
+class _Ranks(Sequence[Launches]):
+    """Each is linked when it is reached, so that a loop over many ranks holds one at a time."""
+
+    def __init__(self, profile: Profile, numbers: Sequence[int | None]) -> None:
+        self._profile, self._numbers = profile, numbers
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, place: int) -> Launches:  # type: ignore[override]
+        return launches_of(self._profile, self._numbers[place])
+
+    def __iter__(self) -> Iterator[Launches]:
+        return (launches_of(self._profile, number) for number in self._numbers)
 
 
-def _all_launches(profile: Profile) -> list[Launches]:
-    nothing = OTHER_TABLES["events"].to_frame()
-    by_rank = profile.events().frame.partition_by("rank", as_dict=True, include_key=False)
-    return [
-        Launches(profile, rank.number, kernels, by_rank.get((rank.number,), nothing))
-        for rank, kernels in profile.rows.by_rank(EVERYTHING)
-    ]
+def launches(profile: Profile, selection: Selection = EVERYTHING) -> Sequence[Launches]:
+    """Of each selected rank. Keep only small results of each, or put them in its own `results`."""
+    numbers = profile.groups["rank"].unique(maintain_order=True)
+    return _Ranks(profile, [n for n in numbers if not selection.ranks or n in selection.ranks])
+
+
+def launches_of(profile: Profile, number: int | None) -> Launches:
+    """The first ranks stay in memory, and the latest. Any other is read from the cache again."""
+    kept: dict[int | None, Launches] = profile.results.get("kept launches", None, dict)
+
+    def link() -> Launches:
+        if number in kept:
+            return kept[number]
+        # From here on, a screen can show the notices without waiting.
+        profile.event_notices()
+        events = profile.events(number)
+        _, kernels = next(profile.rows.by_rank(Selection(ranks=() if number is None else (number,))))
+        rank = Launches(profile, number, kernels, events.frame.drop("rank"))
+        records = sum(each.host.height + each.operations.height for each in (*kept.values(), rank))
+        if not events.cached or not kept or records <= MOST_KEPT_RECORDS:
+            kept[number] = rank
+        return rank
+
+    return profile.results.get("launches", number, link)

@@ -32,8 +32,12 @@ def step_at(steps: pl.DataFrame, times: pl.Series) -> pl.Series:
 
 def whole_steps(profile: Profile, scope: Selection = EVERYTHING) -> list[int]:
     """The numbers of the steps that all of the scope's ranks recorded whole."""
-    own = (set(steps_of(profile, rank).filter("whole")["number"]) for rank in launches(profile, scope))
-    return sorted(set.intersection(*own))
+
+    def common() -> list[int]:
+        own = (set(steps_of(profile, rank).filter("whole")["number"]) for rank in launches(profile, scope))
+        return sorted(set.intersection(*own))
+
+    return profile.results.get("whole steps", scope.ranks, common, 4)
 
 
 def launch_times(rank: Launches) -> pl.Series:
