@@ -1,4 +1,4 @@
-"""What --with adds to a profile: more passes of its run, the counters of a trace's kernels, or their code."""
+"""What --with adds to a profile: more passes of its run, a trace's counters or captures, or code."""
 
 from collections.abc import Callable, Sequence
 
@@ -22,6 +22,7 @@ Opener = Callable[[Candidate], Profile]
 def open_together(candidates: Sequence[Candidate], open_one: Opener) -> Profile:
     """The first is the profile, unless a later one is the trace of the same program."""
     candidates = [part for each in candidates for part in _parts(each)]
+    candidates = _with_their_captures(candidates)
     profiles, code = ([each for each in candidates if each.is_code is kind] for kind in (False, True))
     if not profiles:
         first, *others = sorted(code, key=lambda each: "instructions" not in each.sources[0].tables)
@@ -31,6 +32,18 @@ def open_together(candidates: Sequence[Candidate], open_one: Opener) -> Profile:
 
 def _parts(candidate: Candidate) -> list[Candidate]:
     return [replace(candidate, joined=()), *(part for each in candidate.joined for part in _parts(each))]
+
+
+def _with_their_captures(candidates: list[Candidate]) -> list[Candidate]:
+    """A later trace in which graphs are captured says what an earlier one's graphs hold."""
+    at = next((n for n, each in enumerate(candidates) if each.sources[0].may_be_trace), None)
+    if at is None or not (later := candidates[at + 1 :]):
+        return candidates
+    from wavescope.metrics.readers.group.captures import is_capture, with_captures
+
+    captures = [each for each in later if is_capture(each)]
+    trace = with_captures(candidates[at], [file for each in captures for file in each.files])
+    return [*candidates[:at], trace, *(each for each in later if each not in captures)]
 
 
 def _join(candidates: Sequence[Candidate], open_one: Opener) -> Profile:

@@ -99,6 +99,8 @@ class TraceSpec(Spec, frozen=True):
     rules: dict[str, RunRule]
     rates: dict[str, Rated]
     narrower: dict[str, Narrower]
+    least_in_common: float
+    kernel_kinds: list[tuple[str, str]]
     types: dict[str, tuple[int, str]]
 
 

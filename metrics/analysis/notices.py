@@ -16,8 +16,10 @@ def profile_notices(profile: Profile) -> list[Notice]:
     if not profile.is_trace:
         return profile.notices
     from wavescope.metrics.analysis.run.coverage import coverage_notices
+    from wavescope.metrics.analysis.run.graphs import capture_notices
 
-    return profile.notices + profile.results.get("coverage", None, lambda: coverage_notices(profile))
+    more = profile.results.get("coverage", None, lambda: coverage_notices(profile) + capture_notices(profile))
+    return profile.notices + more
 
 
 def report_notices(evaluator: Evaluator, selection: Selection, shown: Iterable[Result] = ()) -> list[Notice]:

@@ -122,6 +122,14 @@ OTHER_TABLES = {
             "members": pl.String,
         }
     ),
+    # The host's events of each `file` in which graphs were captured.
+    "captures": pl.Schema(
+        {
+            "kind": cast(Any, EVENT_KINDS),
+            **dict.fromkeys(("name", "dims", "types", "inputs", "launched"), pl.String),
+            **dict.fromkeys(("file", "thread", "start", "end"), pl.Int64),
+        }
+    ),
     # Python's frames: `nn.Module: Class_N`, and `file(line): function` for code that a user can change.
     "stacks": pl.Schema(
         {"name": cast(Any, pl.Categorical()), **dict.fromkeys(("thread", "start", "end"), pl.Int64)}

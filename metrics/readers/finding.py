@@ -104,6 +104,8 @@ def _of_file(path: Path, scan: Scan) -> tuple[list[Candidate], Tree]:
     )
     if found := workloads.of_file(file, tree[path.parent]):
         return [found], tree
+    if file.kind == "torch" and path.with_name(names.CAPTURES) in tree[path.parent].subfolders:
+        listed(path.with_name(names.CAPTURES))
     match = names.PROCESS_FILE.fullmatch(path.name)
     place = Recording(path.parent, match["prefix"] if match else path.name)
     if place.home != path.parent and file.kind in (*PROCESS_KINDS, "wide"):

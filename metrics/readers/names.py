@@ -37,6 +37,8 @@ NATIVE_PASS = re.compile(r"(counters|dispatch|kernel_symbols)_(\w+)_(\d+)")
 _ENDINGS = re.compile(r"(\.([ct]sv|txt|log|json|gz|zstd?|xz))+(\.\w+)?$")
 _NUMBER = re.compile(r"([0-9]+)")
 _RANK = re.compile(r"(?i)(?:(?<![a-z])(?:mpi|world)?rank|procid)[-_.= ]?([0-9]{1,9})")
+# vLLM writes the traces of its graphs' capture to this folder, beside its other traces.
+CAPTURES = "capture_traces"
 
 
 def stem(name: str) -> str:

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import polars as pl
 from msgspec.structs import replace
 
+from wavescope.metrics.analysis.run.graphs import graph_advice
 from wavescope.metrics.analysis.run.groups import GROUPINGS, group_table, within_groups
 from wavescope.metrics.analysis.run.operations import launches
 from wavescope.metrics.model.selection import Selection
-from wavescope.tui.render.layout import squeeze
+from wavescope.tui.render.layout import FAINT, squeeze
 from wavescope.tui.render.page import Gap, Page, Prose
 from wavescope.tui.render.run import group_columns
 from wavescope.tui.render.table import Col, Row, Table
@@ -60,6 +61,7 @@ def _groupings(subject: Subject) -> list[str]:
     has = {
         name: any(getattr(rank, name).height for rank in ranks) for name in ("operators", "ranges", "steps")
     }
+    has["operators"] |= any(rank.from_graphs.any() for rank in ranks)
     has["shapes"] = any(rank.operators["dims"].count() for rank in ranks)
     has["modules"] = any(rank.has_stacks for rank in ranks)
     return [name for name in GROUPINGS if has[name]]
@@ -81,10 +83,11 @@ def usable_keys(subject: Subject) -> list[str]:
 def page(subject: Subject, width: int, height: int) -> Page:
     if not (grouping := _grouping(subject)):
         return Page("Groups", [Prose(NOTHING)])
+    advice = [Prose(said, FAINT)] if (said := graph_advice(subject.profile)) else []
     if subject.printed:
         trees = (replace(_tree(subject, each), most=PRINTED_ROWS) for each in _groupings(subject))
-        return Page("Groups", [block for tree in trees for block in (tree, Gap())])
-    return Page(f"By {TITLES[grouping]}", [_tree(subject, grouping)], NOTES.get(grouping, ""))
+        return Page("Groups", [*(block for tree in trees for block in (tree, Gap())), *advice])
+    return Page(f"By {TITLES[grouping]}", [_tree(subject, grouping), *advice], NOTES.get(grouping, ""))
 
 
 def _tree(subject: Subject, grouping: str) -> Table:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from wavescope.arch.errors import InputError, suggest
 from wavescope.metrics.analysis.run import stacks
+from wavescope.metrics.analysis.run.graphs import kinds_of
 from wavescope.metrics.analysis.run.operations import Launches, launches
 from wavescope.metrics.analysis.run.ranges import RangeSpans
 from wavescope.metrics.analysis.run.steps import step_at, steps_of
@@ -83,13 +84,13 @@ def _members(profile: Profile, rank: Launches, grouping: str) -> pl.DataFrame:
         )
         name = pl.concat_str(name, shape, separator=" ", ignore_nulls=True).str.strip_chars()
     owned = _named(records.select(name).to_series(), pairs)
-    if records.is_empty():
+    by_kind = grouping in ("operators", "shapes") and rank.from_graphs.any()
+    if records.is_empty() and not by_kind:
         return owned
+    graph = pl.format("(graph launches: {})", kinds_of(profile, rank)) if by_kind else pl.lit(GRAPH)
     first_linked = pl.col("start").filter(pl.col("at").is_not_null()).min().over("gpu", "stream")
     why = pl.when(pl.col("at").is_null(), pl.col("start") < first_linked).then(pl.lit(EARLY))
-    reason = (
-        why.when(pl.col("at").is_null()).then(pl.lit(UNLINKED)).when(rank.from_graphs).then(pl.lit(GRAPH))
-    )
+    reason = why.when(pl.col("at").is_null()).then(pl.lit(UNLINKED)).when(rank.from_graphs).then(graph)
     rest = operations.select(
         "operation",
         instance=pl.col("call").cast(pl.UInt32),

@@ -6,10 +6,14 @@ from functools import cached_property
 import polars as pl
 
 from wavescope.arch.catalogue.traces import trace_spec
+from wavescope.arch.errors import InputError, Notice
+from wavescope.metrics.analysis.run.captures import replayed
 from wavescope.metrics.analysis.run.intervals import END, START, Nest, enclosed, innermost
+from wavescope.metrics.analysis.run.serving import served
 from wavescope.metrics.model.profile import EVERYTHING, Profile
 from wavescope.metrics.model.results import Results
 from wavescope.metrics.model.selection import Selection
+from wavescope.metrics.model.table import TableData, as_table
 from wavescope.metrics.names.demangling import demangle
 from wavescope.metrics.names.symbols import KD_SUFFIX
 
@@ -35,6 +39,10 @@ class Launches:
         self.operators = self.operators.filter(~is_step)
         self.operations = self._attributed(_operations(profile, kernels, events))
         self.results = Results()  # for what is as large as its tables, and so must go when they do
+        # Pairs of an operator's `record` and an `operation` that it launched while a graph was captured.
+        self.captured = pl.DataFrame(schema={"record": pl.UInt32, "operation": pl.UInt32})
+        if self.from_graphs.any() and (capture := self._capture(profile)).height:
+            self._join_capture(profile, capture)
         self.has_stacks = (events["kind"] == "stacks").any()
         self._collectives = events.filter(kind="collective")
         # Added to a time, it gives nanoseconds on the host's wall clock.
@@ -62,6 +70,31 @@ class Launches:
             call=innermost(lasting, linked), operator=innermost(self.operators, linked)
         )
 
+    def _capture(self, profile: Profile) -> pl.DataFrame:
+        """Ranks that share a capture find it under the first of them. A trace may also hold its own."""
+        if (given := capture_table(profile).frame).height:
+            own = given.filter(pl.col("rank").eq_missing(self.rank))
+            return own if own.height else given.filter(pl.col("rank").eq_missing(given["rank"][0]))
+        return self.host.with_columns(file=0) if self.calls["launched"].count() else given
+
+    def _join_capture(self, profile: Profile, capture: pl.DataFrame) -> None:
+        """The capture's operators join this rank's, once for each replay. They take no time on the host."""
+        own = self.operations.with_row_index("operation").filter(self.from_graphs)
+        steps = self.steps.with_columns(**served(), thread=pl.lit(0, pl.Int64))
+        step = innermost(steps, own.with_columns(thread=pl.lit(0, pl.Int64)))
+        name = pl.Series([kernel.name for kernel in profile.kernels]).gather(own["kernel"])
+        tokens = steps["tokens"].gather(step)
+        if not (
+            found := replayed(capture, own.select("operation", "call", name=name, step=step, tokens=tokens))
+        ):
+            return
+        self.captured = found.pairs.with_columns(pl.col("record") + self.operators.height)
+        added = as_table("events", found.operators.with_columns(start=0, end=0, thread=-1))
+        self.operators = pl.concat([self.operators, added], how="diagonal")
+        inner = self.captured.unique("operation", keep="last").sort("operation")
+        operator = self.operations["operator"].clone().scatter(inner["operation"], inner["record"])
+        self.operations = self.operations.with_columns(operator)
+
     def launched_in(self, records: pl.DataFrame, any_thread: bool = False) -> pl.DataFrame:
         """Every pair of a `record` and an `operation` that was launched while it was open, by their rows."""
         own = records.with_columns(thread=pl.lit(0, pl.Int64)) if any_thread else records
@@ -76,7 +109,8 @@ class Launches:
         """Every pair of a `record`, which is one of the chosen operators, and an `operation` within it."""
         own = self.operators.with_row_index("record").filter(chosen)
         pairs = self.launched_in(own.drop("record"))
-        return pairs.with_columns(own["record"].gather(pairs["record"]))
+        timed = pairs.with_columns(own["record"].gather(pairs["record"]))
+        return pl.concat([timed, self.captured.join(own, "record", "semi")])
 
     @cached_property
     def from_graphs(self) -> pl.Series:
@@ -111,6 +145,16 @@ def _steps_and_ranges(marked: pl.DataFrame, is_step: pl.Expr) -> tuple[pl.DataFr
     chosen = serves if marked.select(serves.any()).item() else is_step
     steps = marked.filter(chosen).sort("start", "end", descending=[False, True])
     return steps.filter((END.cum_max().shift() < END).fill_null(True)), marked.filter(~chosen)
+
+
+def capture_table(profile: Profile) -> TableData:
+    """If it cannot be read, it is empty and says why."""
+    try:
+        return profile.table("captures")
+    except InputError as error:
+        return TableData(
+            pl.DataFrame(), [Notice("unused-capture", f"The graphs' capture is left out. {error}")]
+        )
 
 
 def kernel_roles(profile: Profile) -> pl.Series:

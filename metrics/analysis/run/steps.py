@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from wavescope.arch.catalogue.traces import trace_spec
 from wavescope.metrics.analysis.run.coverage import coverage, cut_ranks
 from wavescope.metrics.analysis.run.intervals import END, START, Cover, last_at_or_before
 from wavescope.metrics.analysis.run.operations import Launches, launches
+from wavescope.metrics.analysis.run.serving import served
 from wavescope.metrics.model.profile import EVERYTHING, Profile
 from wavescope.metrics.model.selection import Selection
 
@@ -46,7 +46,7 @@ def launch_times(rank: Launches) -> pl.Series:
 
 
 def _steps(profile: Profile, rank: Launches) -> pl.DataFrame:
-    steps = rank.steps.select(_NAME.cast(pl.String), "start", "end").with_columns(**_served())
+    steps = rank.steps.select(_NAME.cast(pl.String), "start", "end").with_columns(**served())
     stated = steps["name"].str.extract(r"^\w+#(\d{1,15})").cast(pl.Int64)
     if stated.has_nulls() or not stated.is_unique().all():
         steps = steps.with_columns(number=pl.int_range(1, pl.len() + 1))
@@ -58,17 +58,6 @@ def _steps(profile: Profile, rank: Launches) -> pl.DataFrame:
     steps = steps.with_columns(closed=closed, until=pl.when(closed).then(START.shift(-1)).otherwise(END))
     steps = steps.with_columns(period_ns=pl.col("until") - START)
     return steps.with_columns(whole=_whole(steps, rank, rank.rank in cut_ranks(profile)))
-
-
-def _served() -> dict[str, pl.Expr]:
-    phases, tokens = [], []
-    for server in trace_spec().servers.values():
-        own = _NAME.str.contains(server.range)
-        phases += [pl.when(own & _NAME.str.contains(way)).then(pl.lit(p)) for p, way in server.phases.items()]
-        # The narrow type makes a count that is too large to add up unknown.
-        counts = [_NAME.str.extract(way).cast(pl.Int32, strict=False).cast(pl.Int64) for way in server.tokens]
-        tokens.append(pl.when(own & pl.coalesce(counts).is_not_null()).then(pl.sum_horizontal(counts)))
-    return {"phase": pl.coalesce(phases), "tokens": pl.coalesce(tokens)}
 
 
 def _whole(steps: pl.DataFrame, rank: Launches, is_cut: bool) -> pl.Series:

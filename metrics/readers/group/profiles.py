@@ -129,7 +129,7 @@ def of_file(file: File, tree: Tree) -> Candidate | None:
     if file.kind in TRACE_KINDS:
         from wavescope.metrics.readers.group import traces
 
-        return traces.of_file(file, folder)
+        return traces.of_file(file, tree)
     if file.kind in PROCESS_KINDS:
         from wavescope.metrics.readers.group import processes
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from wavescope.arch.catalogue.traces import trace_spec
 from wavescope.metrics.analysis.run.gpu_run import GpuRun
+from wavescope.metrics.analysis.run.graphs import graph_advice
 from wavescope.metrics.analysis.run.groups import group_table
 from wavescope.metrics.export import tables
 from wavescope.metrics.model.selection import Selection
@@ -34,6 +35,7 @@ def detail_blocks(subject: Subject, runs: Sequence[GpuRun], most: int) -> list[B
         if groups.height:
             columns, groups = render.group_columns(grouping), groups.with_columns(share_pct=share)
             blocks += [Gap(), Table(groups, columns, lambda row: "groups", grouping, most=most)]
+    blocks.append(Prose(graph_advice(subject.profile), FAINT))
     return [*blocks, Gap(), *_rates(subject, runs[0], most)]
 
 

@@ -11,7 +11,7 @@ import msgspec
 import polars as pl
 
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics.model.table import DIMENSIONS, as_table
+from wavescope.metrics.model.table import DIMENSIONS, TableData
 from wavescope.metrics.readers.formats.traces import torch_arguments as used
 from wavescope.metrics.readers.formats.traces.chrome import Trace, search
 from wavescope.metrics.readers.formats.traces.parsed import Parsed, in_work_items, parsed
@@ -144,11 +144,11 @@ def read(path: Path, part: int | None = None) -> Parsed:
     return parsed(path, _with_sizes(kernels, events, _SDK in about), others, system, notices + more)
 
 
-def host_events(path: Path) -> pl.DataFrame:
+def host_events(path: Path) -> TableData:
     """Of a trace that need not hold kernels, such as that of a graph's capture."""
-    return as_table(
-        "events", _decoded(path).frame.filter(pl.col("kind").is_in(["call", "operator", "range"]))
-    )
+    frame, _, _, notices = _decoded(path)
+    _decode.cache_clear()
+    return TableData(frame.filter(pl.col("kind").is_in(["call", "operator", "range"])), notices)
 
 
 def host_pids(path: Path, part: int) -> set[str]:
