@@ -50,6 +50,8 @@ INPUTS = {
     "tiles": tiles.write_tiles,
     "old.json": lambda path: traces.write_torch(path, traces.training(gemm_us=300)),
     "new.json": lambda path: traces.write_torch(path, traces.training(gemm_us=200)),
+    "server.json": lambda path: traces.write_torch(path, traces.serving()),
+    "server-overlapped.json": lambda path: traces.write_torch(path, traces.serving(gap_us=100)),
     "chase.s": lambda path: path.write_bytes(code.listing()),
     "CLBlast": lambda path: write_text(path / "src/database/kernels/xgemm/xgemm_32.hpp", tuning.SINGLE),
     "my-metrics": write_own_metrics,

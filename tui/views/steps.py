@@ -7,7 +7,7 @@ from wavescope.metrics.analysis.run.operations import launches
 from wavescope.metrics.analysis.run.step_times import job_steps, phases
 from wavescope.tui.render import numbers
 from wavescope.tui.render.layout import FAINT, STRONG
-from wavescope.tui.render.page import Block, Gap, Page, Prose
+from wavescope.tui.render.page import Block, Page, Picture, Prose
 from wavescope.tui.render.run import PARTS, parts_bar
 from wavescope.tui.render.table import WANTED, Col, Row, Table
 from wavescope.tui.views.groups import Group
@@ -19,6 +19,8 @@ MISSING = (
 )
 AHEAD = "The host runs ahead of the GPU, so these are the GPU's times. The period is the host's."
 PRINTED_ROWS, NAMED_OUTLIERS, WIDEST_BAR = 30, 3, 20
+# In a lower pane, the fixed lines would leave too little room for the steps.
+LEAST_WITH_HEAD = 10
 _PHASE_COLUMNS = (
     Col("phase", "phase", kind="word"),
     Col("steps", "steps", "{:,}".format),
@@ -50,26 +52,32 @@ def _summary(steps: pl.DataFrame) -> str:
         rate = f" ({row['tokens_per_second']:,.0f} tokens/s)" if row["tokens_per_second"] else ""
         return f"{count} of {numbers.duration(row['median_ns'])}{rate}"
 
-    said = [", ".join(map(phase, phases(steps).to_dicts()))]
+    usual = ", ".join(map(phase, phases(steps).to_dicts()))
+    return " ".join([f"{usual}.", *_exceptions(steps)] if usual else _exceptions(steps))
+
+
+def _exceptions(steps: pl.DataFrame) -> list[str]:
+    said = []
     if (slow := steps.filter("outlier").sort("time_ns", descending=True)).height:
         first = slow.head(NAMED_OUTLIERS).select("number", "time_ns").rows()
         named = ", ".join(f"step {number} ({numbers.duration(ns)})" for number, ns in first)
         more = f" and {slow.height - len(first):,} more" if slow.height > len(first) else ""
-        said.append(f"Slow: {named}{more}")
+        said.append(f"Slow: {named}{more}.")
     if partial := (~steps["whole"]).sum():
-        said.append(f"{numbers.counted(int(partial), 'step')} not recorded whole")
-    return " ".join(f"{sentence}." for sentence in said if sentence)
+        said.append(f"{numbers.counted(int(partial), 'step')} not recorded whole.")
+    return said
 
 
 def page(subject: Subject, width: int, height: int) -> Page:
     if not has_data(subject) or (steps := _steps(subject)).is_empty():
         return Page(TITLE, [Prose(MISSING)])
     ahead = not steps["time_ns"].equals(steps["period_ns"])
-    head: list[Block] = [Prose(_summary(steps), STRONG), Prose(AHEAD if ahead else "", FAINT)]
+    head: list[Block] = [Prose(_summary(steps), STRONG)]
     if (served := phases(steps).drop_nulls("phase")).height:
-        head += [Table(served, _PHASE_COLUMNS, name="phases"), Gap()]
+        head = [Table(served, _PHASE_COLUMNS, name="phases"), Prose(" ".join(_exceptions(steps)), STRONG)]
+    head += [Prose(AHEAD if ahead else "", FAINT), Picture([Text()])]
     table, note = _table(subject, steps, ahead), "on the mean GPU" if subject.profile.ranks[1:] else ""
-    return Page(TITLE, [*head, table], note, scrolls=True)
+    return Page(TITLE, [table], note, head if height >= LEAST_WITH_HEAD else [], scrolls=True)
 
 
 def _table(subject: Subject, steps: pl.DataFrame, ahead: bool) -> Table:
