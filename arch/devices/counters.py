@@ -158,12 +158,16 @@ def stock_counters(arch: str | None) -> frozenset[str]:
     return frozenset(inherited(by_chip, arch) or ())
 
 
-def stock_name(counter: str, arch: str | None) -> str | None:
-    """The counter as the profiler spells it. None if it lacks the counter, or the event to define it from."""
-    stock = stock_counters(arch)
-    if not stock or counter in composites():
+def stock_name(counter: str, arch: str | None, installed: frozenset[str] | None = None) -> str | None:
+    """The counter as the profiler spells it. None if it lacks the counter, or the event to define it from.
+
+    `installed` are the names that one installation defines, which then replace the stock list.
+    """
+    known = stock_counters(arch) if installed is None else installed
+    if installed is None and (not known or counter in composites()):
         return counter
     defined = "[" in counter or "_ACCUM" in counter
     names = list(spellings(counter, arch))
-    names += [counter.removesuffix("_sum"), f"{counter}_sum"] if family_of(arch).only_stock else []
-    return next((n for n in names if (event_of(n, arch) if defined else n) in stock), None)
+    if family_of(arch).only_stock:
+        names += [other for name in names for other in (name.removesuffix("_sum"), f"{name}_sum")]
+    return next((n for n in names if (event_of(n, arch) if defined else n) in known), None)

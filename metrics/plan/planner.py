@@ -21,6 +21,7 @@ from wavescope.arch.devices.counters import (
 from wavescope.arch.devices.device import Device
 from wavescope.arch.errors import InputError
 from wavescope.arch.families.family import architectures, family_of
+from wavescope.metrics.plan.installation import Installation
 from wavescope.metrics.plan.packing import Group, fits, pack, passes_by_block
 
 if TYPE_CHECKING:
@@ -39,9 +40,10 @@ class Plan(msgspec.Struct, frozen=True):
     metrics: tuple[Metric, ...]  # those that it collects for
     split: tuple[Metric, ...]  # those of them whose counters fit no single pass
     impossible: tuple[Metric, ...]  # asked for, but the chip has no counters for them
-    unlisted: tuple[Metric, ...] = ()  # left out, as a stock installation lacks their counters
+    unlisted: tuple[Metric, ...] = ()  # left out, as the installation lacks their counters
     crowded_out: tuple[Metric, ...] = ()  # left out, as the definitions of their channels would not fit
-    kernels: str = ""  # a regular expression for those to record, if not all
+    lacking: tuple[str, ...] = ()  # the counters that were asked for, and that the installation lacks
+    installation: Installation | None = None  # if its definitions were used, and not the stock list
 
     @property
     def counters(self) -> list[str]:
@@ -90,14 +92,18 @@ def named(metrics: Sequence[Metric], most: int = 5) -> str:
     return ", ".join(metric.name.partition(" [")[0] for metric in metrics[:most]) + more
 
 
-def plan_all(catalogue: Catalogue, device: Device, metrics: Iterable[Metric]) -> Plan:
+def plan_all(
+    catalogue: Catalogue, device: Device, metrics: Iterable[Metric], installation: Installation | None = None
+) -> Plan:
     """A run that stands alone."""
-    plan = _make_plan(catalogue, device, metrics, catalogue.counters)
+    plan = _make_plan(catalogue, device, metrics, catalogue.counters, installation)
     fallback = family_of(device.arch).any_counter
     return plan if plan.passes else msgspec.structs.replace(plan, passes=((fallback,),), bound=1)
 
 
-def plan_missing(evaluator: "Evaluator", metrics: Iterable[Metric]) -> Plan:
+def plan_missing(
+    evaluator: "Evaluator", metrics: Iterable[Metric], installation: Installation | None = None
+) -> Plan:
     """A run that completes the profile. Counters that read 0 count as missing, if there is a remedy."""
     profile = evaluator.profile
     silent = profile.silent if gating_remedy(profile.device.arch) else frozenset()
@@ -107,11 +113,15 @@ def plan_missing(evaluator: "Evaluator", metrics: Iterable[Metric]) -> Plan:
         zeros = silent & {*term.columns, *profile.catalogue.counters(metric)}
         return [*(gap.name for gap in term.gaps if gap.kind == "counter"), *sorted(zeros)]
 
-    return _make_plan(profile.catalogue, profile.device, metrics, lacking)
+    return _make_plan(profile.catalogue, profile.device, metrics, lacking, installation)
 
 
 def _make_plan(
-    catalogue: Catalogue, device: Device, metrics: Iterable[Metric], needed: Callable[[Metric], list[str]]
+    catalogue: Catalogue,
+    device: Device,
+    metrics: Iterable[Metric],
+    needed: Callable[[Metric], list[str]],
+    installation: Installation | None,
 ) -> Plan:
     # One channel stands for all: they share a register.
     metrics = list({metric.key.partition("[")[0]: metric for metric in metrics}.values())
@@ -120,13 +130,24 @@ def _make_plan(
         for metric in metrics
         if metric.formula and (wanted := needed(metric))
     }
-    needs, unlisted, crowded_out = _recordable(needs, device)
-    costs = {name: _cost(name, metric, device) for metric, names in needs.items() for name in names}
+    installed = installation.counters(device.arch) if installation else None
+    definable = installation is None or installation.takes_definitions
+
+    def spelt(name: str) -> str | None:
+        if not definable and (name.endswith(EVERY_CHANNEL) or "_ACCUM" in name):
+            return None
+        found = stock_name(name.replace(EVERY_CHANNEL, "[0]"), device.arch, installed)
+        return found and found.replace("[0]", EVERY_CHANNEL)
+
+    names = {name: spelt(name) for wanted in needs.values() for name in wanted}
+    lacking = tuple(sorted(name for name, found in names.items() if not found))
+    needs, unlisted, crowded_out = _recordable(needs, names, device)
+    costs = {name: _cost(name, metric, device) for metric, own in needs.items() for name in own}
     limits = register_limits(device.arch)
     groups: set[Group] = set()
     split = []
-    for metric, names in needs.items():
-        parts = [costs[name] for name in names]
+    for metric, own in needs.items():
+        parts = [costs[name] for name in own]
         if not parts[1:] or (all(parts) and fits(frozenset().union(*parts), limits)):
             groups.add(frozenset().union(*parts))
         else:
@@ -136,29 +157,31 @@ def _make_plan(
     bound = max(passes_by_block(frozenset().union(*packed), limits).values(), default=0)
     if any("norm" in (catalogue.leaves(metric.formula) or ()) for metric in needs):
         for text in catalogue.normalizations.values():
-            for name in needed(Metric(text, text, text)):
+            for name in filter(None, map(spelt, needed(Metric(text, text, text)))):
                 costs[name] = registers_of(name, device.arch)
                 _squeeze_in(costs[name], packed, limits)
     passes = sorted(tuple(n for n in sorted(costs) if costs[n] and costs[n] <= held) for held in packed)
     alone = [(name,) for name in sorted(costs) if not costs[name]]
     impossible = tuple(metric for metric in metrics if not metric.formula)
-    left_out = impossible, tuple(unlisted), tuple(crowded_out)
-    return Plan(device, (*passes, *alone), bound or len(alone[:1]), tuple(needs), tuple(split), *left_out)
+    left_out = impossible, tuple(unlisted), tuple(crowded_out), lacking
+    used = installation if installed is not None or not definable else None
+    return Plan(
+        device, (*passes, *alone), bound or len(alone[:1]), tuple(needs), tuple(split), *left_out, used
+    )
 
 
 def _recordable(
-    needs: dict[Metric, set[str]], device: Device
+    needs: dict[Metric, set[str]], spelt: dict[str, str | None], device: Device
 ) -> tuple[dict[Metric, set[str]], list[Metric], list[Metric]]:
-    """What a stock rocprofv3 can record in one run, in its spelling; then the two kinds that it cannot."""
+    """What rocprofv3 can record in one run, in its spelling; then the two kinds that it cannot."""
     kept: dict[Metric, set[str]] = {}
     unlisted, crowded_out, channels = [], [], set[str]()
     ours = stock_catalogue(device.arch)
     for metric, names in needs.items():
-        spelt = {name: stock_name(name.replace(EVERY_CHANNEL, "[0]"), device.arch) for name in names}
-        own = {(found or name).replace("[0]", EVERY_CHANNEL) for name, found in spelt.items()}
+        own = {spelt[name] or name for name in names}
         more = channels | {name for name in own if name.endswith(EVERY_CHANNEL)}
         # Users who name a counter themselves may have a newer profiler.
-        if None in spelt.values() and metric.key.partition("[")[0] in ours.metrics:
+        if not all(map(spelt.get, names)) and metric.key.partition("[")[0] in ours.metrics:
             unlisted.append(metric)
         elif len(more) * (device.l2_channels or 0) > MOST_CHANNEL_DEFINITIONS:
             crowded_out.append(metric)

@@ -1,67 +1,52 @@
-"""What to record next, as steps with their commands. The most useful step comes first."""
+"""The steps of a recording, as argument lists. `record` runs them, and `plan` and the views print them."""
 
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
 import msgspec
-from msgspec.structs import replace
+import polars as pl
 
-from wavescope.arch.catalogue.causes import CAUSE_SET
-from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import InputError
-from wavescope.metrics.analysis.code.codes import thread_traces
 from wavescope.metrics.analysis.run.operations import kernel_roles
-from wavescope.metrics.analysis.triage.judge import triage
-from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.model import rerun
 from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.selection import Selection
+from wavescope.metrics.names.demangling import demangle_all
 from wavescope.metrics.plan import rocprofv3
+from wavescope.metrics.plan.installation import Installation
 from wavescope.metrics.plan.kernel_filter import kernel_pattern
-from wavescope.metrics.plan.planner import Plan, plan_all, plan_missing, requested
+from wavescope.metrics.plan.planner import Plan
+from wavescope.metrics.plan.rocprofv3 import Launch, Setup
 
 HOT_KERNELS = 3
-Kind = Literal["metric", "cause", "code", "timeline", "rest"]
+# The folders within one recording.
+TRACE_FOLDER, COUNTERS_FOLDER, CODE_FOLDER = "trace", "counters", "att"
 _TRACE_FLAGS = ("--kernel-trace", "--hip-runtime-trace", "--memory-copy-trace", "--marker-trace")
+_INCLUDE, _EXCLUDE, _RANGE = "--kernel-include-regex", "--kernel-exclude-regex", "--kernel-iteration-range"
+_COUNTED_LAUNCHES = 5
 
 
 class Step(msgspec.Struct, frozen=True):
-    kind: Kind
+    kind: Literal["timeline", "counters", "code"]
     goal: str
-    commands: tuple[str, ...]  # for a shell, in order
+    launches: tuple[Launch, ...]
     results: Path  # the new folder that they fill
-    plan: Plan | None = None  # for counters; the first command writes it
+    plan: Plan | None = None  # for counters
+    files: dict[Path, str] = {}  # what must be written before the first launch
+    obstacle: str = ""  # why the installation cannot do it; then there are no launches
+    preparation: str = ""  # a command that writes the files
+
+    @property
+    def commands(self) -> list[str]:
+        """For a shell, in order."""
+        return [*filter(None, [self.preparation]), *(shlex.join(each.arguments) for each in self.launches)]
 
 
-class Recording(msgspec.Struct, frozen=True):
-    steps: tuple[Step, ...]
-    opening: str  # the command that opens the profile with the results of every step
-    obstacle: str = ""  # why no counters can be planned
-
-    def script(self) -> str:
-        """It stops at the first command that fails, and leaves a shell that it is pasted into running."""
-        lines = []
-        for number, step in enumerate(self.steps, 1):
-            lines += [f"# {number}. {step.goal}", *(f"{command} &&" for command in step.commands)]
-        return "\n".join([*lines, "# Open the results", self.opening, ""]) if lines else ""
-
-
-def next_recording(
-    evaluator: Evaluator, scope: Selection, kernels: Sequence[int], metric: Metric | None = None
-) -> Recording:
-    """For these kernels, the hottest first. `metric` is one that the user asks about."""
-    profile, obstacle = evaluator.profile, ""
-    try:
-        counters = _counter_step(evaluator, scope, kernels, metric)
-    except InputError as error:
-        counters, obstacle = None, str(error)
-    traced = {code.kernel for code in thread_traces(profile)} if profile.has_table("instructions") else set()
-    steps = [code_step(profile, kernel) for kernel in kernels[:1] if kernel not in traced]
-    if not (profile.is_trace or profile.only_code):
-        steps.append(timeline_step(profile))
-    if counters:
-        steps.insert(len(steps) if counters.kind == "rest" else 0, counters)
-    return Recording(tuple(steps), opening_command(profile, steps), obstacle)
+def usual_setup(profile: Profile | None, installation: Installation | None = None) -> Setup:
+    """As far as the profile tells how its program was started."""
+    return Setup(tuple(rerun.program(profile)), rerun.launcher(profile), installation)
 
 
 def hot_kernels(profile: Profile, scope: Selection) -> list[int]:
@@ -71,73 +56,87 @@ def hot_kernels(profile: Profile, scope: Selection) -> list[int]:
     return [kernel.number for kernel in kernels if roles[kernel.number] == "compute"][:HOT_KERNELS]
 
 
-def code_step(profile: Profile, kernel: int) -> Step:
-    folder = rocprofv3.new_folder("att-out", profile)
-    command = rocprofv3.thread_trace_command(profile, kernel, folder)
-    return Step("code", "Find the hot lines: a thread trace (ROCm 7; build with -g)", (command,), folder)
+def collectives(profile: Profile) -> list[int]:
+    """Counting runs one kernel at a time, so kernels that wait for each other would hang."""
+    return (kernel_roles(profile) == "communication").arg_true().to_list()
 
 
-def timeline_step(profile: Profile) -> Step:
-    folder = rocprofv3.new_folder("trace-out", profile)
-    command = rocprofv3.record_command(profile, *_TRACE_FLAGS, "-d", folder)
-    return Step("timeline", "See idle time and the real order of work: a trace", (command,), folder)
+def trace_step(setup: Setup, results: Path) -> Step:
+    launch = setup.launch(filter(setup.takes, _TRACE_FLAGS), results)
+    return Step("timeline", "See idle time and the real order of work: a trace", (launch,), results)
 
 
-def cause_command(profile: Profile, kernels: Sequence[int]) -> str:
-    """It writes the plan that finds these kernels' causes, and prints how to run that."""
-    return _plan_command(profile, ["--set", CAUSE_SET], kernels)
-
-
-def opening_command(profile: Profile, steps: Sequence[Step]) -> str:
-    folders = [step.results for step in steps]
-    if profile.only_code and any(step.plan for step in steps):
-        # Code is added to counters, and not counters to code.
-        first = next(step.results for step in steps if step.plan)
-        rest = [profile.path, *profile.added, *(folder for folder in folders if folder != first)]
-        return rocprofv3.command("wavescope", first, *rocprofv3.with_flags(rest))
-    return rocprofv3.open_command(folders, profile) if folders else ""
-
-
-def _counter_step(
-    evaluator: Evaluator, scope: Selection, kernels: Sequence[int], metric: Metric | None
-) -> Step | None:
-    """For the narrowest goal that lacks counters."""
-    profile = evaluator.profile
-    catalogue, device = profile.catalogue, profile.device
-    everything = requested(catalogue, device)
-
-    def step(kind: Kind, goal: str, metrics: list[Metric], flags: list[str]) -> Step | None:
-        plan = plan_all(catalogue, device, metrics) if profile.only_code else plan_missing(evaluator, metrics)
-        if not plan.passes:
-            return None
-        only = kernels if _can_complete(profile) else ()
-        plan, file = replace(plan, kernels=kernel_pattern(profile, only)), rocprofv3.usual_plan_file(profile)
-        commands = (_plan_command(profile, flags, only), *rocprofv3.run_commands(plan, file, profile))
-        return Step(kind, goal, commands, rocprofv3.results_folder(file, profile), plan)
-
-    asked = (
-        metric and metric.formula and step("metric", f"Collect {metric.name}", [metric], ["-b", metric.key])
+def counter_step(
+    setup: Setup,
+    results: Path,
+    plan: Plan,
+    filters: dict[str, str],
+    goal: str = "Collect counters",
+    definitions: Path | None = None,
+) -> Step:
+    """`filters` come from counter_filters. Extra definitions, if any are needed, go beside `results`."""
+    if obstacle := _lacks(setup, "--pmc", "6.4"):
+        return Step("counters", goal, (), results, plan, obstacle=obstacle)
+    flags, files = [word for pair in filters.items() for word in pair], {}
+    if rocprofv3.definitions(plan):
+        definitions = definitions or results.with_name(f"{results.name}.yaml")
+        flags += ["-E", rerun.path_argument(definitions)]
+        files = {definitions: rocprofv3.definitions_file(plan)}
+    # With several passes in a launch, rocprofv3 closes the files that the program inherits: MPICH fails.
+    launches = tuple(
+        setup.launch(["--pmc", *rocprofv3.expand_channels(counters, plan), *flags], results / f"pass_{n}")
+        for n, counters in enumerate(plan.passes, 1)
     )
-    if asked:
-        return asked
-    verdicts = triage(evaluator, scope)
-    causes = (verdicts[number].cause.steady for number in kernels if number in verdicts)
-    if profile.only_code or any(cause.lacks or cause.unsettled for cause in causes):
-        goal = "Find their causes" if kernels[1:] else "Find the cause"
-        metrics = requested(catalogue, device, sets=[CAUSE_SET], completing=bool(profile.counters))
-        if found := step("cause", goal, metrics, ["--set", CAUSE_SET]):
-            return found
-    return step("rest", "Collect every metric that is missing", everything, [])
+    return Step("counters", goal, launches, results, plan, files)
 
 
-def _can_complete(profile: Profile) -> bool:
-    """Whether --missing-from can name it, which -k needs too."""
-    return bool(profile.files) and not profile.only_code
+def counter_filters(profile: Profile | None, kernels: Sequence[int]) -> dict[str, str]:
+    """rocprofv3's flags that count these kernels, or all without any, but never collectives."""
+    if profile is None:
+        return {}
+    if not kernels:
+        waiting = collectives(profile)
+        return {_EXCLUDE: kernel_pattern(profile, waiting)} if waiting else {}
+    kernels = _without_collectives(profile, kernels)
+    filters = {_INCLUDE: kernel_pattern(profile, kernels)}
+    # Counters that complete other counters must cover the same launches as those.
+    if profile.is_trace or not (profile.counters or profile.only_code):
+        first = _first_launch(profile, kernels)
+        filters[_RANGE] = f"{first}-{first + _COUNTED_LAUNCHES - 1}"
+    return filters
 
 
-def _plan_command(profile: Profile, flags: Sequence[str], kernels: Sequence[int]) -> str:
-    source: list[str | Path] = ["--device", profile.device.model or profile.device.arch or ""]
-    if _can_complete(profile):
-        source = ["--missing-from", profile.path, *rocprofv3.device_flags(profile)]
-        source += ["-k", *map(str, kernels)] if kernels else []
-    return rocprofv3.command("wavescope", "plan", *flags, *source, "-o", rocprofv3.usual_plan_file(profile))
+def code_step(setup: Setup, results: Path, profile: Profile, kernel: int) -> Step:
+    goal = "Find the hot lines: a thread trace (ROCm 7; build with -g)"
+    if kernel in collectives(profile):
+        return Step("code", goal, (), results, obstacle=_would_hang(profile, kernel))
+    if obstacle := _lacks(setup, "--att", "7.0"):
+        return Step("code", goal, (), results, obstacle=obstacle)
+    flags = ["--att", _INCLUDE, kernel_pattern(profile, [kernel])]
+    flags += [_RANGE, "2"] if _first_launch(profile, [kernel]) == 2 else []
+    # A thread trace's name has neither host nor process, so ranks would overwrite one another's.
+    own = "%hostname%_%pid%" if setup.launcher or profile.ranks else ""
+    return Step("code", goal, (setup.launch(flags, results, own),), results)
+
+
+def _lacks(setup: Setup, flag: str, since: str) -> str:
+    return "" if setup.takes(flag) else f"This rocprofv3 has no {flag}, which came with ROCm {since}."
+
+
+def _would_hang(profile: Profile, kernel: int) -> str:
+    return f"{profile.kernels[kernel].label} waits for other GPUs, so it could hang under the profiler."
+
+
+def _without_collectives(profile: Profile, kernels: Sequence[int]) -> list[int]:
+    waiting = set(collectives(profile))
+    if waiting.issuperset(kernels):
+        raise InputError(_would_hang(profile, kernels[0]))
+    return [kernel for kernel in kernels if kernel not in waiting]
+
+
+def _first_launch(profile: Profile, kernels: Sequence[int]) -> int:
+    """A kernel's first launch is cold, so it is skipped unless some rank or GPU has no other."""
+    groups = pl.concat(rank.outline.groups.select("name", "dispatches") for rank in profile.by_rank)
+    once = demangle_all(groups.filter(pl.col("dispatches") < 2)["name"].unique().to_list())
+    chosen = [profile.kernels[kernel] for kernel in kernels]
+    return 1 if any(each.dispatches < 2 or each.name in once.values() for each in chosen) else 2

@@ -10,16 +10,18 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 import wavescope.tui.cli.output as output
-from wavescope.arch.devices.counters import stock_counters, stock_name
+from wavescope.arch.devices.counters import stock_counters
 from wavescope.arch.errors import InputError, Notice, suggest
 from wavescope.metrics.analysis.selecting import select
 from wavescope.metrics.custom import config_folders, customize
+from wavescope.metrics.model import rerun
 from wavescope.metrics.model.profile import places_of
 from wavescope.metrics.names.symbols import printable
 from wavescope.metrics.outputs import is_stream, write_file
 from wavescope.metrics.plan import rocprofv3
-from wavescope.metrics.plan.kernel_filter import kernel_pattern
-from wavescope.metrics.plan.planner import EVERY_CHANNEL, Plan, plan_all, plan_missing, requested
+from wavescope.metrics.plan.installation import find_installation
+from wavescope.metrics.plan.planner import Plan, plan_all, plan_missing, requested
+from wavescope.metrics.plan.steps import counter_filters, counter_step, usual_setup
 from wavescope.metrics.support.files import user_files
 from wavescope.tui.cli.hardware import chosen_device
 from wavescope.tui.cli.records import PlanRequest
@@ -34,27 +36,26 @@ def run(request: PlanRequest) -> int:
     words, sets = ((), ()) if request.subset.all else (request.subset.block, request.subset.set)
     profile = _open_profile(request) if request.missing_from else None
     notices: list[Notice] = []
+    installation, filters = find_installation(), {}
     if profile:
         from wavescope.metrics.evaluate.evaluation import Evaluator
 
         metrics = requested(
             profile.catalogue, profile.device, words, sets, request.subset.all, bool(profile.counters)
         )
-        plan = plan_missing(Evaluator(profile), metrics)
-        plan = replace(
-            plan,
-            kernels=kernel_pattern(profile, select(profile, kernels=request.subset.kernel).kernels),
-        )
+        plan = plan_missing(Evaluator(profile), metrics, installation)
+        filters = counter_filters(profile, select(profile, kernels=request.subset.kernel).kernels)
     elif request.subset.kernel:
         raise InputError("-k names kernels of a profile: add --missing-from PATH.")
     else:
         device = chosen_device(request.inputs)
         catalogue, notices = customize(device, config_folders(request.inputs.config_dir))
-        plan = plan_all(catalogue, device, requested(catalogue, device, words, sets, request.subset.all))
-    saved = _deliver(plan, request, profile)
+        metrics = requested(catalogue, device, words, sets, request.subset.all)
+        plan = plan_all(catalogue, device, metrics, installation)
+    saved = _deliver(plan, filters, request, profile)
     lines = [*(notice.message for notice in notices), *_doubts(plan)]
     if plan.passes:
-        lines += _instructions(plan, saved, profile, assumed=not (profile or request.inputs.device))
+        lines += _instructions(plan, filters, saved, profile, assumed=not (profile or request.inputs.device))
     else:
         needed = "that can be planned" if plan.unlisted else "needed"
         lines.append(f"Nothing is missing: {request.missing_from} has every counter {needed}.")
@@ -65,12 +66,13 @@ def run(request: PlanRequest) -> int:
 
 
 def _doubts(plan: Plan) -> list[str]:
-    """The profiler refuses a whole run for one counter that it does not know."""
+    """About counters that the user named, which stay in the plan."""
     arch = plan.device.arch
-    odd = [name for name in plan.counters if not stock_name(name.replace(EVERY_CHANNEL, "[0]"), arch)]
+    known = (plan.installation and plan.installation.counters(arch)) or stock_counters(arch)
     return [
-        f"A stock ROCm lacks {name}: check that your rocprofv3 has it.{suggest(name, stock_counters(arch))}"
-        for name in odd
+        f"{render.profiler(plan)} lacks {name}: check that the GPU's node has it.{suggest(name, known)}"
+        for name in plan.lacking
+        if name in plan.counters
     ]
 
 
@@ -80,14 +82,16 @@ def _open_profile(request: PlanRequest) -> "Profile":
     return loading.open_profile(Request(replace(request.inputs, path=request.missing_from)))
 
 
-def _deliver(plan: Plan, request: PlanRequest, profile: "Profile | None") -> Path | None:
+def _deliver(
+    plan: Plan, filters: dict[str, str], request: PlanRequest, profile: "Profile | None"
+) -> Path | None:
     """The path, if the plan now lies there as a file with its definitions."""
     path = request.output
     keep_out = places_of(profile) if profile and path else user_files(request.inputs.config_dir)
     if path is None or str(path) == "-" or is_stream(path):
-        output.write(rocprofv3.input_file(plan), "text", path, keep_out)
+        output.write(rocprofv3.input_file(plan, filters), "text", path, keep_out)
         return None
-    files = {path: rocprofv3.input_file(plan)}
+    files = {path: rocprofv3.input_file(plan, filters)}
     if rocprofv3.definitions(plan):
         files = {rocprofv3.definitions_path(path): rocprofv3.definitions_file(plan), **files}
     _write_together(files, keep_out)
@@ -104,32 +108,33 @@ def _write_together(files: dict[Path, str], keep_out: Sequence[Path]) -> None:
         undo.pop_all()
 
 
-def _instructions(plan: Plan, saved: Path | None, profile: "Profile | None", assumed: bool) -> list[str]:
+def _instructions(
+    plan: Plan, filters: dict[str, str], saved: Path | None, profile: "Profile | None", assumed: bool
+) -> list[str]:
     device = " ".join(filter(None, [plan.device.model, plan.device.arch]))
     lines = [f"{device}: {render.summary(plan)}", *render.remarks(plan)]
     if assumed:
         lines.append(f"{plan.device.model} is the default; --device picks another GPU.")
-    file = saved or rocprofv3.usual_plan_file(profile)
+    file = saved or rerun.usual_plan_file(profile)
     extra = bool(rocprofv3.definitions(plan))
     if saved and extra:
         lines.append(f"Extra counter definitions (ROCm 7.0 or later): {rocprofv3.definitions_path(file)}")
-    ranked = bool(profile and profile.ranks)
-    if ranked:
-        lines.append(f"The profile has ranks, so each pass is a launch of its own. {rocprofv3.OWN_LAUNCHER}")
-    elif file.suffix not in rocprofv3.EXTENSIONS:
-        file = file.with_name(f"{file.stem}.json")
-        lines.append(f"rocprofv3 reads a file by its extension: rename {saved} to {file}.")
-    if saved or (ranked and not extra):
-        lines.append("Run:")
-    elif extra:
-        flag = rocprofv3.command("-o", file)
+    if profile and profile.ranks:
+        lines.append(f"The profile has ranks, so each pass is a launch of its own. {rerun.OWN_LAUNCHER}")
+    results, definitions = rerun.results_folder(file, profile), rocprofv3.definitions_path(file)
+    step = counter_step(usual_setup(profile), results, plan, filters, definitions=definitions)
+    if extra and not saved:
+        flag = rerun.command("-o", file)
         lines.append(f"Extra counter definitions are needed. Add {flag} to write both files, then run:")
     else:
-        lines.append(f"Save it as {file}, then run:")
-    return [
-        *lines,
-        *(f"  {command}" for command in rocprofv3.run_commands(plan, file, profile)),
-        "Open the result:",
-        f"  {rocprofv3.open_command([rocprofv3.results_folder(file, profile)], profile)}",
-        rocprofv3.UNTRIED,
-    ]
+        lines.append("Run:")
+    lines += [*(f"  {command}" for command in step.commands), "Open the result:"]
+    lines.append(f"  {rerun.open_command([results], profile)}")
+    if file.suffix not in rocprofv3.EXTENSIONS:
+        renamed = file.with_name(f"{file.stem}.json")
+        lines.append(f"rocprofv3 reads a file by its extension: rename {saved} to {renamed}.")
+        file = renamed
+    if plan.passes[1:] and not (profile and profile.ranks):
+        flags = rerun.command("-i", file, *(("-E", definitions) if extra else ()), "-d", results)
+        lines.append(f"Without MPI, one launch can make every pass instead: rocprofv3 {flags} -- PROGRAM.")
+    return [*lines, rocprofv3.UNTRIED]

@@ -15,6 +15,11 @@ def summary(plan: Plan) -> str:
     return f"{passes(len(plan.passes))} (the registers alone need {plan.bound}): {what}."
 
 
+def profiler(plan: Plan) -> str:
+    """Whose definitions the plan follows, to start a sentence."""
+    return f"The installed {plan.installation.path}" if plan.installation else "A stock ROCm"
+
+
 def remarks(plan: Plan) -> list[str]:
     lines = []
     if plan.split:
@@ -24,7 +29,10 @@ def remarks(plan: Plan) -> list[str]:
             f"Left out, as {plan.device.arch} has no counters for them: {named(plan.impossible, 3)}."
         )
     if plan.unlisted:
-        lines.append(f"Left out, as a stock ROCm does not define their counters: {named(plan.unlisted, 3)}.")
+        whose = "the installed rocprofv3" if plan.installation else "a stock ROCm"
+        lines.append(f"Left out, as {whose} does not define their counters: {named(plan.unlisted, 3)}.")
+    if plan.installation and (lacking := [name for name in plan.lacking if name not in plan.counters]):
+        lines.append(f"{profiler(plan)} lacks these for {plan.device.arch}: {' '.join(lacking)}.")
     if plan.crowded_out:
         keys = " ".join(metric.key.partition("[")[0] for metric in plan.crowded_out[:2])
         lines.append(

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from wavescope.metrics.model import rerun
 from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.plan import rocprofv3
-from wavescope.metrics.plan.steps import Step, hot_kernels, next_recording, opening_command
+from wavescope.metrics.plan.next_steps import next_recording, opening_command
+from wavescope.metrics.plan.steps import Step, hot_kernels
 from wavescope.tui.render import plan as render
 from wavescope.tui.render.layout import FAINT, STRONG, squeeze
 from wavescope.tui.render.page import Block, Command, Gap, Page, Prose
@@ -17,15 +19,20 @@ def page(subject: Subject, width: int, height: int) -> Page:
     profile, metric = subject.profile, subject.metric
     kernels = hot_kernels(profile, subject.scope) if subject.number is None else [subject.number]
     recording = next_recording(subject.evaluator, subject.scope, kernels, metric)
-    blocks: list[Block] = [Prose(recording.obstacle)]
+    blocks: list[Block] = [*map(Prose, recording.obstacles)]
     if metric and metric.formula is None:
         blocks.append(Prose(f"No run gives {metric.name}: {profile.device.arch} has no counter for it."))
     if not recording.steps:
         done = "Nothing is missing: this profile has all that can be recorded."
-        return Page(TITLE, [*blocks, Prose("" if recording.obstacle else done)])
+        return Page(TITLE, [*blocks, Prose("" if recording.obstacles else done)])
     # Only counters are recorded for several kernels at once.
     counted = any(step.plan for step in recording.steps)
-    blocks += [Prose(_introduction(profile, kernels if counted else kernels[:1], width)), Gap()]
+    blocks += [
+        Prose(_introduction(profile, kernels if counted else kernels[:1], width)),
+        Command(recording.shortcut),
+        Gap(),
+    ]
+    blocks += [Prose("Or add to this profile with plain rocprofv3, one launch for each pass:")]
     for number, step in enumerate(recording.steps, 1):
         cost = f": {render.passes(len(step.plan.passes))} of counters" if step.plan else ""
         blocks += [Prose(step.goal + cost, STRONG, f"{number}. "), *map(Command, step.commands), Gap()]
@@ -39,6 +46,8 @@ def page(subject: Subject, width: int, height: int) -> Page:
 
 def step_blocks(profile: Profile, step: Step) -> list[Block]:
     """For a view that has no data: the one step that would give it some."""
+    if step.obstacle:
+        return [Prose(step.obstacle)]
     return [
         *map(Command, step.commands),
         Prose("Then open the profile again:"),
@@ -52,13 +61,13 @@ def _introduction(profile: Profile, kernels: Sequence[int], width: int) -> str:
         about = squeeze(profile.kernels[kernels[0]].label, max(width - 36, 24))
     else:
         about = f"the {len(kernels)} hottest kernels" if kernels else "this program"
-    return f"For {about}, run this where the GPU is."
+    return f"For {about}, run this where the GPU is:"
 
 
 def _placeholders(profile: Profile) -> list[str]:
-    remarks = [rocprofv3.OWN_LAUNCHER] if profile.ranks else []
-    if rocprofv3.program(profile) == [rocprofv3.SOME_PROGRAM]:
-        remarks.append(f"Replace {rocprofv3.SOME_PROGRAM} with the same program and input as before.")
+    remarks = [rerun.OWN_LAUNCHER] if profile.ranks else []
+    if rerun.program(profile) == [rerun.SOME_PROGRAM]:
+        remarks.append(f"Replace {rerun.SOME_PROGRAM} with the same program and input as before.")
     return remarks
 
 

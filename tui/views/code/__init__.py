@@ -12,7 +12,7 @@ from wavescope.metrics.analysis.code.judge import judge
 from wavescope.metrics.analysis.code.samples import samples
 from wavescope.metrics.analysis.code.sources import Sources
 from wavescope.metrics.export.code import selected_traces
-from wavescope.metrics.plan.steps import code_step
+from wavescope.metrics.plan.next_steps import next_code
 from wavescope.tui.render import numbers, verdicts
 from wavescope.tui.render.hints import hint
 from wavescope.tui.render.layout import (
@@ -183,6 +183,6 @@ def _how_to_record(subject: Subject) -> list[Block]:
         Prose(" ".join(said)),
         Gap(keep=1),
         Prose("Build with -g, and record one with ROCm 7:"),
-        *step_blocks(profile, code_step(profile, subject.kernel)),
+        *step_blocks(profile, next_code(profile, subject.kernel)),
         Prose("PC samples (--pc-sampling-method) are shown here too.", FAINT),
     ]

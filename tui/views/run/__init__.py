@@ -9,7 +9,9 @@ from wavescope.metrics.analysis.findings import Finding
 from wavescope.metrics.analysis.ranking import findings, once_per_rule
 from wavescope.metrics.analysis.run.gpu_run import GpuRun
 from wavescope.metrics.analysis.run.summary import run_summary
-from wavescope.metrics.plan.steps import cause_command, hot_kernels, timeline_step
+from wavescope.metrics.model.rerun import record_command
+from wavescope.metrics.plan.next_steps import next_trace
+from wavescope.metrics.plan.steps import hot_kernels
 from wavescope.tui.render import run as render
 from wavescope.tui.render import verdicts
 from wavescope.tui.render.layout import FAINT, STRONG
@@ -87,13 +89,13 @@ def _no_timeline(subject: Subject) -> list[Block]:
         else "This profile has no start times"
     )
     said = f"{why}, so it cannot show how the run really went. Record a trace:"
-    return [Prose(said), *step_blocks(subject.profile, timeline_step(subject.profile))]
+    return [Prose(said), *step_blocks(subject.profile, next_trace(subject.profile))]
 
 
 def plan_blocks(subject: Subject) -> list[Block]:
     """For a trace alone: the way to the causes of the kernels that compute longest."""
     profile = subject.profile
-    if profile.counters or not profile.catalogue.stock or not (hot := hot_kernels(profile, subject.scope)):
+    if profile.counters or not profile.catalogue.stock or not hot_kernels(profile, subject.scope):
         return []
-    said = Prose("To learn why the hottest kernels are slow, plan their counters:", mark="→ ")
-    return [said, Command(cause_command(profile, hot))]
+    said = Prose("To learn why the hottest kernels are slow, record their counters:", mark="→ ")
+    return [said, Command(record_command(profile))]
