@@ -10,7 +10,7 @@ from pathlib import Path
 
 import polars as pl
 from polars import col
-from traces import kernel_trace, thread_trace, torch
+from traces import kernel_trace, thread_trace, torch, torch_ranks
 from workload import LAUNCH, PERIOD_NS, SYSTEM, TIMES, Application
 
 BATCH = 2500  # dispatches in memory at once
@@ -145,6 +145,7 @@ def rocpd(folder: Path, dispatches: int, kernels: int) -> None:
 
 
 LAYOUTS = {"wide": wide, "per-pass": per_pass, "rocpd": rocpd, "ranks": ranks}
+LAYOUTS |= {"torch-ranks": torch_ranks}
 LAYOUTS |= {"torch": torch, "kernel-trace": kernel_trace, "thread-trace": thread_trace}
 
 if __name__ == "__main__":

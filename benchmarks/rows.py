@@ -149,6 +149,13 @@ def torch_trace(bench: Bench) -> Iterator[Row]:
     )
 
 
+def traced_ranks(bench: Bench) -> Iterator[Row]:
+    """Four times the ranks may take five times as long, and half as much memory again. Each is timed once."""
+    _clear_cache()
+    few, many = (bench.report(name, cache=True)() for name in ("16-traces", "64-traces"))
+    yield compared(f"Report on {bench.title('64-traces')}", many, few, "16 such ranks", 5, 1.5 * few.mib)
+
+
 def thread_trace(bench: Bench) -> Iterator[Row]:
     samples = bench.time(bench.report("thread-trace"), bench.report("small"))
     yield compared(f"Report on {bench.title('thread-trace')}", *samples, "small report")
@@ -201,6 +208,7 @@ ROWS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "gzip": per_pass,
     "rocpd": rocpd,
     "torch": torch_trace,
+    "traced-ranks": traced_ranks,
     "thread-trace": thread_trace,
     "bytes": sent,
 }

@@ -49,6 +49,29 @@ def torch(folder: Path, dispatches: int, kernels: int) -> None:
         file.write('  {"ph": "i", "name": "Record Window End"}\n ]\n}')
 
 
+def torch_ranks(folder: Path, dispatches: int, ranks: int) -> None:
+    """Each step of 100 kernels ends with an all-reduce, for which rank 1 is late."""
+    folder.mkdir(parents=True)
+    fields = {"Collective name": "allreduce", "dtype": "Float", "In msg nelems": 2**22}
+    fields |= {"Process Group Name": "0", "Group size": ranks}
+    for rank in range(ranks):
+        with (folder / f"rank{rank}.json").open("w") as file:
+            file.write(f'{{"distributedInfo": {{"rank": {rank}, "world_size": {ranks}}}, "traceEvents": [\n')
+            for n in range(dispatches):
+                step, place = divmod(n, 100)
+                at, link = 5000 * step + PERIOD_US * place, {"correlation": n, "device": 0, "stream": 0}
+                if place == 0:
+                    file.write(_event("user_annotation", f"ProfilerStep#{step}", at, 5000, {}))
+                late = 500 * (rank == 1 and place == 99)
+                file.write(_event("cpu_op", "aten::add", at + late + 5, 9, {}))
+                file.write(_event("cuda_runtime", "hipLaunchKernel", at + late + 6, 5, {"correlation": n}))
+                if place == 99:
+                    file.write(_event("kernel", "ncclDevKernel", at + late + 14, 900 - late, link | fields))
+                else:
+                    file.write(_event("kernel", KERNEL.format(place), at + 14, 38, link))
+            file.write('  {"ph": "i", "name": "Record Window End"}\n ]\n}')
+
+
 def kernel_trace(folder: Path, dispatches: int, kernels: int) -> None:
     folder.mkdir(parents=True)
     gpu = {"Node_Id": 1, "Logical_Node_Id": 1, "Agent_Type": "GPU", "Name": "gfx942", "Device_Id": 0x74A1}

@@ -23,7 +23,7 @@ from unittest import mock
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.append(str(ROOT / "tests"))
 
-from support import code, tiles, traces, tuning  # noqa: E402
+from support import code, jobs, tiles, traces, tuning  # noqa: E402
 from support.cli import cli  # noqa: E402
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -52,6 +52,8 @@ INPUTS = {
     "new.json": lambda path: traces.write_torch(path, traces.training(gemm_us=200)),
     "server.json": lambda path: traces.write_torch(path, traces.serving()),
     "server-overlapped.json": lambda path: traces.write_torch(path, traces.serving(gap_us=100)),
+    "job": lambda path: jobs.write_job(path, jobs.slow_gpu()),
+    "balanced": lambda path: jobs.write_job(path, jobs.job(lambda rank, step: 10_750, transfer=500)),
     "chase.s": lambda path: path.write_bytes(code.listing()),
     "CLBlast": lambda path: write_text(path / "src/database/kernels/xgemm/xgemm_32.hpp", tuning.SINGLE),
     "my-metrics": write_own_metrics,

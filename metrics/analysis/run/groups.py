@@ -34,15 +34,14 @@ def members(
     profile: Profile, rank: Launches, grouping: str, names: Sequence[str] | None = None
 ) -> pl.DataFrame:
     """name, instance and operation, of all groups or these. An operation in nested ranges is in each."""
-    key = f"{grouping} of rank {rank.rank}"
-    found = profile.results.get(key, None, lambda: _members(profile, rank, grouping))
+    found = rank.results.get(grouping, None, lambda: _members(profile, rank, grouping))
     if grouping == "ranges":
-        found = pl.concat([_named(rank.ranges["name"], _range_spans(profile, rank).pairs(names)), found])
+        found = pl.concat([_named(rank.ranges["name"], _range_spans(rank).pairs(names)), found])
     return found if names is None else found.filter(pl.col("name").is_in(list(names)))
 
 
-def _range_spans(profile: Profile, rank: Launches) -> RangeSpans:
-    return profile.results.get(f"range spans of rank {rank.rank}", None, lambda: RangeSpans(rank))
+def _range_spans(rank: Launches) -> RangeSpans:
+    return rank.results.get("range spans", None, lambda: RangeSpans(rank))
 
 
 def _named(names: pl.Series, pairs: pl.DataFrame) -> pl.DataFrame:
@@ -60,7 +59,7 @@ def _members(profile: Profile, rank: Launches, grouping: str) -> pl.DataFrame:
         step = step_at(records, operations["at"]).cast(pl.UInt32)
         pairs = operations.select("operation", record=step).drop_nulls()
     elif grouping == "ranges":
-        pairs = _range_spans(profile, rank).held().with_columns(record=pl.lit(None, pl.UInt32))
+        pairs = _range_spans(rank).held().with_columns(record=pl.lit(None, pl.UInt32))
     elif grouping == "modules":
         records = stacks.modules(profile, rank)
         pairs = operations.select(
@@ -126,7 +125,7 @@ def group_table(
         by_spans = grouping == "ranges" and names is None and set(own) <= {"gpu"}
         pairs = members(profile, rank, grouping, _NO_RANGE if by_spans else names)
         if by_spans:
-            pairs = pairs.join(_range_spans(profile, rank).held(), "operation", "anti")
+            pairs = pairs.join(_range_spans(rank).held(), "operation", "anti")
         yield (
             chosen(rank, pairs)
             .group_by("name", *own)
@@ -140,7 +139,7 @@ def group_table(
         if by_spans and rank.ranges.height:
             every = chosen(rank, rank.operations.with_row_index("operation").select("operation"))
             for part in every.partition_by(own) if own else [every]:
-                totals = _range_spans(profile, rank).totals(part)
+                totals = _range_spans(rank).totals(part)
                 yield totals.join(part.select(own).head(1), how="cross") if own else totals
 
     def work_out() -> pl.DataFrame:
