@@ -29,7 +29,7 @@ def graph_advice(profile: Profile) -> str:
     """How to see inside the graphs, if that is unknown and matters."""
     ranks = launches(profile)
     inside = sum(rank.operations["ns"].filter(rank.from_graphs).sum() for rank in ranks)
-    whole = sum(rank.operations["ns"].sum() for rank in ranks)
+    whole = sum(int(rank.operations["ns"].sum()) for rank in ranks)
     if inside <= _WORTH_A_CAPTURE * whole or any(rank.captured.height for rank in ranks):
         return ""
     return (

@@ -84,9 +84,8 @@ class Launches:
         step = innermost(steps, own.with_columns(thread=pl.lit(0, pl.Int64)))
         name = pl.Series([kernel.name for kernel in profile.kernels]).gather(own["kernel"])
         tokens = steps["tokens"].gather(step)
-        if not (
-            found := replayed(capture, own.select("operation", "call", name=name, step=step, tokens=tokens))
-        ):
+        found = replayed(capture, own.select("operation", "call", name=name, step=step, tokens=tokens))
+        if not found:
             return
         self.captured = found.pairs.with_columns(pl.col("record") + self.operators.height)
         added = as_table("events", found.operators.with_columns(start=0, end=0, thread=-1))

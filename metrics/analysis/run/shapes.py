@@ -67,7 +67,7 @@ def _sizes(form: Form, dims: str, types: str, inputs: str | None) -> dict[str, A
     found: dict[str, Any] = {}
     try:
         all_dims, all_types, arguments = (msgspec.json.decode(text or "[]") for text in (dims, types, inputs))
-        tensors = []
+        tensors: list[tuple[list[int], str, int, str]] = []
         for at, pattern in form.inputs.items():
             if pattern.startswith("="):
                 values = msgspec.json.decode(arguments[at].lower())

@@ -24,7 +24,7 @@ def unfused_measures(run: GpuRun, stretch: Stretch, rank: Launches) -> dict[str,
     work = work.with_columns(before=product.forward_fill(), after=product.backward_fill())
     rest = work.filter(product.is_null())
     rest = rest.with_columns(found=pl.col("before").is_in(_score_products(rank, rest).implode()))
-    ns, math_ns = rest.filter(in_math | pl.col("found"))["ns"].sum(), rest.filter(in_math)["ns"].sum()
+    ns, math_ns = (int(rest.filter(own)["ns"].sum()) for own in (in_math | pl.col("found"), in_math))
     return {"run.unfused_attention": 100 * ns / run.total_ns, "run.math_attention": 100 * math_ns / (ns or 1)}
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 import polars as pl
 from msgspec.structs import replace
 
-from wavescope.arch.errors import InputError
 from wavescope.metrics.model.table import (
     Candidate,
     RankData,
@@ -48,9 +47,7 @@ def alone(path: Path, files: Sequence[Path]) -> Candidate:
 
 
 def _refuse(path: Path, wanted: Wanted) -> RankData:
-    raise InputError(
-        f"{path} only shows graphs being captured. Open the trace that replays them, and add this by --with."
-    )
+    raise torch.only_a_capture(path)
 
 
 def is_capture(candidate: Candidate) -> bool:

@@ -101,7 +101,9 @@ def _rates(subject: Subject, run: GpuRun, most: int) -> list[Block]:
         has_peaks |= frame["peak"].count() > 0
         blocks += [Gap(), replace(render.rate_table(name, frame), most=most)]
         doubted = frame.head(most).drop_nulls("doubt").unique("doubt", keep="first", maintain_order=True)
-        blocks += [Prose(f"{shape}: {doubt}", FAINT) for shape, doubt in doubted["shape", "doubt"].rows()]
+        blocks += [
+            Prose(f"{shape}: {doubt}", FAINT) for shape, doubt in doubted.select("shape", "doubt").rows()
+        ]
     note = DATA_SHEET if has_peaks else "Peaks need the GPU: see --device."
     return [*blocks, Prose(note, FAINT)] if blocks else []
 

@@ -130,6 +130,8 @@ def read(path: Path, part: int | None = None) -> Parsed:
         # Correlation ids count within a process.
         frame = frame.with_columns(pl.col("correlation") + pl.col("part") * 2**40)
     kernels, events = frame.filter(kind="kernel"), frame.filter(pl.col("kind") != "kernel")
+    if kernels.is_empty() and events["launched"].count():
+        raise only_a_capture(path)
     gpus = kernels["gpu"].drop_nulls().value_counts().sort("count", "gpu", descending=[True, False])["gpu"]
     if _SDK in about and len(gpus):
         events = _with_copies_at_their_source(events, kernels, gpus)
@@ -142,6 +144,12 @@ def read(path: Path, part: int | None = None) -> Parsed:
     if about[STACK]:
         others.append(pl.DataFrame({"kind": "stacks"}))
     return parsed(path, _with_sizes(kernels, events, _SDK in about), others, system, notices + more)
+
+
+def only_a_capture(path: Path) -> InputError:
+    return InputError(
+        f"{path} only shows graphs being captured. Open the trace that replays them, and add this by --with."
+    )
 
 
 def host_events(path: Path) -> TableData:
