@@ -17,8 +17,8 @@ from wavescope.tui.render.tables import ESTIMATE, short_name
 from wavescope.tui.render.variants import LAUNCH_FIGURES, launch_text
 
 ACCOUNT, LAUNCH = "Where the time went", "Launch"
-# A part of a node is listed if it has this share of all the movement.
-LEAST_MOVEMENT = 0.05
+# A part of a node is listed if it has this share of all the movement, and this share of the time.
+LEAST_MOVEMENT, LEAST_OF_TIME = 0.05, 0.005
 
 
 class Line(NamedTuple):
@@ -112,7 +112,10 @@ def _account(comparison: Comparison, pair: Pair) -> list[Line]:
     times, metrics = comparison.account(pair), comparison.new.profile.catalogue.metrics
     moves = {key: change.difference or 0 for key, change in times.items()}
     tops = [key for key in times if not metrics[key].part_of]
-    least = LEAST_MOVEMENT * sum(abs(moves[key]) for key in tops)
+    least = max(
+        LEAST_MOVEMENT * sum(abs(moves[key]) for key in tops),
+        LEAST_OF_TIME * sum(times[key].new or 0 for key in tops),
+    )
 
     def line(key: str, name: str) -> Line:
         about = ESTIMATE if metrics[key].estimate else ""
@@ -130,7 +133,7 @@ def _account(comparison: Comparison, pair: Pair) -> list[Line]:
         parts = [line(key, short_name(metrics[key])) for key in keys]
         # A part can move by more than the whole, where others move the other way.
         rest = moves[top] - sum(moves[key] for key in keys)
-        if keys and abs(rest) > least:
+        if keys and abs(rest) > least and rest * moves[keys[0]] < 0:
             parts.append(Line("the rest", change=f"{ESTIMATE}{_signed(rest)}  "))
         summary = f"{parts[0].name} {str(parts[0].change).strip()}" if parts else ""
         if keys and abs(moves[keys[0]]) > abs(moves[top]):

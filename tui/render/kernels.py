@@ -25,7 +25,7 @@ from wavescope.tui.render.verdicts import cause_text, share_text
 if TYPE_CHECKING:
     from wavescope.metrics.compare.comparison import Comparison
 
-PIN_TITLE_WIDTH, LEAST_NAME, WIDEST_WARNING = 14, 26, 26
+PIN_TITLE_WIDTH, LEAST_NAME, WIDEST_WARNING = 14, 24, 26
 _SCHEMA = {
     "rank": pl.Int64,
     "pct": pl.Float64,
