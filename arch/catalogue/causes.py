@@ -11,6 +11,8 @@ from wavescope.arch.families.family import family_of
 UNKNOWN, OUTLIER, LAUNCH = "unknown", "outlier", "launch"
 # The set that collects what the decisions need.
 CAUSE_SET = "cause"
+# For plans: that set, and also what its one pass cannot see.
+WHOLE_CAUSE_SET = "cause_all"
 # The parts of a kernel's time. Each is the metric account.PART.
 ACCOUNT = ("empty", "issuing", "stalled", "waiting")
 

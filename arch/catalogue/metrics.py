@@ -10,7 +10,7 @@ import msgspec
 from wavescope.arch import data, formula
 from wavescope.arch.catalogue.rules import Rule, Rulebook, rulebook
 from wavescope.arch.data import Spec
-from wavescope.arch.devices.counters import stock_name
+from wavescope.arch.devices.counters import is_countable
 from wavescope.arch.errors import InputError, suggest
 from wavescope.arch.families import family
 from wavescope.arch.families.family import architecture, families, family_of, inherited, lineage, respell
@@ -304,7 +304,7 @@ def _metric(key: str, spec: MetricSpec, arch: str | None) -> Metric:
 
 def _drop_unlisted(target: Catalogue) -> None:
     for key, metric in target.metrics.items():
-        if not all(stock_name(counter, target.arch) for counter in target.counters(metric)):
+        if not all(is_countable(counter, target.arch) for counter in target.counters(metric)):
             target.metrics[key] = msgspec.structs.replace(metric, formula=None, peak=None)
 
 

@@ -10,6 +10,7 @@ import msgspec
 from wavescope.arch.data import Spec
 from wavescope.arch.families import family
 from wavescope.arch.families.family import (
+    architecture,
     family_of,
     inherited,
     named_family,
@@ -67,6 +68,7 @@ class _CounterFile(Spec, frozen=True):
     accumulators_per_pass: int = 1
     expected: list[Expectation] = []
     gating: _Gating | None = None
+    beyond_stock: dict[str, str] = {}
 
 
 @cache
@@ -156,6 +158,14 @@ def stock_counters(arch: str | None) -> frozenset[str]:
         for chip in chips.split():
             by_chip.setdefault(chip, []).extend(names.split())
     return frozenset(inherited(by_chip, arch) or ())
+
+
+def is_countable(counter: str, arch: str | None) -> bool:
+    """Whether any profiler counts it on the chip, or on the one that the chip is a variant of."""
+    beyond = frozenset(n for file in _files(arch) for n in (inherited(file.beyond_stock, arch) or "").split())
+    if stock_name(counter, arch) or stock_name(counter, arch, beyond):
+        return True
+    return architecture(arch).variant and is_countable(counter, architecture(arch).extends)
 
 
 def stock_name(counter: str, arch: str | None, installed: frozenset[str] | None = None) -> str | None:

@@ -3,18 +3,20 @@
 import os
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from wavescope.arch.catalogue.causes import WHOLE_CAUSE_SET
 from wavescope.arch.devices.device import resolve_device
 
 if TYPE_CHECKING:
-    from wavescope.metrics.model.profile import Profile
+    from wavescope.metrics.model.profile import Kernel, Profile
 
 SOME_PROGRAM = "./your_app"
 OWN_LAUNCHER = "Replace mpirun with the launcher and options of the first run."
+_LONGEST_LABEL = 40
 _LAUNCHERS = ("mpirun", "mpiexec", "srun")
 
 
@@ -56,9 +58,26 @@ def command(*words: str | Path) -> str:
 
 def record_command(profile: "Profile | None", *flags: str) -> str:
     """The one command that records the program anew, with a trace and the counters that `flags` choose."""
+    return record_commands(profile)(*flags)
+
+
+def record_commands(profile: "Profile | None") -> Callable[..., str]:
+    """record_command for many sets of flags. It looks for a free folder only once."""
     ranks = ("--launcher", shlex.join(launcher(profile))) if launcher(profile) else ()
-    folder = new_folder("run1", profile)
-    return command("wavescope", "record", "-o", folder, *ranks, *flags, "--", *program(profile))
+    start, end = ("wavescope", "record", "-o", new_folder("run1", profile), *ranks), program(profile)
+    return lambda *flags: command(*start, *flags, "--", *end)
+
+
+def cause_flags(profile: "Profile") -> list[str]:
+    """Where counters have left a cause open, the usual pass might do so again."""
+    return ["--set", WHOLE_CAUSE_SET] if profile.counters else []
+
+
+def kernel_flags(kernel: "Kernel") -> list[str]:
+    """By name where that is handy, as a kernel's number may be another in a new recording."""
+    handy = len(kernel.label) <= _LONGEST_LABEL and re.fullmatch(r"[A-Za-z_][\w:<>, ]*", kernel.label)
+    # A label may hold more than the name, to tell it from this profile's other kernels.
+    return ["-k", kernel.label if handy and kernel.label in kernel.name else str(kernel.number)]
 
 
 def launcher(profile: "Profile | None") -> tuple[str, ...]:

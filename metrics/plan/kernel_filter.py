@@ -15,30 +15,67 @@ if TYPE_CHECKING:
     from wavescope.metrics.model.profile import Profile
 
 _END = r"(\.kd| \[clone \.kd\])?$"
+# A pattern up to this length keeps the function's whole name, which is easier to recognize.
+_SHORT = 60
+_MOST_WORDS = 6
+# std::regex recurses once for each character that .* takes, and a long name would overflow the stack.
+_LONGEST_SKIPPED = 4000
 
 
 def kernel_pattern(profile: "Profile", kernels: Sequence[int]) -> str:
     """It matches these kernels and none of the profile's others. Without kernels it is empty."""
     names = [profile.kernels[number].name for number in kernels]
     others = [kernel.name for kernel in profile.kernels if kernel.number not in kernels]
-    parts = [_telling_apart(name, others) for name in names]
     # rocprofv3 sees a name in its mangled form if its own demangler fails on it, as on _Float16.
     recorded = sorted({name for rank in profile.by_rank for name in rank.outline.groups["name"].unique()})
-    parts += [
-        f"^{_literal(symbol.removesuffix('.kd'))}{_END}"
-        for symbol, name in demangle_all(recorded).items()
-        if symbol.startswith("_Z") and name in names
-    ]
+    symbols = {symbol: name for symbol, name in demangle_all(recorded).items() if symbol.startswith("_Z")}
+    others += [symbol for symbol, name in symbols.items() if name not in names]
+    parts = [_telling_apart(name, others) for name in names]
+    for symbol, name in symbols.items():
+        if name in names and not re.search("|".join(parts), symbol, re.ASCII):
+            parts.append(_telling_apart(symbol.removesuffix(".kd"), others))
     return "|".join(dict.fromkeys(parts))
 
 
 def _telling_apart(name: str, others: Sequence[str]) -> str:
     """The shortest part that will do, since profilers differ in how they write types and parameters."""
-    for pattern in _partial_patterns(name):
-        search = re.compile(pattern, re.ASCII).search
-        if search(name) and not any(map(search, others)):
+    fitting = (
+        each for each in _partial_patterns(name) if _matched(each, [name]) and not _matched(each, others)
+    )
+    whole = next(fitting, f"^{_literal(name)}{_END}")
+    return whole if len(whole) <= _SHORT else min(whole, _few_words(name, others) or whole, key=len)
+
+
+def _matched(pattern: str, names: Sequence[str]) -> list[str]:
+    return list(filter(re.compile(pattern, re.ASCII).search, names))
+
+
+def _few_words(name: str, others: Sequence[str]) -> str:
+    """The function's first word, and then whichever rule out most of the others, as in Cijk_.*_MT64x64_."""
+    words = list(re.finditer(r"[A-Za-z0-9]+", name))
+    start = max(name.find(signature(name).function), 0)
+    chosen = [word for word in words if word.start() >= start][:1]
+    while chosen and len(chosen) <= _MOST_WORDS:
+        pattern = _joined(name, chosen)
+        if not (others := _matched(pattern, others)):
             return pattern
-    return f"^{_literal(name)}{_END}"
+        if max(map(len, [name, *others])) > _LONGEST_SKIPPED:
+            break
+        trials = ([*chosen, word] for word in words if word not in chosen)
+        chosen = min(trials, key=lambda trial: len(_matched(_joined(name, trial), others)), default=[])
+    return ""
+
+
+def _joined(name: str, words: list[re.Match[str]]) -> str:
+    """Each word with the character on either side, so that it cannot be part of a longer one."""
+    spans: list[list[int]] = []
+    for word in sorted(words, key=re.Match.start):
+        if spans and word.start() - 1 <= spans[-1][1]:
+            spans[-1][1] = word.end() + 1
+        else:
+            spans.append([word.start() - 1, word.end() + 1])
+    pattern = ".*".join(_literal(name[max(start, 0) : end]) for start, end in spans)
+    return ("^" if spans[0][0] < 0 else "") + pattern + (_END if spans[-1][1] > len(name) else "")
 
 
 def _partial_patterns(name: str) -> Iterator[str]:

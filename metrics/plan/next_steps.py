@@ -33,7 +33,7 @@ _THE_REST = "Collect every metric that is missing"
 class Recording(msgspec.Struct, frozen=True):
     steps: tuple[Step, ...]
     opening: str  # the command that opens the profile with the results of every step
-    shortcut: str  # the `record` command that stands for the first step, in a new recording
+    shortcut: str  # the `record` command that does the first step in a new recording
     obstacles: tuple[str, ...] = ()  # why a step is left out
 
     def script(self) -> str:
@@ -61,9 +61,7 @@ def next_recording(
         steps.insert(len(steps) if counters.goal == _THE_REST else 0, counters)
     obstacles += [step.obstacle for step in steps if step.obstacle]
     steps = [step for step in steps if step.launches]
-    if len(kernels) == 1 and steps and not obstacles:
-        # A kernel's number may be another in the new recording.
-        flags += ["-k", profile.kernels[kernels[0]].label]
+    flags += rerun.kernel_flags(profile.kernels[kernels[0]]) if len(kernels) == 1 else []
     flags += ["--code"] if steps and steps[0].kind == "code" else []
     shortcut = rerun.record_command(profile, *flags)
     return Recording(tuple(steps), opening_command(profile, steps), shortcut, tuple(dict.fromkeys(obstacles)))
@@ -77,9 +75,9 @@ def next_trace(profile: Profile) -> Step:
     return trace_step(usual_setup(profile), rerun.new_folder("trace-out", profile))
 
 
-def opening_command(profile: Profile, steps: Sequence[Step]) -> str:
+def opening_command(profile: Profile | None, steps: Sequence[Step]) -> str:
     folders = [step.results for step in steps]
-    if profile.only_code and any(step.plan for step in steps):
+    if profile and profile.only_code and any(step.plan for step in steps):
         # Code is added to counters, and not counters to code.
         first = next(step.results for step in steps if step.plan)
         rest = [profile.path, *profile.added, *(folder for folder in folders if folder != first)]
@@ -115,7 +113,7 @@ def _next_counters(
         goal = "Find their causes" if kernels[1:] else "Find the cause"
         metrics = requested(catalogue, device, sets=[CAUSE_SET], completing=bool(profile.counters))
         if found := step(goal, metrics, ["--set", CAUSE_SET]):
-            return found, []
+            return found, rerun.cause_flags(profile)
     return step(_THE_REST, everything, []), []
 
 

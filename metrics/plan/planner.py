@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from wavescope.arch import formula
+from wavescope.arch.catalogue.causes import CAUSE_SET, WHOLE_CAUSE_SET
 from wavescope.arch.catalogue.contents import RAW_BLOCK, find_set, pick_tables
 from wavescope.arch.catalogue.metrics import Catalogue, Metric
 from wavescope.arch.catalogue.metrics import catalogue as stock_catalogue
@@ -68,6 +69,8 @@ def requested(
     if not (words or sets):
         tables = [t for block in catalogue.blocks if channels or not block.per_channel for t in block.tables]
         return [row.metric for table in tables for row in table.expanded([0])]
+    if WHOLE_CAUSE_SET in sets:
+        sets, completing = [CAUSE_SET if name == WHOLE_CAUSE_SET else name for name in sets], True
     raw = {name for row in catalogue.rows() for name in catalogue.counters(row.metric) if "[" not in name}
     raw |= {name.removesuffix("_sum") for name in raw} | composites().keys()
     if any(word.lower() == RAW_BLOCK for word in words):
@@ -130,7 +133,8 @@ def _make_plan(
         for metric in metrics
         if metric.formula and (wanted := needed(metric))
     }
-    installed = installation.counters(device.arch) if installation else None
+    # One that does not know the chip is hardly the one on the GPU's node.
+    installed = (installation and installation.counters(device.arch)) or None
     definable = installation is None or installation.takes_definitions
 
     def spelt(name: str) -> str | None:
@@ -164,7 +168,7 @@ def _make_plan(
     alone = [(name,) for name in sorted(costs) if not costs[name]]
     impossible = tuple(metric for metric in metrics if not metric.formula)
     left_out = impossible, tuple(unlisted), tuple(crowded_out), lacking
-    used = installation if installed is not None or not definable else None
+    used = installation if installed or not definable else None
     return Plan(
         device, (*passes, *alone), bound or len(alone[:1]), tuple(needs), tuple(split), *left_out, used
     )

@@ -75,7 +75,10 @@ def counter_step(
     definitions: Path | None = None,
 ) -> Step:
     """`filters` come from counter_filters. Extra definitions, if any are needed, go beside `results`."""
-    if obstacle := _lacks(setup, "--pmc", "6.4"):
+    obstacle, arch = _lacks(setup, "--pmc", "6.4"), plan.device.arch
+    if setup.installation and setup.installation.counters(arch) == frozenset():
+        obstacle = f"This rocprofv3 defines no counters for {arch}."
+    if obstacle:
         return Step("counters", goal, (), results, plan, obstacle=obstacle)
     flags, files = [word for pair in filters.items() for word in pair], {}
     if rocprofv3.definitions(plan):

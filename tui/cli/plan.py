@@ -20,6 +20,7 @@ from wavescope.metrics.names.symbols import printable
 from wavescope.metrics.outputs import is_stream, write_file
 from wavescope.metrics.plan import rocprofv3
 from wavescope.metrics.plan.installation import find_installation
+from wavescope.metrics.plan.next_steps import opening_command
 from wavescope.metrics.plan.planner import Plan, plan_all, plan_missing, requested
 from wavescope.metrics.plan.steps import counter_filters, counter_step, usual_setup
 from wavescope.metrics.support.files import user_files
@@ -54,6 +55,8 @@ def run(request: PlanRequest) -> int:
         plan = plan_all(catalogue, device, metrics, installation)
     saved = _deliver(plan, filters, request, profile)
     lines = [*(notice.message for notice in notices), *_doubts(plan)]
+    if installation and installation.counters(plan.device.arch) == frozenset():
+        lines.append(f"{installation.path} defines no counters for {plan.device.arch}: use a newer ROCm.")
     if plan.passes:
         lines += _instructions(plan, filters, saved, profile, assumed=not (profile or request.inputs.device))
     else:
@@ -129,7 +132,7 @@ def _instructions(
     else:
         lines.append("Run:")
     lines += [*(f"  {command}" for command in step.commands), "Open the result:"]
-    lines.append(f"  {rerun.open_command([results], profile)}")
+    lines.append(f"  {opening_command(profile, [step])}")
     if file.suffix not in rocprofv3.EXTENSIONS:
         renamed = file.with_name(f"{file.stem}.json")
         lines.append(f"rocprofv3 reads a file by its extension: rename {saved} to {renamed}.")

@@ -26,7 +26,7 @@ NOTES = {"ranges": "ranges include those within them", "modules": "the innermost
 MISSING = "This profile has no operators, ranges or steps."
 NOTHING = (
     f"{MISSING} torch.profiler records them, as do "
-    "`rocprofv3 --kernel-trace --hip-runtime-trace --marker-trace` and "
+    "`wavescope record -o run1 -- PROGRAM` and "
     "`rocprof-compute profile --torch-trace`."
 )
 PRINTED_ROWS = 10

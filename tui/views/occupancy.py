@@ -137,7 +137,7 @@ def _why_unknown(chip: Chip, launch: Launch) -> str:
     return (
         f"Occupancy is unknown: the profile does not record this kernel's "
         f"{', '.join(chip.resources[r].title for r in missing) or 'resources'}. Collect a counter with "
-        "rocprofv3 --pmc, or give the compiler's figures to `wavescope occupancy`."
+        "`wavescope record`, or give the compiler's figures to `wavescope occupancy`."
     )
 
 

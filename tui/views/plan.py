@@ -22,6 +22,9 @@ def page(subject: Subject, width: int, height: int) -> Page:
     blocks: list[Block] = [*map(Prose, recording.obstacles)]
     if metric and metric.formula is None:
         blocks.append(Prose(f"No run gives {metric.name}: {profile.device.arch} has no counter for it."))
+    if profile.only_code and not profile.device.arch:
+        # A thread trace does not name its chip, but `record` finds it.
+        blocks = [Prose(_introduction(profile, kernels, width)), Command(recording.shortcut), Gap(), *blocks]
     if not recording.steps:
         done = "Nothing is missing: this profile has all that can be recorded."
         return Page(TITLE, [*blocks, Prose("" if recording.obstacles else done)])

@@ -63,6 +63,17 @@ chips:
 
 prefixes: {SQC: SQ, SP: SQ, TX: TCP}
 
+# Counters that only rocprof-compute defines. Its profiles are read, but a plan for a stock rocprofv3 leaves them out.
+beyond_stock:
+  gfx1250:
+    GC_EA_SE_DRAM_RD_CMD_POP_sum GC_EA_SE_DRAM_WR_CMD_POP_sum GC_EA_SE_SARB_DRAM_RD_SIZE_REQ_sum
+    GC_EA_SE_SARB_DRAM_WR_SIZE_REQ_sum GC_EA_SE_SARB_OUTSTANDING_DRAM_RD_sum GC_EA_SE_SARB_OUTSTANDING_DRAM_WR_sum
+    SP_VALU_FLOPS_FP16_TRANS_sum SP_VALU_FLOPS_FP16_sum SP_VALU_FLOPS_FP32_TRANS_sum SP_VALU_FLOPS_FP32_sum
+    SP_VALU_FLOPS_FP64_TRANS_sum SP_VALU_FLOPS_FP64_sum SP_VALU_IOPS_sum SQG_LEVEL_WGP_ACTIVE SQG_WAVE_CYCLES_sum
+    SQ_INSTS_INTERNAL_sum SQ_VALU_WMMA_FLOP_FP64_sum SQ_VALU_WMMA_FLOP_I4_sum TX_VCA_CACHE_ATOMIC_BANDWIDTH_BYTES_sum
+    TX_VCA_CACHE_LOAD_BANDWIDTH_BYTES_sum TX_VCA_CACHE_STORE_BANDWIDTH_BYTES_sum TX_VCA_LDS_LOAD_BANDWIDTH_BYTES_sum
+    TX_VCA_LDS_STORE_BANDWIDTH_BYTES_sum TX_VMW_LDS_BANK_CONFLICT_sum TX_VMW_LDS_INPUT_ACTIVE_sum
+
 expected:
   - {when: [SQ_WAVES], moves: [SPI_CSN_WAVE, SQ_WAVE_CYCLES, SQ_BUSY_CYCLES]}
   # Any wave runs vector instructions and has them fetched through GL2, so these need no witness.

@@ -33,3 +33,5 @@ architectures:
 fixed_ids: true
 # A chip has only the metrics whose counters stock.yaml lists for it, with or without _sum.
 only_stock: true
+# rocprofv3 doubles the prefix of some counters that rocprof-compute has too.
+synonyms: [[CPC_CPC_, CPC_]]

@@ -69,7 +69,8 @@ class Triage:
 
     def _judge(self, kernel: Kernel, row: Row) -> Verdict:
         query, whole = self._query, self._all_calls[kernel.number]
-        fit, cause = occupancy.from_row(whole, self._device.arch), query.causes.cause(row, self._profile)
+        fit = occupancy.from_row(whole, self._device.arch)
+        cause = query.causes.cause(row, self._profile, kernel)
 
         def doubts(texts: Iterable[str]) -> tuple[str, ...]:
             columns = query.columns_of(texts) if self._profile.doubts else ()

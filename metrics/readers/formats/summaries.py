@@ -31,7 +31,7 @@ _OTHER_ROWS = (
 _ONLY_TOTALS = Notice(
     "summary-only",
     "The file holds each kernel's totals, and no dispatches, launch sizes or counters. "
-    "For those, record with `rocprofv3 --kernel-trace`, or see `wavescope plan --set cause`.",
+    "For those, record with `wavescope record -o run1 -- PROGRAM`.",
 )
 
 

@@ -164,5 +164,4 @@ rules:
     always_sure: true
     warns: "1"
     evidence: [run.idle, run.linked]
-    advice: Record the launch calls too, with rocprofv3 --kernel-trace --hip-runtime-trace --marker-trace, or with
-      torch.profiler.
+    advice: Record the launch calls too, with `wavescope record -o run1 -- PROGRAM`, or with torch.profiler.
