@@ -26,6 +26,7 @@ TRACE_FOLDER, COUNTERS_FOLDER, CODE_FOLDER = "trace", "counters", "att"
 _TRACE_FLAGS = ("--kernel-trace", "--hip-runtime-trace", "--memory-copy-trace", "--marker-trace")
 _INCLUDE, _EXCLUDE, _RANGE = "--kernel-include-regex", "--kernel-exclude-regex", "--kernel-iteration-range"
 _COUNTED_LAUNCHES = 5
+_CODE_GOAL = "Find the hot lines: a thread trace (ROCm 7; build with -g)"
 
 
 class Step(msgspec.Struct, frozen=True):
@@ -100,26 +101,36 @@ def counter_filters(profile: Profile | None, kernels: Sequence[int]) -> dict[str
     if not kernels:
         waiting = collectives(profile)
         return {_EXCLUDE: kernel_pattern(profile, waiting)} if waiting else {}
-    kernels = _without_collectives(profile, kernels)
-    filters = {_INCLUDE: kernel_pattern(profile, kernels)}
+    kernels = without_collectives(profile, kernels)
+    pattern = kernel_pattern(profile, kernels)
     # Counters that complete other counters must cover the same launches as those.
     if profile.is_trace or not (profile.counters or profile.only_code):
-        first = _first_launch(profile, kernels)
-        filters[_RANGE] = f"{first}-{first + _COUNTED_LAUNCHES - 1}"
-    return filters
+        return filters_for(pattern, _first_launch(profile, kernels))
+    return {_INCLUDE: pattern}
+
+
+def filters_for(pattern: str, first_launch: int = 2) -> dict[str, str]:
+    return {_INCLUDE: pattern, _RANGE: f"{first_launch}-{first_launch + _COUNTED_LAUNCHES - 1}"}
 
 
 def code_step(setup: Setup, results: Path, profile: Profile, kernel: int) -> Step:
-    goal = "Find the hot lines: a thread trace (ROCm 7; build with -g)"
     if kernel in collectives(profile):
-        return Step("code", goal, (), results, obstacle=_would_hang(profile, kernel))
-    if obstacle := _lacks(setup, "--att", "7.0"):
-        return Step("code", goal, (), results, obstacle=obstacle)
-    flags = ["--att", _INCLUDE, kernel_pattern(profile, [kernel])]
-    flags += [_RANGE, "2"] if _first_launch(profile, [kernel]) == 2 else []
+        return Step("code", _CODE_GOAL, (), results, obstacle=_would_hang(profile, kernel))
+    pattern, launch = kernel_pattern(profile, [kernel]), _first_launch(profile, [kernel])
+    return code_step_for(setup, results, pattern, launch, bool(profile.ranks))
+
+
+def code_step_for(setup: Setup, results: Path, pattern: str, launch: int = 2, ranks: bool = False) -> Step:
+    if obstacle := code_obstacle(setup):
+        return Step("code", _CODE_GOAL, (), results, obstacle=obstacle)
+    flags = ["--att", _INCLUDE, pattern, *([_RANGE, str(launch)] if launch > 1 else [])]
     # A thread trace's name has neither host nor process, so ranks would overwrite one another's.
-    own = "%hostname%_%pid%" if setup.launcher or profile.ranks else ""
-    return Step("code", goal, (setup.launch(flags, results, own),), results)
+    own = "%hostname%_%pid%" if setup.launcher or ranks else ""
+    return Step("code", _CODE_GOAL, (setup.launch(flags, results, own),), results)
+
+
+def code_obstacle(setup: Setup) -> str:
+    return _lacks(setup, "--att", "7.0")
 
 
 def _lacks(setup: Setup, flag: str, since: str) -> str:
@@ -130,7 +141,7 @@ def _would_hang(profile: Profile, kernel: int) -> str:
     return f"{profile.kernels[kernel].label} waits for other GPUs, so it could hang under the profiler."
 
 
-def _without_collectives(profile: Profile, kernels: Sequence[int]) -> list[int]:
+def without_collectives(profile: Profile, kernels: Sequence[int]) -> list[int]:
     waiting = set(collectives(profile))
     if waiting.issuperset(kernels):
         raise InputError(_would_hang(profile, kernels[0]))
