@@ -174,7 +174,7 @@ def _shape(subject: Subject, kind: str, row: Row, place: str) -> Lead:
         Prose(DATA_SHEET if row["peak"] else "Peaks need the GPU: see --device.", FAINT),
     ]
     opens = Link(view="groups") if row["kernel"] is None else Link(kernel=row["kernel"], label="kernel")
-    return Lead(name, row["gpu_ns"], row["saving_ns"], why, blocks, opens)
+    return Lead(name.partition(",")[0], row["gpu_ns"], row["saving_ns"], why, blocks, opens)
 
 
 def _kernel(subject: Subject, kernel: Kernel) -> Lead:

@@ -31,7 +31,7 @@ rates:
   attention:
     title: attention
     sizes: [b, h, sq, sk, d, causal]
-    shape: {"{b}×{h} heads, {sq}×{sk}×{d}": "1", " causal": causal}
+    shape: {"{sq}×{sk}×{d}": "1", " causal": causal, ", {b}×{h} heads": "1"}
     defaults: {times: "1"}
     formulas:
       flops: 2 * b * h * sq * sk * (d + dv) * times / (2 if causal and sq == sk else 1)
