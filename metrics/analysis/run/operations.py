@@ -94,12 +94,11 @@ class Launches:
         operator = self.operations["operator"].clone().scatter(inner["operation"], inner["record"])
         self.operations = self.operations.with_columns(operator)
 
-    def launched_in(self, records: pl.DataFrame, any_thread: bool = False) -> pl.DataFrame:
+    def launched_in(self, records: pl.DataFrame) -> pl.DataFrame:
         """Every pair of a `record` and an `operation` that was launched while it was open, by their rows."""
-        own = records.with_columns(thread=pl.lit(0, pl.Int64)) if any_thread else records
-        pairs = [enclosed(own, self.operations)] if not any_thread else []
-        if (own["thread"] == 0).any():
-            pairs.append(enclosed(own, self.operations.select("at", thread=pl.col("at") * 0)))
+        pairs = [enclosed(records, self.operations)]
+        if (records["thread"] == 0).any():
+            pairs.append(enclosed(records, self.operations.select("at", thread=pl.col("at") * 0)))
         empty = pl.DataFrame(schema={"record": pl.UInt32, "point": pl.UInt32})
         found = pl.concat([empty, *pairs]).rename({"point": "operation"})
         return found.unique() if pairs[1:] else found
@@ -143,7 +142,8 @@ def _steps_and_ranges(marked: pl.DataFrame, is_step: pl.Expr) -> tuple[pl.DataFr
     serves = pl.col("name").str.contains("|".join(each.range for each in trace_spec().servers.values()))
     chosen = serves if marked.select(serves.any()).item() else is_step
     steps = marked.filter(chosen).sort("start", "end", descending=[False, True])
-    return steps.filter((END.cum_max().shift() < END).fill_null(True)), marked.filter(~chosen)
+    # A server's steps stay ranges too, so that those of one size can be chosen by their name.
+    return steps.filter((END.cum_max().shift() < END).fill_null(True)), marked.filter(~chosen | serves)
 
 
 def capture_table(profile: Profile) -> TableData:

@@ -69,7 +69,7 @@ def test_a_server_has_phases_and_its_steps_can_be_selected(tmp_path):
         ["decode", 12, 8e6, 2000, 25],
         ["prefill", 1, 42e6, pytest.approx(2048 / 0.042), pytest.approx(100 / 21)],
     ]
-    assert len(run["steps"]) == 13 and not run["ranges"]
+    assert len(run["steps"]) == 13
     kernels = cli("report", path, "--step", "2-4", "--format", "json").json["run"][0]["steps"]
     assert [(each["number"], each["kernels"]) for each in kernels] == [(2, 1), (3, 1), (4, 1)]
 
@@ -145,7 +145,7 @@ def test_a_run_against_a_shorter_or_cut_recording_of_itself_is_unchanged(tmp_pat
 async def test_enter_on_a_step_leads_to_its_kernels(tmp_path):
     async with explorer(write_torch(tmp_path / "a.json", serving())) as driver:
         await driver.press("I")
-        assert driver.place == ("profile", "Steps") and "2,000 tokens/s" in driver.page()
+        assert driver.place == ("profile", "Steps") and "decode 12 8 ms 8 ms 2,000 25%" in driver.page()
         await driver.press("down", "enter")
         assert driver.place == ("profile", "Kernels") and driver.labels == ["decode_gemm"]
         await driver.press("escape")
