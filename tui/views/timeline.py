@@ -139,7 +139,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
         under = cells[cursor] if here else under
         title = fit(Text(f"{'›' if here else ' '}{lane.title}", STRONG if here else FAINT), gutter)
         rows.append(Text.assemble(title, _strip(subject, lanes, cells, cursor if here else None)))
-    peers = f" and {len(lanes.peers)} more, on its clock" if lanes.peers else ""
+    peers = f" and {len({lane.peer for lane in lanes.peers})} more, on its clock" if lanes.peers else ""
     rank = f"rank {lanes.rank.rank}{peers} · " if len(subject.profile.ranks) > 1 else ""
     hidden = f" · {len(lanes.lanes) - room} more lanes" if len(lanes.lanes) > room else ""
     note = f"{rank}{numbers.duration(now.span)} across{hidden}"
@@ -256,9 +256,7 @@ def _describe(
     if lane.peer is not None:
         opens = replace(subject.scope, ranks=(lane.peer,))
         if cell["record"] is None:
-            return [
-                fit(Text(f"Nothing was recorded here. Open rank {lane.peer} for its gaps.", FAINT), width)
-            ], opens
+            return [fit(Text(f"Nothing here. Open rank {lane.peer} for its gaps.", FAINT), width)], opens
         split = wrap(_waiting(subject, lane.peer, cell), width)
         return [headline(_name(subject, lanes, cell), cell["start"], cell["end"]), *split[:2]], opens
     if cell["record"] is None:

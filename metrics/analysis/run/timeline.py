@@ -24,7 +24,7 @@ LEAST_GAP_CELLS = 0.5
 class Lane:
     """`records` are in the order of starting. A GPU's have their `operation`, and the host's a `name`.
 
-    A `peer` is another rank. Its lane has all of its operations, and does not count as `on_gpu`.
+    A `peer` is another rank. Its lanes, for work and communication, do not count as `on_gpu`.
     """
 
     def __init__(
@@ -183,8 +183,12 @@ def _peer_lanes(profile: Profile, scope: Selection, first: Launches) -> list[Lan
         shift = (peer.clock_base or 0) - (first.clock_base or 0) - offsets[peer.rank or 0]
         records = peer.operations.select(START + shift, END + shift, "kernel", "role", "name")
         records = records.with_row_index("operation").drop_nulls("start")
-        lanes.append(Lane(f"rank {peer.rank}", records, peer=peer.rank))
-    return lanes
+        talks = pl.col("role") == "communication"
+        lanes += [
+            Lane(f"rank {peer.rank}", records.filter(~talks), peer=peer.rank),
+            Lane("  comm", records.filter(talks), peer=peer.rank),
+        ]
+    return [lane for lane in lanes if lane.records.height]
 
 
 def timeline(profile: Profile, scope: Selection) -> Timeline:
