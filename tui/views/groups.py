@@ -57,6 +57,10 @@ def _listed(subject: Subject) -> Selection:
 
 def _groupings(subject: Subject) -> list[str]:
     """Those that the profile has records for."""
+    return subject.profile.results.get("groupings", None, lambda: _recorded_groupings(subject))
+
+
+def _recorded_groupings(subject: Subject) -> list[str]:
     ranks = launches(subject.profile)
     has = {
         name: any(getattr(rank, name).height for rank in ranks) for name in ("operators", "ranges", "steps")

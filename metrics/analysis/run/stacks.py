@@ -13,7 +13,9 @@ _BACKWARD = "autograd::engine::evaluate_function"
 
 def has_stacks(profile: Profile) -> bool:
     """It does not read them."""
-    return profile.has_table("stacks") and any(rank.has_stacks for rank in launches(profile))
+    return profile.has_table("stacks") and profile.results.get(
+        "has stacks", None, lambda: any(rank.has_stacks for rank in launches(profile))
+    )
 
 
 def _frames(profile: Profile, rank: Launches, of_modules: bool) -> pl.DataFrame:

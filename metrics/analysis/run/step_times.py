@@ -8,7 +8,7 @@ from wavescope.metrics.analysis.run.collectives import last_ranks
 from wavescope.metrics.analysis.run.coverage import coverage
 from wavescope.metrics.analysis.run.groups import group_table
 from wavescope.metrics.analysis.run.intervals import END, START, Cover
-from wavescope.metrics.analysis.run.operations import Launches, launches
+from wavescope.metrics.analysis.run.operations import Launches, launches_of
 from wavescope.metrics.analysis.run.steps import launch_times, steps_of, whole_steps
 from wavescope.metrics.analysis.run.summary import run_summary
 from wavescope.metrics.model.profile import Profile
@@ -42,11 +42,10 @@ def step_times(profile: Profile, scope: Selection) -> pl.DataFrame:
 
 
 def _step_times(profile: Profile, scope: Selection) -> pl.DataFrame:
-    ranks = {rank.rank: rank for rank in launches(profile, scope)} if profile.is_trace else {}
     parts = [
         _divided(steps_of(profile, rank), rank, run.gpu)
         for run in run_summary(profile, scope)
-        if (rank := ranks[run.rank]).steps.height
+        if (rank := launches_of(profile, run.rank)).steps.height
     ]
     if not parts:
         return _SCHEMA.to_frame()
