@@ -69,6 +69,20 @@ _PLAN = (
     flags.CONFIG_DIR,
     one_of("--format NAME", "write", ["json"], "json"),
 )
+_RECORD = (
+    flag("program PROGRAM", "the program and its arguments, after --", nargs="*"),
+    flag("-o --output FOLDER", "a new folder (default: recording, recording-2, ...)", word, dest="folder"),
+    flag("--launcher COMMAND", "what starts the ranks, as in 'srun -n 8'", word),
+    several("-k --kernel KERNEL", "count these kernels, by number or part of a name (default: the hottest)"),
+    *flags.METRICS,
+    flag("--code", "also record a thread trace of the hottest kernel, to find its lines"),
+    flag("--timeout SECONDS", "end any run of the program that takes longer", whole_number(1, 10**7)),
+    flag("--resume", "go on with the recording in FOLDER, and keep its finished steps"),
+    flag("--dry-run", "print the commands, and start nothing"),
+    *flags.device("the trace's"),
+    flags.CONFIG_DIR,
+    flags.THREADS,
+)
 _OCCUPANCY = (
     flag("--workgroup N", "threads per workgroup (default: 256)", whole_number(1, 1024), default=256),
     flag("--vgprs N", "vector registers per thread", whole_number(0, 512), default=0),
@@ -107,6 +121,12 @@ EXPLORER = Command(
     ("--demo", "workloads/app", "workloads/after --baseline workloads/before"),
 )
 COMMANDS = {
+    "record": Command(
+        "run a program under rocprofv3, and find its kernels' causes",
+        _RECORD,
+        "[options] -- PROGRAM [ARG ...]",
+        ("-o run1 -- ./app 4096", "-o run1 --launcher 'srun -n 8' --code -- python train.py"),
+    ),
     "report": Command(
         "print a profile's summary or tables, or export them",
         (_PATH, *flags.REPORT),

@@ -2,8 +2,8 @@
 
 COMMANDS = {
     "profile": (
-        "wavescope reads profiles and does not record them. Keep using `rocprof-compute profile`, or let "
-        "`wavescope plan --device MODEL -o counters.json` choose the counter passes for rocprofv3."
+        "`wavescope record -- PROGRAM` records with rocprofv3. You can also keep using "
+        "`rocprof-compute profile`, and open its workload."
     ),
     "database": "wavescope needs no database. `wavescope PATH` opens a profile where it lies.",
 }

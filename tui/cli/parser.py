@@ -27,14 +27,21 @@ def parse(arguments: Sequence[str], ascii_default: bool = False) -> "Invocation"
         raise InputError(equivalents.COMMANDS[first])
     name = first if first in COMMANDS else None
     parser = build(name)
-    parsed, unknown = parser.parse_known_args(arguments[1:] if name else arguments)
+    words = list(arguments[1:] if name else arguments)
+    # argparse would take the program's flags for ours, and drop a second "--".
+    end = words.index("--") if name == "record" and "--" in words else len(words)
+    parsed, unknown = parser.parse_known_args(words[:end])
+    if name == "record":
+        if parsed.program:
+            raise InputError(f"Put -- before the program, as in `wavescope record -- {parsed.program[0]}`.")
+        parsed.program = words[end + 1 :]
     if unknown:
         flag = unknown[0].partition("=")[0]
         raise InputError(f"Unexpected {flag!r}.{_hint(flag, name, first)} See `{parser.prog} --help`.")
     values = vars(parsed)
     values.setdefault("tui", not name)
     values["ascii"] = values.get("ascii") or ascii_default
-    values["format"] = _format_of(values.get("output"), values["format"])
+    values["format"] = _format_of(values.get("output"), values.get("format"))
     if name == "diff" and values["path"] is None:
         values["path"] = _reclaim_path(values) or (values["baseline"] if values["pair"] else None)
         if values["path"] is None:

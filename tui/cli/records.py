@@ -44,6 +44,18 @@ class PlanRequest(Struct, frozen=True):
     output: Path | None
 
 
+class RecordRequest(Struct, frozen=True):
+    program: Words
+    folder: str | None
+    launcher: str | None
+    code: bool
+    timeout: int | None
+    resume: bool
+    dry_run: bool
+    inputs: Inputs
+    subset: Subset
+
+
 class TuningRequest(Struct, frozen=True):
     database: Path
     name: str | None
@@ -81,6 +93,7 @@ RECORDS: dict[str, type[Struct]] = {
     "metrics": MetricsRequest,
     "occupancy": OccupancyRequest,
     "plan": PlanRequest,
+    "record": RecordRequest,
     "tuning": TuningRequest,
     "cache": CacheRequest,
     "completion": CompletionRequest,

@@ -6,8 +6,8 @@ import os
 import sys
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
+from wavescope.tui.process import lifetime
 from wavescope.tui.process.glyphs import to_ascii, to_escaped
 
 _STAND_INS, _ESCAPES = "wavescope.stand-ins", "wavescope.escapes"
@@ -26,11 +26,7 @@ def _named_locale() -> bytes:
 
     A locale that is named but not installed, as often over SSH, still tells what the terminal shows.
     """
-    try:
-        entries = Path("/proc/self/environ").read_bytes().split(b"\0")
-        given = dict(entry.partition(b"=")[::2] for entry in entries)
-    except OSError:
-        given = dict(os.environb)
+    given = lifetime.given_environment or os.environb
     return given.get(b"LC_ALL") or given.get(b"LC_CTYPE") or given.get(b"LANG", b"")
 
 

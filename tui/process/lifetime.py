@@ -3,6 +3,7 @@
 import os
 import signal
 from collections.abc import Callable
+from pathlib import Path
 from typing import NoReturn
 
 from wavescope.metrics.support.files import remove_drafts
@@ -12,6 +13,19 @@ afterwards: list[Callable[[], None]] = []
 
 # Polars can swallow the KeyboardInterrupt of a Ctrl-C, or raise another error in its place.
 interrupted = False
+
+# What the user's own programs are started with. None stands for the present environment.
+given_environment: dict[bytes, bytes] | None = None
+
+
+def keep_environment() -> None:
+    """Note the variables as they came. Python has changed LC_CTYPE, and we add limits for polars."""
+    global given_environment
+    try:
+        entries = Path("/proc/self/environ").read_bytes().split(b"\0")
+        given_environment = dict(entry.partition(b"=")[::2] for entry in entries if entry.find(b"=") > 0)
+    except OSError:
+        given_environment = dict(os.environb)
 
 
 def interrupt(*_: object) -> NoReturn:

@@ -90,7 +90,7 @@ def test_tui_opens_the_explorer():
         ("analyze -p before --decimals 2", "Did you mean --decimal?"),
         ("analyze -p before --list-metrics", "--list-metrics gfx90a"),
         ("-p before", "wavescope analyze"),
-        ("profile -n app -- ./app", "wavescope plan"),
+        ("profile -n app -- ./app", "wavescope record"),
         *((f"analyze -p before {flag}", advice) for flag, advice in equivalents.FLAGS.items()),
     ],
 )

@@ -1,0 +1,1 @@
+"""Keeps the folder of a recording, and checks what each step wrote there."""
