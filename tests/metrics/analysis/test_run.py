@@ -83,7 +83,8 @@ def test_a_gemms_rate_follows_from_its_shape(trace):
 
 def test_two_traces_are_compared_per_step(trace, tmp_path):
     change = cli("diff", trace, write_torch(tmp_path / "b.json", training(8, gemm_us=150)))
-    (line,) = [line for line in change.stdout.splitlines() if line.startswith("aten::mm")]
+    line, shape = [line for line in change.stdout.splitlines() if line.startswith("aten::mm")]
+    assert "1024×512, 512×2048" in shape
     assert "per step" in change.stdout and line.split()[1:5] == ["300", "µs", "150", "µs"]
 
 
