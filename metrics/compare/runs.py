@@ -70,10 +70,10 @@ def _per_step(sides: list[Side], recorded: list[pl.DataFrame]) -> RunChange:
     breakdown, operators, shapes = _work(chosen, base.height, better)
     if not all(is_of_steps(side.scope) for side in sides):
         return RunChange("step", breakdown, operators, shapes, {}, base.height, notices)
-    time, parts = "period_ns", PARTS
+    time, parts = "period_ns", list(PARTS)
     if not base["closed"].equals(new["closed"]):
         # Only one side has the gap after this step, so the ranges are all that is alike.
-        time, parts = "range_ns", ()
+        time, parts = "range_ns", []
     elif any(steps.select(host_runs_ahead()).item() for steps in (base, new)):
         time = "span_ns"
     columns = {"span": time} | {part: f"{part}_ns" for part in parts}
