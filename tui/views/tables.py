@@ -20,6 +20,8 @@ _KEYS = {
     "idle_functions": ("name",),
     "steps": ("number", "name"),
     "phases": ("phase",),
+    "collectives": ("rank", "gpu", "kind"),
+    "waits": ("rank", "gpu"),
 }
 
 
