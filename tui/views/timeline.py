@@ -257,8 +257,8 @@ def _describe(
         opens = replace(subject.scope, ranks=(lane.peer,))
         if cell["record"] is None:
             return [fit(Text(f"Nothing here. Open rank {lane.peer} for its gaps.", FAINT), width)], opens
-        split = wrap(_waiting(subject, lane.peer, cell), width)
-        return [headline(_name(subject, lanes, cell), cell["start"], cell["end"]), *split[:2]], opens
+        waited = wrap(_waiting(subject, lane.peer, cell), width)
+        return [headline(_name(subject, lanes, cell), cell["start"], cell["end"]), *waited[:2]], opens
     if cell["record"] is None:
         if not (lane.on_gpu and (gap := lanes.gap_at(lane.gpu, at))):
             return [

@@ -3,6 +3,8 @@
 Ranks are read one at a time, and only a row for each collective is kept.
 """
 
+from typing import Any
+
 import polars as pl
 
 from wavescope.arch.catalogue.traces import trace_spec
@@ -17,7 +19,7 @@ _GROUP = ("group", "members", "channel")
 UNKNOWN_KIND = "unknown"
 _MATCH, _NS, _WAIT = pl.col("match"), pl.col("ns"), pl.col("wait_ns")
 MATCHED = _MATCH.is_not_null()
-_CALLS = {
+_CALLS: dict[str, Any] = {
     **dict.fromkeys(("rank", "gpu", "operation", "start", "end", "ns", "bytes", "group_size"), pl.Int64),
     **dict.fromkeys(("step", "sequence", "channel", "clock_base", "exposed_ns"), pl.Int64),
     **dict.fromkeys(("kind", "group", "members", "dtype"), pl.Categorical()),

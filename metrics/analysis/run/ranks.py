@@ -46,7 +46,7 @@ def rank_measures(profile: Profile, scope: Selection, runs: Sequence[GpuRun]) ->
             row |= {"run.own_work": ratio, "run.extra_work": 100 * extra_ns / run.total_ns}
         elif late.get(place, 0) > 50:
             row["run.lag"] = 100 * _caused_wait(matched, place) / run.total_ns
-        if row.get("run.lag", row.get("run.extra_work", 0)) >= 1:
+        if (row.get("run.lag") or row.get("run.extra_work") or 0) >= 1:
             row["why_late"] = _why_late(profile, scope, place, matched)
         rows.append(row)
     return rows
