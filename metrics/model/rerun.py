@@ -14,6 +14,8 @@ from wavescope.arch.devices.device import resolve_device
 if TYPE_CHECKING:
     from wavescope.metrics.model.profile import Kernel, Profile
 
+# How many kernels are counted unless some are named.
+HOT_KERNELS = 3
 SOME_PROGRAM = "./your_app"
 OWN_LAUNCHER = "Replace mpirun with the launcher and options of the first run."
 _LONGEST_LABEL = 40

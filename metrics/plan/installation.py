@@ -58,6 +58,15 @@ def find_installation() -> Installation | None:
     return Installation(Path(found)) if found else None
 
 
+def installation_to_plan_for(arch: str | None) -> Installation | None:
+    """Readable definitions prove that it takes ours, so only one without them is asked for its flags."""
+    found = find_installation()
+    try:
+        return found.with_flags() if found and found.counters(arch) is None else found
+    except InputError:
+        return None
+
+
 class _Definition(msgspec.Struct):
     architectures: list[str] = []
 

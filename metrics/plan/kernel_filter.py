@@ -43,17 +43,21 @@ def _telling_apart(name: str, others: Sequence[str]) -> str:
         each for each in _partial_patterns(name) if _matched(each, [name]) and not _matched(each, others)
     )
     whole = next(fitting, f"^{_literal(name)}{_END}")
-    return whole if len(whole) <= _SHORT else min(whole, _few_words(name, others) or whole, key=len)
+    if len(whole) <= _SHORT:
+        return whole
+    words = list(re.finditer(r"[A-Za-z0-9]+", name))
+    # Demanglers number lambdas differently, so those words are the last resort.
+    steady = [word for word in words if "lambda" not in word[0] and not name.endswith("#", 0, word.start())]
+    return min(whole, _few_words(name, steady, others) or _few_words(name, words, others) or whole, key=len)
 
 
 def _matched(pattern: str, names: Sequence[str]) -> list[str]:
     return list(filter(re.compile(pattern, re.ASCII).search, names))
 
 
-def _few_words(name: str, others: Sequence[str]) -> str:
+def _few_words(name: str, words: list[re.Match[str]], others: Sequence[str]) -> str:
     """The function's first word, and then whichever rule out most of the others, as in Cijk_.*_MT64x64_."""
-    words = list(re.finditer(r"[A-Za-z0-9]+", name))
-    start = max(name.find(signature(name).function), 0)
+    start = max(name.find(signature(name).function.rpartition("::")[2]), 0)
     chosen = [word for word in words if word.start() >= start][:1]
     while chosen and len(chosen) <= _MOST_WORDS:
         pattern = _joined(name, chosen)

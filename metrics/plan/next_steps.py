@@ -16,7 +16,7 @@ from wavescope.metrics.model import rerun
 from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.selection import Selection
 from wavescope.metrics.plan import rocprofv3
-from wavescope.metrics.plan.installation import find_installation
+from wavescope.metrics.plan.installation import installation_to_plan_for
 from wavescope.metrics.plan.planner import plan_all, plan_missing, requested
 from wavescope.metrics.plan.steps import (
     Step,
@@ -38,7 +38,7 @@ class Recording(msgspec.Struct, frozen=True):
 
     def script(self) -> str:
         """It stops at the first command that fails, and leaves a shell that it is pasted into running."""
-        lines = []
+        lines = [f"# Or, into a new recording: {self.shortcut}"] if self.steps else []
         for number, step in enumerate(self.steps, 1):
             lines += [f"# {number}. {step.goal}", *(f"{command} &&" for command in step.commands)]
         return "\n".join([*lines, "# Open the results", self.opening, ""]) if lines else ""
@@ -91,7 +91,7 @@ def _next_counters(
     """For the narrowest goal that lacks counters; and the flags that ask `record` for the same."""
     profile = evaluator.profile
     catalogue, device = profile.catalogue, profile.device
-    everything, installation = requested(catalogue, device), find_installation()
+    everything, installation = requested(catalogue, device), installation_to_plan_for(device.arch)
 
     def step(goal: str, metrics: list[Metric], flags: list[str]) -> Step | None:
         if profile.only_code:

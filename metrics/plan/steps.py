@@ -20,7 +20,6 @@ from wavescope.metrics.plan.kernel_filter import kernel_pattern
 from wavescope.metrics.plan.planner import Plan
 from wavescope.metrics.plan.rocprofv3 import Launch, Setup
 
-HOT_KERNELS = 3
 # The folders within one recording.
 TRACE_FOLDER, COUNTERS_FOLDER, CODE_FOLDER = "trace", "counters", "att"
 _TRACE_FLAGS = ("--kernel-trace", "--hip-runtime-trace", "--memory-copy-trace", "--marker-trace")
@@ -54,7 +53,7 @@ def hot_kernels(profile: Profile, scope: Selection) -> list[int]:
     """Those that compute longest. Counters say nothing useful about communication and copies."""
     roles = kernel_roles(profile)
     kernels = sorted(profile.kernels_in(scope.of_kernels()), key=lambda kernel: -(kernel.total_ns or 0))
-    return [kernel.number for kernel in kernels if roles[kernel.number] == "compute"][:HOT_KERNELS]
+    return [kernel.number for kernel in kernels if roles[kernel.number] == "compute"][: rerun.HOT_KERNELS]
 
 
 def collectives(profile: Profile) -> list[int]:

@@ -221,7 +221,7 @@ def test_a_comparison_refuses_a_view_that_it_cannot_print(tmp_path):
 
 def test_advice_ends_in_its_command(tmp_path):
     cause = wavescope.open(idle_run(tmp_path)).kernel(0).cause
-    assert cause.command.startswith("wavescope plan --set") and cause.advice.endswith(f": {cause.command}")
+    assert cause.command.startswith("wavescope record -o") and cause.advice.endswith(f": {cause.command}")
 
 
 def test_the_api_refuses_a_table_or_a_column_that_does_not_exist():

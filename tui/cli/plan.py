@@ -19,7 +19,7 @@ from wavescope.metrics.model.profile import places_of
 from wavescope.metrics.names.symbols import printable
 from wavescope.metrics.outputs import is_stream, write_file
 from wavescope.metrics.plan import rocprofv3
-from wavescope.metrics.plan.installation import find_installation
+from wavescope.metrics.plan.installation import installation_to_plan_for
 from wavescope.metrics.plan.next_steps import opening_command
 from wavescope.metrics.plan.planner import Plan, plan_all, plan_missing, requested
 from wavescope.metrics.plan.steps import counter_filters, counter_step, usual_setup
@@ -37,7 +37,8 @@ def run(request: PlanRequest) -> int:
     words, sets = ((), ()) if request.subset.all else (request.subset.block, request.subset.set)
     profile = _open_profile(request) if request.missing_from else None
     notices: list[Notice] = []
-    installation, filters = find_installation(), {}
+    device = profile.device if profile else chosen_device(request.inputs)
+    installation, filters = installation_to_plan_for(device.arch), {}
     if profile:
         from wavescope.metrics.evaluate.evaluation import Evaluator
 
@@ -49,7 +50,6 @@ def run(request: PlanRequest) -> int:
     elif request.subset.kernel:
         raise InputError("-k names kernels of a profile: add --missing-from PATH.")
     else:
-        device = chosen_device(request.inputs)
         catalogue, notices = customize(device, config_folders(request.inputs.config_dir))
         metrics = requested(catalogue, device, words, sets, request.subset.all)
         plan = plan_all(catalogue, device, metrics, installation)
@@ -139,5 +139,5 @@ def _instructions(
         file = renamed
     if plan.passes[1:] and not (profile and profile.ranks):
         flags = rerun.command("-i", file, *(("-E", definitions) if extra else ()), "-d", results)
-        lines.append(f"Without MPI, one launch can make every pass instead: rocprofv3 {flags} -- PROGRAM.")
+        lines.append(f"Without MPI, one launch can make every pass instead: rocprofv3 {flags} -- PROGRAM")
     return [*lines, rocprofv3.UNTRIED]

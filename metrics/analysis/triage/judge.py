@@ -1,6 +1,7 @@
 """The verdicts on all kernels of a scope."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 
 from wavescope.arch.catalogue.causes import ACCOUNT, LAUNCH, UNKNOWN
 from wavescope.arch.catalogue.rules import Rule
+from wavescope.arch.catalogue.traces import trace_spec
 from wavescope.arch.families.family import products
 from wavescope.arch.families.hardware import roofline_spec
 from wavescope.metrics.analysis import occupancy, spread
@@ -18,6 +20,7 @@ from wavescope.metrics.analysis.triage.query import query_for
 from wavescope.metrics.analysis.triage.verdict import Bound, Roofline, Verdict
 from wavescope.metrics.evaluate.compiler import describe
 from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.model import rerun
 from wavescope.metrics.model.profile import Kernel, Profile, finite
 from wavescope.metrics.model.selection import Selection
 
@@ -67,10 +70,21 @@ class Triage:
     def _outliers(self) -> dict[int, str]:
         return describe_outliers(self._profile, self._scope)
 
+    @cached_property
+    def _record(self) -> Callable[..., str]:
+        return rerun.record_commands(self._profile)
+
+    def _recording(self, kernel: Kernel) -> str:
+        """Without -k, `record` counts only the hottest kernels. It never counts a collective."""
+        if re.search(trace_spec().names["communication"], kernel.name):
+            return ""
+        named = kernel.number >= rerun.HOT_KERNELS or self._profile.only_code
+        return self._record(*rerun.cause_flags(self._profile), *(rerun.kernel_flags(kernel) if named else ()))
+
     def _judge(self, kernel: Kernel, row: Row) -> Verdict:
         query, whole = self._query, self._all_calls[kernel.number]
         fit = occupancy.from_row(whole, self._device.arch)
-        cause = query.causes.cause(row, self._profile, kernel)
+        cause = query.causes.cause(row, self._profile, self._recording(kernel))
 
         def doubts(texts: Iterable[str]) -> tuple[str, ...]:
             columns = query.columns_of(texts) if self._profile.doubts else ()

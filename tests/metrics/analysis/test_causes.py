@@ -74,7 +74,7 @@ def test_an_unknown_cause_names_what_to_collect_and_how(tmp_path):
     profile = profile_of([without(running(), "TA_TA_BUSY_sum")], files=(tmp_path / "pmc_perf.csv",))
     cause = triage(Evaluator(profile), Selection())[0].cause
     assert "memory path" in cause.says and "TA_" not in cause.says
-    assert cause.command == "wavescope plan --set cause --missing-from synthetic"
+    assert cause.command.startswith("wavescope record -o ") and " --set cause_all -- " in cause.command
 
 
 def test_outlier_calls_stay_out_of_the_account_and_in_the_bound():

@@ -124,7 +124,7 @@ def test_a_unit_that_was_not_measured_is_a_rival():
     cause = verdict(without(running(valu=85), "SQ_VALU_MFMA_BUSY_CYCLES")).cause
     assert (cause.id, cause.likely, list(cause.unsettled.rivals)) == ("valu", True, ["mfma"])
     assert cause.unsettled.sentence == "Not ruled out: matrix cores. SQ_VALU_MFMA_BUSY_CYCLES would decide"
-    assert cause.record()["command"] == "wavescope plan --set cause"
+    assert cause.record()["command"] == "wavescope record -o run1 --set cause_all -- ./your_app"
 
 
 def test_a_counter_that_one_kernel_lacks_leaves_only_that_kernel_open():

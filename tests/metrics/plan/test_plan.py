@@ -95,7 +95,7 @@ def test_definitions_go_beside_the_plan_and_a_failed_write_changes_neither(tmp_p
     outcome = cli("plan", "-b", "18.1", "occupancy.achieved", "-o", path)
     beside = tmp_path / "my $plan.counters.yaml"
     run = next(line for line in outcome.stderr.splitlines() if line.startswith("  rocprofv3"))
-    assert shlex.split(run)[1:5] == ["-i", str(path), "-E", str(beside)]
+    assert shlex.join(["-E", str(beside)]) in run and "TCC_HIT[35]" in shlex.split(run)
     entries = yaml.safe_load(beside.read_text())["rocprofiler-sdk"]["counters"]
     defined = {entry["name"]: entry["definitions"][0]["expression"] for entry in entries}
     assert defined["TCC_HIT[35]"] == "select(TCC_HIT,[DIMENSION_XCC=[2], DIMENSION_INSTANCE=[3]])"
@@ -183,12 +183,14 @@ def test_the_explorer_plans_for_an_unknown_cause_with_commands_that_paste(old):
             return [line.plain for line in app.app.detail.page.lines()]
 
     lines = asyncio.run(shown())
-    assert lines[2].startswith("1. Find the cause")
-    end = next(n for n, line in enumerate(lines) if line.strip().startswith("rocprofv3"))
-    script = "\n".join(['wavescope() { printf "%s\\n" "$@"; }', *lines[3:end]])
-    words = subprocess.run(["sh", "-c", script], capture_output=True, text=True, check=True).stdout
-    flags = ["-k", "0", "-o", "plan.json"]
-    assert words.splitlines() == ["plan", "--set", "cause", "--missing-from", str(old), *flags]
+    assert lines[1].strip().startswith("wavescope record -o run1 --set cause_all -k ")
+    start = next(n for n, line in enumerate(lines) if line.startswith("1. Find the cause")) + 1
+    stubs = 'wavescope() { :; }; rocprofv3() { printf "%s\\n" "$@"; }'
+    script = "\n".join([stubs, *lines[start : lines.index("", start)]])
+    words = subprocess.run(["sh", "-c", script], capture_output=True, text=True, check=True).stdout.split(
+        "\n"
+    )
+    assert words[0] == "--pmc" and words[words.index("-d") + 1] == "plan-passes/pass_1"
 
 
 @pytest.mark.parametrize("device", ["mi300x", "mi100", None])

@@ -56,10 +56,10 @@ def shell(request, rocm, shared, tmp_path, monkeypatch):
     replay = shlex.join(map(str, [shared / "launchers/replay.py", engine]))
     for name in ("app", "your_app"):
         script(tmp_path / name, f"#!/bin/sh\nexec {replay}\n")
-    env = os.environ | {"PATH": f"{rocm / request.param / 'bin'}:{rocm}:{os.environ['PATH']}"}
+    monkeypatch.setenv("PATH", f"{rocm / request.param / 'bin'}:{rocm}:{os.environ['PATH']}")
 
     def run(command):
-        done = subprocess.run(command, shell=True, env=env, capture_output=True, text=True, check=False)
+        done = subprocess.run(command, shell=True, capture_output=True, text=True, check=False)
         assert done.returncode == 0, (command, done.stderr)
 
     return run
@@ -75,7 +75,9 @@ def follow(shell, text):
     *steps, last = commands_in(text)
     for command in steps:
         assert "../" not in command
-        if command.startswith("wavescope"):
+        if command.startswith("wavescope record"):  # the alternative to the steps
+            assert cli("record", "--dry-run", *shlex.split(command)[2:]).status == 0
+        elif command.startswith("wavescope"):
             assert cli(*shlex.split(command)[1:]).status == 0
         else:
             shell(command)
@@ -130,8 +132,9 @@ def test_the_plan_view_records_its_kernel_and_leaves_the_profile_as_it_was(shell
 @pytest.mark.slow
 def test_record_counts_only_its_own_kernel(shell):
     record_trace(shell)
-    write, count, *_ = commands_in(cli("report", "trace", "--view", "plan", "-k", 1).stdout)
-    assert cli(*shlex.split(write)[1:]).status == 0
+    shortcut, count, *_ = commands_in(cli("report", "trace", "--view", "plan", "-k", 1).stdout)
+    assert cli(*shlex.split(shortcut)[1:]).status == 0
+    assert causes("run1") == ["unknown", "mfma"]
     shell(count)
     assert causes("trace", "--with", "plan-passes") == ["unknown", "mfma"]
 
@@ -180,11 +183,12 @@ def test_the_flags_in_advice_and_refusals_are_accepted(shell):
     files = [file for part in ("arch", "metrics", "tui") for file in (ROOT / part).rglob("*")]
     text = "\n".join(file.read_text() for file in files if file.suffix in (".py", ".yaml"))
     found = set(re.findall(r"rocprofv3(?: --output-format \w+| --[a-z-]+)+", text))
-    assert "rocprofv3 --kernel-trace" in found
+    assert "rocprofv3 --kernel-trace --output-format csv" in found
     for start in found:
         shell(f"{start.replace('--pmc', '--pmc SQ_WAVES')} -d out -- true")
 
 
+TENSILE = "Cijk_Alik_Bljk_BBS_BH_Bias_HA_S_SAV_UserArgs_MT{}_MI16x16x1_SN_LDSB1_GRVWA8_WG{}_8_1_NTA0_WGM{}"
 # Each kernel as a profile names it, and then other ways in which rocprofv3 may see it.
 KERNELS = [
     ["step(float*)", "step", "step(float*) [clone .kd]"],
@@ -205,6 +209,13 @@ KERNELS = [
     ["triton_poi_fused_add_10"],
     ["Cijk_Ailk_Bljk_SB_MT64x64x16"],
     ["Cijk_Ailk_Bljk_SB_MT64x64x16_WG16"],
+    [TENSILE.format("256x256x64", 32, 8)],
+    [TENSILE.format("256x256x64", 32, 8) + "_TLDS1", TENSILE.format("256x256x64", 32, 8) + "_TLDS1.kd"],
+    [TENSILE.format("256x256x64", 16, 8)],
+    [TENSILE.format("256x256x64", 32, 80)],
+    [TENSILE.format("256x256x640", 32, 8)],
+    ["void at::vectorized_elementwise_kernel<4, at::native::FillFunctor<float>, Array<char*, 1> >(int)"],
+    ["void at::vectorized_elementwise_kernel<4, at::native::FillFunctor<int>, Array<char*, 1> >(int)"],
     [".omp_outlined.$1\\x^"],
     ["-größe's"],
 ]
@@ -222,10 +233,42 @@ def test_a_filter_matches_its_kernel_alone_in_both_engines(rocm, tmp_path):
     plan = ("plan", "--missing-from", path, "--device", "mi300x", "-b", "SQ_WAVES", "-k")
     for chosen in [*([n] for n in range(len(KERNELS))), [0, 3, 12, 14]]:
         pattern = cli(*plan, *chosen).json["jobs"][0]["kernel_include_regex"]
+        assert len(pattern) <= 70 * len(chosen), pattern
         for engine in ("matches", "std-matches"):
             verdicts = subprocess.check_output([rocm / engine, pattern, *names], text=True).split()
             matched = [name for name, verdict in zip(names, verdicts, strict=True) if verdict == "1"]
             assert matched == [name for n in chosen for name in KERNELS[n]], (engine, pattern)
+
+
+def test_collectives_are_never_counted_and_a_lone_launch_is_not_skipped(tmp_path):
+    path = tmp_path / "1_kernel_trace.csv"
+    names = ["often", "often", "once", "ncclDevKernel_Generic"]
+    rows = [f"KERNEL_DISPATCH,1,{n},{name},{n}000000,{n}500000" for n, name in enumerate(names, 1)]
+    path.write_text("\n".join(["Kind,Agent_Id,Dispatch_Id,Kernel_Name,Start_Timestamp,End_Timestamp", *rows]))
+    plan = ("plan", "--missing-from", path, "--device", "mi300x", "-b", "SQ_WAVES")
+    assert "nccl" in cli(*plan).json["jobs"][0]["kernel_exclude_regex"]
+    (job,) = cli(*plan, "-k", "often", "nccl").json["jobs"]
+    assert (job["kernel_include_regex"], job["kernel_iteration_range"]) == (r"(\W|^)often(\W|$)", "2-6")
+    assert cli(*plan, "-k", "once").json["jobs"][0]["kernel_iteration_range"] == "1-5"
+    refused = cli(*plan, "-k", "nccl")
+    assert refused.status == 2 and "could hang" in refused.stderr
+    kernels = cli("report", path, "--device", "mi300x", "--format", "json").json["kernels"]
+    commands = {kernel["name"]: kernel["cause"]["command"] for kernel in kernels}
+    assert commands["often"] == "wavescope record -o run1 -- ./your_app" and not commands[names[-1]]
+
+
+def test_code_alone_leads_to_a_recording(shared):
+    cases = shared / "cases/outside"
+    assert (
+        "wavescope record -o run1 -k step_cells" in cli("report", cases / "att-out", "--view", "plan").stdout
+    )
+    said = cli("plan", "--missing-from", cases / "cu-mode.s", "--set", "cause").stderr
+    assert shlex.split(commands_in(said)[-1]) == [
+        "wavescope",
+        "plan-passes",
+        "--with",
+        str(cases / "cu-mode.s"),
+    ]
 
 
 def test_a_thread_trace_opens_beside_its_database_without_dispatches(shared):

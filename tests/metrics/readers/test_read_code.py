@@ -131,7 +131,7 @@ def test_compiled_code_alone_needs_counters_for_a_cause(tmp_path):
     (tmp_path / "k.s").write_bytes(listing())
     cause = report(tmp_path / "k.s")["kernels"][0]["cause"]
     assert cause["says"] == "The cause is unknown: the profile holds only code"
-    assert cause["advice"].endswith("wavescope plan --set cause")
+    assert cause["advice"].endswith("wavescope record -o run1 -k chase -- ./your_app")
 
 
 def test_a_thread_trace_alone_gives_a_likely_cause(tmp_path):

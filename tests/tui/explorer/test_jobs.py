@@ -69,7 +69,7 @@ async def test_one_key_copies_a_brief(tiles):
 async def test_two_keys_copy_the_next_recordings_script(tmp_path):
     async with explorer(write_torch(tmp_path / "a.json", training())) as ui:
         await ui.press("L", "y")
-        assert "wavescope plan" in ui.app.clipboard and "rocprofv3" in ui.app.clipboard
+        assert "wavescope record" in ui.app.clipboard and "rocprofv3" in ui.app.clipboard
 
 
 async def test_the_roofline_exports_its_table_and_opens_a_kernel():
@@ -157,7 +157,7 @@ async def test_zoom_is_hinted_only_on_the_pane_that_it_zooms(shared, keys, pane)
         assert [each.id for each in ui.app.panes if each.display] == [pane]
 
 
-@pytest.mark.parametrize(("keys", "flag"), [("L", "-k 0"), (["1", "j", "enter", "L"], "-k 1")])
+@pytest.mark.parametrize(("keys", "flag"), [("L", "MT256x128x64"), (["1", "j", "enter", "L"], "-k 1")])
 async def test_record_names_the_kernels_that_it_counts(shared, keys, flag):
     async with explorer(shared / "traces/torch-qwen-shapes") as ui:
         await ui.press(*keys, "y")

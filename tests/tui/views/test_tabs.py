@@ -85,7 +85,7 @@ def test_shapes_and_idle_time_share_one_ranking_and_the_details_stay(shared):
 def test_record_names_its_kernel_and_writes_below_the_working_folder(shared, monkeypatch):
     monkeypatch.chdir(shared / QWEN)
     text = cli("report", "qwen.pt.trace.json.gz", "--view", "plan", "-k", 2, columns=200).stdout
-    assert "1. Find the cause" in text and "-k 2 -o plan.json" in text and "../" not in text
+    assert "1. Find the cause" in text and "wavescope record -o .run1 -k " in text and "../" not in text
 
 
 def test_the_copied_script_runs_each_step_and_stops_at_a_failure(shared):
@@ -97,8 +97,8 @@ def test_the_copied_script_runs_each_step_and_stops_at_a_failure(shared):
             ["sh"], input=stubs + script, capture_output=True, text=True, check=False
         ).stdout
 
-    assert ran(0).splitlines() == ["plan", "-i", "--att", str(shared / QWEN)]
-    assert ran(1).splitlines() == ["plan", "-i"]
+    assert ran(0).splitlines() == ["--pmc", "--att", str(shared / QWEN)]
+    assert ran(1).splitlines() == ["--pmc"]
 
 
 def test_the_timeline_has_the_gpu_first_and_round_ticks(shared):
