@@ -75,7 +75,7 @@ def test_a_runs_one_finding_comes_first_and_unknown_is_not_repeated(shared):
 
 def test_shapes_and_idle_time_share_one_ranking_and_the_details_stay(shared):
     subject = subject_of(shared / QWEN, None)
-    assert re.search(r"attention 559×559×64 .*\nmm 8944×2816×1024 .*\nidle, 24 gaps", shown("run", subject))
+    assert re.search(r"attention 559×559×64 .*\nidle, 24 gaps .*\nmm 8944×2816×1024", shown("run", subject))
     target, below = first_row("run", subject)
     assert subject.profile.kernels[target.kernel].label == "attn_fwd" and "61.2 TFLOP/s" in below
     details = shown("run", with_choices(subject, run.adjust(subject, "details", None)))
