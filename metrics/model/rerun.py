@@ -66,8 +66,8 @@ def record_command(profile: "Profile | None", *flags: str) -> str:
 def record_commands(profile: "Profile | None") -> Callable[..., str]:
     """record_command for many sets of flags. It looks for a free folder only once."""
     ranks = ("--launcher", shlex.join(launcher(profile))) if launcher(profile) else ()
-    start, end = ("wavescope", "record", "-o", new_folder("run1", profile), *ranks), program(profile)
-    return lambda *flags: command(*start, *flags, "--", *end)
+    folder, words = new_folder("run1", profile), program(profile)
+    return lambda *flags: command("wavescope", "record", "-o", folder, *ranks, *flags, "--", *words)
 
 
 def cause_flags(profile: "Profile") -> list[str]:
