@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support import slurm
 from support.cli import cli
-from support.terminal import WAVESCOPE
+from support.terminal import WAVESCOPE, terminal
 
 pytestmark = pytest.mark.slow
 # Two ranks at once, as mpirun starts them.
@@ -75,3 +75,7 @@ def test_two_ranks_under_slurm(rocm, replay, known_causes, tmp_path, monkeypatch
         )
     assert done.returncode == 0, done.stderr
     assert_whole("run1", 2, known_causes, with_code=True)
+    with terminal([*WAVESCOPE, "run1"]) as screen:
+        screen.expect(b"matrix cores")
+        screen.send(b"q")
+        assert screen.status() == 0

@@ -69,7 +69,7 @@ def run(request: RecordRequest) -> int:
             _say(f"Interrupted.\n{recorder.way_on()}")
             raise
     _say(f"Done. To explore the recording:\n  {_opening(request, path)}")
-    return report.run(Request(replace(request.inputs, path=path)))
+    return report.run(Request(replace(request.inputs, path=path), Subset(kernel=request.subset.kernel)))
 
 
 def _say(text: str) -> None:
@@ -156,7 +156,7 @@ class _Recorder:
         for step in later:
             if step.obstacle:
                 _say(f"Skipping the {_NAMES[step.kind]}. {step.obstacle}")
-            elif step.plan:
+            elif step.plan and not all(map(self._is_finished, step.launches)):
                 labels = first_few([trace.kernels[number].label for number in kernels])
                 share = sum(trace.kernels[number].pct or 0 for number in kernels)
                 chosen = f"Counting {labels}, with {share:.0f}% of the kernels' time."
@@ -269,7 +269,8 @@ def _forecast(request: RecordRequest, with_code: bool) -> str:
             f"The program will run at least {_times(2 + with_code)}: for a trace, then once for each counter "
             f"pass{code}. The trace tells the chip, and so the number of passes."
         )
-    return f"The program will run {_times(2 + with_code)}: for a trace, then for counters{code}."
+    usual = f"The program will run {_times(2 + with_code)}: for a trace, then for counters{code}."
+    return f"{usual} On some chips the counters take more runs, which the trace will tell."
 
 
 def _code_obstacle(setup: Setup) -> str:

@@ -53,6 +53,7 @@ def run(command: Sequence[str], limit: float | None, on_stop: Callable[[], None]
                 timed_out, deadline = True, time.monotonic() + GRACE_SECONDS
             if (interrupted_by or timed_out) and not stopping:
                 on_stop()
+            _reap_orphans({*earlier, child.pid, signals.witness.pid})
             time.sleep(_POLL_SECONDS)
 
 
@@ -110,6 +111,15 @@ def _adopting_orphans() -> Iterator[None]:
         yield
     finally:
         prctl(_PR_SET_CHILD_SUBREAPER, 0)
+
+
+def _reap_orphans(own: set[int]) -> None:
+    """A script that waits for its daemon to vanish would wait forever for a zombie."""
+    with suppress(ChildProcessError):
+        while (
+            dead := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+        ) and dead.si_pid not in own:
+            os.waitpid(dead.si_pid, 0)
 
 
 def _descendants(group: int | None = None, without: set[int] | None = None) -> set[int]:

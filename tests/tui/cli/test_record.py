@@ -229,4 +229,11 @@ def test_a_program_that_ignores_its_time_limit_is_killed(monkeypatch):
     hanging = 'test "$FAKE_STEP" = trace || { trap "" TERM; sleep 600 & echo $! >pid; wait; }'
     done = cli("record", "-o", "run1", "--timeout", "2", "--", "sh", "-c", hanging)
     assert done.status == 2 and "longer than --timeout" in done.stderr and "Kept: trace." in done.stderr
-    assert os.waitpid(int(Path("pid").read_text()), 0)[1] == signal.SIGKILL
+    state = subprocess.run(["cat", f"/proc/{int(Path('pid').read_text())}/stat"], capture_output=True).stdout
+    assert state.split()[2:3] in ([], [b"Z"])
+
+
+@pytest.mark.slow
+def test_a_daemon_of_the_program_vanishes_when_it_ends():
+    script = "pid=$(sleep 0.1 >/dev/null & echo $!); while kill -0 $pid 2>/dev/null; do sleep 0.05; done"
+    assert cli("record", "--timeout", "20", "--", "sh", "-c", script).status == 0
