@@ -1,12 +1,16 @@
 """How two thread traces differ, per wave, and how two builds' resources do."""
 
+from collections.abc import Sequence
 from itertools import cycle
 from typing import Any, NamedTuple
 
+from wavescope.arch.errors import InputError
 from wavescope.metrics.analysis.code.codes import Code, thread_traces
-from wavescope.metrics.analysis.code.resources import RESOURCES, Compiled, compiled_kernels
+from wavescope.metrics.analysis.code.compiled_findings import compiled_subject
+from wavescope.metrics.analysis.code.resources import RESOURCES, Compiled, compiled_kernels, compiled_of
 from wavescope.metrics.compare.changes import Change
-from wavescope.metrics.compare.comparison import Comparison
+from wavescope.metrics.compare.comparison import Comparison, Pair
+from wavescope.metrics.model.profile import Profile
 
 LOOPS = 3
 
@@ -34,7 +38,39 @@ class CompiledChange(NamedTuple):
 
     def record(self) -> dict[str, Any]:
         arches = {"base_arch": self.base.facts["arch"], "arch": self.new.facts["arch"]}
-        return {"symbol": self.new.facts["symbol"], **arches, **_records(self.resources)}
+        return {
+            "symbol": self.new.facts["symbol"],
+            "variant": self.new.facts["variant"],
+            **arches,
+            **_records(self.resources),
+        }
+
+    @property
+    def moved(self) -> bool:
+        return any(each.base != each.new for each in self.resources.values())
+
+    @property
+    def occupancy(self) -> Change:
+        """By the compiler's own figure, where that is all there is."""
+        return self.resources.get("waves_per_simd") or self.resources["occupancy_pct"]
+
+    def faults(self, over_pct: float) -> list[str]:
+        """Why --fail-over trips on it."""
+        found = [spills] if (spills := _new_spills([self.base], self.new)) else []
+        # Rounding must not trip a limit that is met exactly.
+        if (lost := -round(self.occupancy.pct or 0, 9)) > over_pct:
+            found.append(f"loses {lost:.1f}% of its occupancy (limit {over_pct:g}%)")
+        return found
+
+
+def _new_spills(olds: Sequence[Compiled], new: Compiled) -> str:
+    """SGPRs spill to VGPRs and not to memory, so VGPR spills are new even where those were there."""
+    for name, kind in (("vgpr_spills", "VGPR"), ("sgpr_spills", "SGPR")):
+        if olds and all(old.facts[name] == 0 for old in olds) and (count := new.facts[name]):
+            return f"starts to spill ({count:,} {kind} spill{'s' * (count > 1)})"
+        if any(old.facts[name] for old in olds):
+            break
+    return ""
 
 
 def _partners(comparison: Comparison) -> dict[int | None, int]:
@@ -85,6 +121,9 @@ def compiled_changes(comparison: Comparison) -> list[CompiledChange]:
             resources = {
                 name: Change(base.facts[name], new.facts[name], better="lower") for name in RESOURCES
             }
+            if base.facts["waves_per_simd"] and new.facts["waves_per_simd"]:
+                waves = base.facts["waves_per_simd"], new.facts["waves_per_simd"]
+                resources["waves_per_simd"] = Change(*waves, better="higher")
             fits = (each.occupancy.pct if each.occupancy else None for each in (base, new))
             changes.append(
                 CompiledChange(
@@ -92,3 +131,37 @@ def compiled_changes(comparison: Comparison) -> list[CompiledChange]:
                 )
             )
     return changes
+
+
+def unpaired(
+    comparison: Comparison, pairs: Sequence[Pair], changes: Sequence[CompiledChange]
+) -> tuple[list[Compiled], list[Compiled]]:
+    """Of these pairs' kernels, the rows that only the new build has, and those that only the old one has."""
+    compared = {id(each) for change in changes for each in (change.base, change.new)}
+    added = (each for p in pairs if p.new for each in compiled_of(comparison.new.profile, p.new.number))
+    removed = (each for p in pairs if p.base for each in compiled_of(comparison.base.profile, p.base.number))
+    return [e for e in added if id(e) not in compared], [e for e in removed if id(e) not in compared]
+
+
+def build_faults(
+    comparison: Comparison, pairs: Sequence[Pair], changes: Sequence[CompiledChange], over_pct: float
+) -> list[str]:
+    """A sentence for each reason that --fail-over has to trip on two builds."""
+    if not changes:
+        raise InputError(
+            "--fail-over has nothing to judge: no selected kernel is in both builds for the same chip. "
+            "--pair BASE NEW pairs kernels whose names differ."
+        )
+    found = [(change.new, fault) for change in changes for fault in change.faults(over_pct)]
+    namesakes: dict[tuple[str, str], list[Compiled]] = {}
+    for old in compiled_kernels(comparison.base.profile):
+        namesakes.setdefault((old.facts["symbol"], old.facts["arch"]), []).append(old)
+    # A cache keeps a kernel's earlier code, so there the code that spills arrives as one more variant.
+    for new in unpaired(comparison, pairs, changes)[0]:
+        if spills := _new_spills(namesakes.get((new.facts["symbol"], new.facts["arch"]), []), new):
+            found.append((new, spills))
+    return [f"{_label(comparison.new.profile, new)} {fault}" for new, fault in found]
+
+
+def _label(profile: Profile, compiled: Compiled) -> str:
+    return " on ".join(filter(None, [compiled_subject(profile, compiled).label, compiled.facts["arch"]]))

@@ -102,7 +102,7 @@ class Comparison:
         """The new kernels, hottest first, and then the removed ones."""
         before, after = (side.profile.kernels_in(side.scope) for side in (self.base, self.new))
         if self._against is None:
-            partners = match(before, after, self.chosen)
+            partners = self._match(before, after)
             self._guessed = hottest_pair(before, after, partners)
             partners |= self._guessed
         else:
@@ -120,6 +120,17 @@ class Comparison:
         removed = [kernel for kernel in before if kernel.number not in taken and self._against is None]
         kept = [pair(by_number.get(partners.get(kernel.number, -1)), kernel) for kernel in after]
         return [*self._without_outliers(kept), *(pair(kernel, None) for kernel in removed)]
+
+    @property
+    def of_builds(self) -> bool:
+        return not (self.base.profile.ran or self.new.profile.ran)
+
+    def _match(self, before: list[Kernel], after: list[Kernel]) -> dict[int, int]:
+        if not self.of_builds:
+            return match(before, after, self.chosen)
+        from wavescope.metrics.compare.builds import match_builds
+
+        return match_builds(self.base.profile, self.new.profile, self.chosen)
 
     @property
     def guessed(self) -> Pair | None:

@@ -111,6 +111,7 @@ class Diff:
         return [
             *self._guess_notices(),
             *self._unmatched_notices(),
+            *self._occupancy_notices(),
             *(self.run.notices if self.run else ()),
             *(notice for notice in new if notice in base),
             *(
@@ -130,6 +131,12 @@ class Diff:
             "namesake, so they are compared. --pair BASE NEW pairs others."
         )
         return [Notice("paired-kernels", message)]
+
+    def _occupancy_notices(self) -> list[Notice]:
+        changes = self.code[1] if self.comparison.of_builds else []
+        unknown = sum(None in (each.occupancy.base, each.occupancy.new) for each in changes)
+        message = f"For {unknown:,} of {len(changes):,} kernels a build's occupancy is unknown, so it is not compared."
+        return [Notice("unknown-occupancy", message)] if unknown else []
 
     def _unmatched_notices(self) -> list[Notice]:
         """Kernels that came and went together may be one that was renamed, and has not been compared."""

@@ -68,6 +68,9 @@ def hottest_pair(base: Sequence[Kernel], new: Sequence[Kernel], pairs: Mapping[i
     """People rename a kernel with each version, so the two hottest are paired if neither has a match."""
     if not (base and new):
         return {}
+    # In a build nothing ran, so no kernel is the hottest.
+    if not new[0].dispatches and (base[1:] or new[1:]):
+        return {}
     before, after = (max(kernels, key=lambda kernel: kernel.total_ns or 0).number for kernels in (base, new))
     if any(
         OPENMP.fullmatch(k.name) for side, n in ((base, before), (new, after)) for k in side if k.number == n

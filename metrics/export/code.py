@@ -1,5 +1,6 @@
 """Thread traces and compiled kernels as tables and as JSON. Source text is in neither."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
@@ -76,8 +77,12 @@ def selected_compiled(profile: Profile, scope: Selection) -> list[Compiled]:
 
 
 def compiled_frame(profile: Profile, scope: Selection) -> pl.DataFrame:
+    return compiled_rows(selected_compiled(profile, scope))
+
+
+def compiled_rows(found: Sequence[Compiled]) -> pl.DataFrame:
     fields = {"waves_per_cu": int, "pct": float, "limiter": str, "next_step": str}
-    records = (each.record() for each in selected_compiled(profile, scope))
+    records = (each.record() for each in found)
     rows = [record | (record["occupancy"] or {}) for record in records]
     return pl.DataFrame(rows, {"name": str, **OTHER_TABLES["compiled"], **fields}).rename(
         {"pct": "occupancy_pct"}

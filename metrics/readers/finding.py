@@ -33,6 +33,8 @@ def discover(path: Path | None) -> Found:
     try:
         if stat.S_ISDIR(mode := path.stat().st_mode):
             found, tree = _in_folder(path, scan)
+            if not found:
+                found, scan = _build(path, tree, scan)
         elif stat.S_ISREG(mode):
             found, tree = _of_file(path, scan)
         else:
@@ -85,9 +87,16 @@ def _in_folder(root: Path, scan: Scan) -> tuple[list[Candidate], Tree]:
                 del folder.files[count:]
         if any(file.kind not in (None, "export", "binary") for file in folder.files):
             scan.found_profile()
-    if found := profiles.in_tree(root, tree, found):
-        return found, tree
-    raise refusals.of_folder(root, tree, _caveat(scan))
+    return profiles.in_tree(root, tree, found), tree
+
+
+def _build(root: Path, tree: Tree, searched: Scan) -> tuple[list[Candidate], Scan]:
+    """Beside a profile, compiled code may be of any build, so it is looked for only where there is none."""
+    from wavescope.metrics.readers.group import builds
+
+    if build := builds.in_folder(root, scan := Scan(for_build=True)):
+        return [build], scan
+    raise refusals.of_folder(root, tree, _caveat(searched))
 
 
 def _of_file(path: Path, scan: Scan) -> tuple[list[Candidate], Tree]:

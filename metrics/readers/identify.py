@@ -33,7 +33,7 @@ _PROTOBUF = rb"(?s)\A\n(?=.{0,256}[\0-\x08])"
 SIGNATURES = (
     Signature("export", rb'\A(PAR1|\{"(schema|rows|jobs)":)'),
     Signature("database", rb"\ASQLite format 3"),
-    Signature("compiled", rb"\A(\x7fELF|__CLANG_OFFLOAD_BUNDLE__|CCOB)"),
+    Signature("compiled", rb"\A(\x7fELF|__CLANG_OFFLOAD_BUNDLE__|CCOB|!<arch>\n)"),
     Signature("tar", rb"(?s)\A.{257}ustar"),
     Signature("zip", rb"\APK\x03\x04"),
     Signature("lfs", rb"\Aversion https://git-lfs"),
@@ -59,7 +59,7 @@ SIGNATURES = (
     Signature("long", words="kernelname countername"),
     Signature("statistics", words="name calls totalduration", reader="summaries"),
     Signature("wide", words="kernelname"),
-    Signature("compiled", rb"\.amdgcn_target"),
+    Signature("compiled", rb"\.amd(gcn_target|gpu_metadata|hsa_kernel)"),
     Signature("objdump", rb"file format elf64-amdgpu"),
     Signature("samples", reader="samples.reader"),
     Signature("counter-list", rb"\Apmc\s*:"),
@@ -172,6 +172,10 @@ def _by_name(path: Path, content: str | None) -> str | None:
     """A damaged file counts where a profiler would have put it, so that its loss is reported."""
     if path.suffix == names.RAW_CODE:
         return "raw-code"
+    # Hand-written assembly may say what it is only after its last instruction.
+    is_assembly = content is None and path.suffix.lower() in (".s", ".amdgcn")
+    if is_assembly and b".amdgpu_metadata" in heads.head(path, limits.CODE_BYTES):
+        return "compiled"
     if path.name == names.CODE_TABLE and b'"code"' in heads.head(path):
         return "code"
     if not (match := names.PROCESS_FILE.fullmatch(path.name)):

@@ -12,6 +12,11 @@ TABLE = re.compile(rf"(?i).*\.[ct]sv{_PACKED}")
 # The endings under which profilers write. Any other is one that a user chose.
 USUAL = re.compile(rf"(?i).*\.([ct]sv|json|db|sqlite3?|rocpd|rpd|att){_PACKED}")
 COMPILED_ENDINGS = (".s", ".amdgcn", ".hsaco", ".co", ".hipfb")
+LOG = re.compile(rf"(?i).*(\.(txt|out|err|stderr)|log(\.\d+)?){_PACKED}")
+# What may hold a build's kernels: GPU code, objects, libraries and logs. A program may have any name.
+BUILD_FILE = re.compile(
+    rf"(?i).*({'|'.join(map(re.escape, COMPILED_ENDINGS))}|\.(o|obj|a|so[.\d]*|elf|bin|exe|x))|{LOG.pattern[4:]}"
+)
 # A thread trace's table of instructions, and the ending of its undecoded files.
 CODE_TABLE, RAW_CODE = "code.json", ".att"
 PASS_FOLDER = re.compile(r"(?i)(pmc|pass)_[0-9]+")

@@ -13,8 +13,9 @@ from wavescope.metrics.readers import names
 from wavescope.metrics.readers.parsing import limits
 
 # Large trees, and files of source code, documents and builds, never hold a profile.
+_CMAKE_OBJECTS = "CMakeFiles"
 _SKIPPED = re.compile(
-    r"\..*|__pycache__|node_modules|(site|dist)-packages|conda-meta|CMakeFiles|" + names.WAVE_FILE.pattern
+    r"\..*|__pycache__|node_modules|(site|dist)-packages|conda-meta|" + names.WAVE_FILE.pattern
 )
 _OTHER_FILE = re.compile(r"(?i).*\.(py[ci]?|[ch](pp)?|cc|cu|hip|f90|sh|md|rst|ya?ml|o|a|so|png|svg|pdf|html)")
 _OFTEN_USED = (".txt", ".log", ".gz", ".zst", *names.COMPILED_ENDINGS)
@@ -27,10 +28,15 @@ class Listing(NamedTuple):
     subfolders: list[Path]
 
 
-class Scan:
-    """One search. `gaps` says where it could not look."""
+def _may_be_program(entry: os.DirEntry[str]) -> bool:
+    return "." not in entry.name or (not _OTHER_FILE.fullmatch(entry.name) and os.access(entry, os.X_OK))
 
-    def __init__(self) -> None:
+
+class Scan:
+    """One search, for profiles or for the files of a build. `gaps` says where it could not look."""
+
+    def __init__(self, for_build: bool = False) -> None:
+        self._for_build = for_build
         self.gaps: dict[str, str] = {}
         # Links that lead nowhere, under names that a part of a profile could have.
         self.broken_links: list[Path] = []
@@ -63,9 +69,14 @@ class Scan:
             if usual or numbered or names.stated_rank(name) is not None:
                 self.broken_links.append(found.path / name)
         elif entry.is_dir():
+            if name == _CMAKE_OBJECTS and not self._for_build:
+                return
             found.subfolders.append(found.path / name)
             if entry.is_symlink():
                 self._links.add(found.path / name)
+        elif self._for_build:
+            if entry.is_file() and (names.BUILD_FILE.fullmatch(name) or _may_be_program(entry)):
+                found.files.append(found.path / name)
         elif entry.is_file() and not _OTHER_FILE.fullmatch(name):
             self._odd_names += not usual
             if usual or self._odd_names <= limits.ODD_NAMES_TRIED:
@@ -80,6 +91,7 @@ class Scan:
     def folders(self, root: Path) -> Iterator[Listing]:
         """The root and each folder below it. Links come last, so a folder is known by its own name."""
         seen: set[tuple[int, int]] = set()
+        deepest = limits.BUILD_DEPTH if self._for_build else limits.FOLDER_DEPTH
         real, linked = deque([(root, 0)]), deque[tuple[Path, int]]()
         while (real or linked) and "limit" not in self.gaps and (not seen or self._in_time()):
             if self._folders > limits.FOLDERS_SEARCHED:
@@ -101,8 +113,8 @@ class Scan:
             yield folder
             if not depth:
                 self._last_find = time.monotonic()
-            if folder.subfolders and depth >= limits.FOLDER_DEPTH:
-                gap = f"the limit of {limits.FOLDER_DEPTH} levels stopped the search in {path}"
+            if folder.subfolders and depth >= deepest:
+                gap = f"the limit of {deepest} levels stopped the search in {path}"
                 self.gaps.setdefault("depth", gap)
                 continue
             for below in folder.subfolders:

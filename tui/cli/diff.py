@@ -28,16 +28,7 @@ def run(request: Request) -> int:
     if not named and comparison.base.profile is comparison.new.profile:
         named = tuple(map(str, chosen_pairs(comparison.base.profile, comparison.new.profile, subset.pair)))
     diff = Diff(comparison, named, [row.metric for table in tables for row in table.rows])
-    if display.fail_over is not None and not (diff.checked_pairs() or diff.checked_steps()):
-        untimed = any(pair.base and pair.new and pair.time.pct is None for pair in diff.pairs)
-        way = "Record both with timestamps" if untimed else "--pair BASE NEW pairs kernels whose names differ"
-        raise InputError(
-            f"--fail-over has nothing to judge: no selected kernel has durations on both sides. {way}."
-        )
-    slower = []
-    if (limit := display.fail_over) is not None:
-        slower += [(f"a {name}", time) for name, time in diff.slower_steps(limit).items()]
-        slower += [(pair.kernel.label, pair.time) for pair in diff.regressions(limit)]
+    faults = [] if display.fail_over is None else _faults(diff, display.fail_over)
     try:
         _write(diff, request)
         sys.stdout.flush()
@@ -45,10 +36,26 @@ def run(request: Request) -> int:
         # The exit status must still give the verdict when a reader such as `head` stops early.
         lifetime.release_stdout()
     with suppress(BrokenPipeError):
-        for name, time in slower:
-            message = f"{name} is {time.pct:.1f}% slower (limit {limit:g}%)"
-            print("wavescope:", printable(message), file=sys.stderr)
-    return int(bool(slower))
+        for fault in faults:
+            print("wavescope:", printable(fault), file=sys.stderr)
+    return int(bool(faults))
+
+
+def _faults(diff: Diff, limit: float) -> list[str]:
+    """Why --fail-over trips, if it does."""
+    if diff.comparison.of_builds:
+        from wavescope.metrics.compare.code import build_faults
+
+        return build_faults(diff.comparison, diff.pairs, diff.code[1], limit)
+    if not (diff.checked_pairs() or diff.checked_steps()):
+        untimed = any(pair.base and pair.new and pair.time.pct is None for pair in diff.pairs)
+        way = "Record both with timestamps" if untimed else "--pair BASE NEW pairs kernels whose names differ"
+        raise InputError(
+            f"--fail-over has nothing to judge: no selected kernel has durations on both sides. {way}."
+        )
+    slower = [(f"a {name}", time) for name, time in diff.slower_steps(limit).items()]
+    slower += [(pair.kernel.label, pair.time) for pair in diff.regressions(limit)]
+    return [f"{name} is {time.pct:.1f}% slower (limit {limit:g}%)" for name, time in slower]
 
 
 def _compare(request: Request) -> Comparison:

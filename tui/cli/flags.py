@@ -138,7 +138,8 @@ COMPARISON = (
     several("--pair BASE NEW", _PAIR_HELP, nargs=2, action="append"),
     flag(
         "--fail-over PCT",
-        "exit 1 if a kernel's or a step's mean time grew by more than PCT percent, beyond noise",
+        "exit 1 if a kernel's or a step's mean time grew by more than PCT percent, beyond noise; "
+        "for two builds, if a kernel starts to spill or loses over PCT percent of its occupancy",
         _percentage,
     ),
 )

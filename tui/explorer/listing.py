@@ -31,14 +31,23 @@ def listings(state: State) -> Iterator[Listing]:
         yield Listing(kernel_table([]), problem=str(error))
         return
 
+    def in_order(table: Table, verdicts: Triage | None) -> Listing:
+        table = replace(table, sort=state.sort)
+        return Listing(table, {number: row for row, number in enumerate(table.ordered()["rank"])}, verdicts)
+
+    if not profile.ran:
+        from wavescope.tui.views.compiled import kernel_list
+
+        yield in_order(kernel_list(profile, kernels, state.comparison), triage(state.evaluator, scope))
+        return
+
     def listing(verdicts: Triage | None, operators: bool = False) -> Listing:
         table = kernel_table(kernels, verdicts)
         table = table if verdicts is None else with_gains(table, state.evaluator, scope)
         table = with_operators(table, profile, scope) if operators else table
         table = with_changes(table, state.comparison) if state.comparison else table
         table = with_pins(table, state.evaluator, scope, () if verdicts is None else state.pins)
-        table = replace(table, sort=state.sort)
-        return Listing(table, {number: row for row, number in enumerate(table.ordered()["rank"])}, verdicts)
+        return in_order(table, verdicts)
 
     if not has_triage(profile, scope):
         yield listing(None)

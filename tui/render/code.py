@@ -26,6 +26,7 @@ RESOURCE_TITLES = {
     "scratch_bytes": "scratch",
     "lds_bytes": "LDS",
     "occupancy_pct": "occupancy %",
+    "waves_per_simd": "waves/SIMD",
 }
 LISTED_CLASSES = 6
 
@@ -58,13 +59,13 @@ def compiled_change_blocks(changes: Sequence["CompiledChange"], profile: "Profil
     rows = [ChangeRow(RESOURCE_TITLES[name], each, key=name) for _, name, each in moved]
     table = change_table("resource-changes", "resource", rows)
     builds = [change for change, _, _ in moved]
-    chips = (dict.fromkeys(str(each.facts["arch"]) for each in (b.base, b.new)) for b in builds)
+    chips = (dict.fromkeys(each.facts["arch"] or "unknown" for each in (b.base, b.new)) for b in builds)
     frame = table.frame.with_columns(
         kernel=pl.Series([profile.kernels[build.new.kernel or 0].label for build in builds], dtype=pl.String),
         chip=pl.Series(list(map(" → ".join, chips)), dtype=pl.String),
     )
     columns = [Col("kernel", "kernel", kind="name"), Col("chip", "chip", kind="text"), *table.columns]
-    same = sum(all(each.base == each.new for each in change.resources.values()) for change in changes)
+    same = sum(not change.moved for change in changes)
     return [
         *([replace(table, frame=frame, columns=columns)] if rows else []),
         Prose(f"No resource changed in {numbers.counted(same, 'kernel')}." if same else ""),

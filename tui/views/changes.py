@@ -128,6 +128,10 @@ def diff_page(diff: Diff, limit: int | None, named_metrics: bool, only_kernels: 
     most = limit or (None if only_kernels else PRINTED_KERNELS)
     leading = [] if only_kernels else diff.explained[:PRINTED_KERNELS]
     blocks: list[Block] = []
+    if diff.comparison.of_builds and not (only_kernels or named_metrics):
+        from wavescope.tui.views.compiled import build_change_blocks
+
+        return Page(_title(diff), [*build_change_blocks(diff, limit), *notice_blocks(diff.notices())])
     if _only_code(diff) and not (only_kernels or named_metrics):
         alone = [pair for pair in diff.longest_first() if not (pair.base and pair.new)]
         for pair in leading[:1] if diff.code[0] else ():
@@ -168,7 +172,7 @@ def _printed_kernel(diff: Diff, pair: Pair, most_metrics: int) -> list[Block]:
 
 
 def _only_code(diff: Diff) -> bool:
-    return diff.comparison.new.profile.only_code and any(diff.code)
+    return diff.comparison.of_builds or (diff.comparison.new.profile.only_code and any(diff.code))
 
 
 def _title(diff: Diff) -> str:

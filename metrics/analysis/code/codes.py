@@ -120,10 +120,10 @@ def kernel_numbers(profile: Profile, names: pl.Series) -> dict[str, int | None]:
     return {name: numbers.get(spelling[name]) for name in own}
 
 
-def _codes(profile: Profile, rows: pl.DataFrame, kind: Literal["trace", "listing"]) -> list[Code]:
+def _codes(profile: Profile, rows: pl.DataFrame) -> list[Code]:
     numbers = kernel_numbers(profile, rows["name"])
     parts = rows.partition_by("origin", "name", maintain_order=True)
-    return [Code(kind, own, demangle(own["name"][0]), numbers[own["name"][0]]) for own in parts]
+    return [Code("trace", own, demangle(own["name"][0]), numbers[own["name"][0]]) for own in parts]
 
 
 def thread_traces(profile: Profile) -> list[Code]:
@@ -131,16 +131,6 @@ def thread_traces(profile: Profile) -> list[Code]:
 
     def read() -> list[Code]:
         rows = profile.table("instructions").frame.with_columns(cost=pl.col("latency") + pl.col("idle"))
-        return _codes(profile, rows.sort("dispatch", nulls_last=True, maintain_order=True), "trace")
+        return _codes(profile, rows.sort("dispatch", nulls_last=True, maintain_order=True))
 
     return profile.results.get("thread traces", None, read)
-
-
-def listings(profile: Profile) -> list[Code]:
-    """Those for the profile's own chip first."""
-
-    def read() -> list[Code]:
-        found = _codes(profile, profile.table("listing").frame.with_columns(cost=0), "listing")
-        return sorted(found, key=lambda code: code.arch != profile.device.arch)
-
-    return profile.results.get("listings", None, read)

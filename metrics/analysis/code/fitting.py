@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from wavescope.arch.catalogue.instructions import instruction_spec
 from wavescope.arch.errors import InputError, Notice, first_few
-from wavescope.metrics.analysis.code.codes import Code, kernel_numbers, thread_traces
+from wavescope.metrics.analysis.code.codes import Code, thread_traces
 from wavescope.metrics.model.means import means_of
 from wavescope.metrics.model.other_ranks import launch_changes
 from wavescope.metrics.model.profile import EVERYTHING, Profile
@@ -16,6 +16,11 @@ REGISTERS = ("vgprs", "agprs", "sgprs", "wave_lanes")
 
 def fit_code(profile: Profile) -> None:
     if profile.has_table("compiled"):
+        from wavescope.metrics.analysis.code.resources import compiled_kernels
+
+        profile.noted += profile.table("compiled").notices
+        if not profile.ran:
+            profile.reorder([each.kernel for each in compiled_kernels(profile) if each.kernel is not None])
         _correct_launches(profile)
     if not profile.has_table("instructions"):
         return
@@ -36,17 +41,18 @@ def fit_code(profile: Profile) -> None:
 
 def _correct_launches(profile: Profile) -> None:
     """The compiler knows the registers. A launch knows its own size and LDS better, if there was one."""
-    from wavescope.metrics.analysis.code.resources import as_launches
+    from wavescope.metrics.analysis.code.resources import as_launches, with_kernels
 
     table, arch = as_launches(profile.table("compiled").frame), profile.device.arch
-    numbers = kernel_numbers(profile, table["symbol"])
-    kernel = pl.col("symbol").replace_strict(numbers, return_dtype=pl.Int64)
     own = table.filter(pl.col("arch") == arch if arch else pl.col("arch").n_unique() == 1)
-    if (own := own.with_columns(kernel=kernel).drop_nulls("kernel").unique("kernel")).is_empty():
+    own = with_kernels(profile, own).drop_nulls("kernel")
+    if own.is_empty():
         message = f"The compiled code has none of the profile's kernels for {arch or 'one chip'}."
         profile.noted.append(Notice("unmatched-code", message))
         return
-    if not profile.only_code and (own := _same_build(profile, own)).is_empty():
+    # Of several variants, nothing says which one ran.
+    own = own.unique("kernel", keep="none")
+    if (own := own if profile.only_code else _same_build(profile, own)).is_empty():
         return
     columns = [name for name in (LAUNCH if profile.only_code else REGISTERS) if name in own.columns]
     profile.amend(*launch_changes(own, columns))

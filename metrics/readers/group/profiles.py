@@ -79,10 +79,9 @@ def _others(root: Path, tree: Tree, known: list[Candidate]) -> list[Candidate]:
     found += _lone_files(files, tree, [*known, *found])
     if known or found:
         return found
-    # Beside a profile, compiled code may be of any build, so there it takes --with.
-    last = [f for f in files if f.kind == "compiled" and f.name.lower().endswith(names.COMPILED_ENDINGS)]
-    last += [f for f in files if f.name.lower().endswith((".txt", ".log"))][:_SEARCHED_FILES]
-    return [Candidate(file.path, (source,)) for file in last if (source := _source(file, tree))]
+    texts = [f for f in files if f.name.lower().endswith((".txt", ".log")) and f.kind != "compiled"]
+    sources = ((file, _source(file, tree)) for file in texts[:_SEARCHED_FILES])
+    return [Candidate(file.path, (source,)) for file, source in sources if source]
 
 
 def _lone_files(files: list[File], tree: Tree, others: list[Candidate]) -> list[Candidate]:
@@ -112,7 +111,7 @@ def _source(file: File, tree: Tree) -> RankSource | None:
     if kind in (*CODE_KINDS, "compiled"):
         from wavescope.metrics.readers.formats.code.reader import compiled, thread_traces
 
-        return compiled(file.path) if kind == "compiled" else thread_traces([file.path])
+        return compiled([file.path]) if kind == "compiled" else thread_traces([file.path])
     # A program may print much before rocprof lists its first kernel.
     if kind in (None, "export") and b"kernel-name(" in heads.head(file.path, 2**22):
         kind = "listing"
@@ -144,8 +143,16 @@ def of_file(file: File, tree: Tree) -> Candidate | None:
         is_part = names.THREAD_TRACE_PART.fullmatch(file.name)
         source = next((_source(code, tree) for code in folder.of_kind("code") if is_part), None)
     else:
-        source = _source(file, tree)
+        source = _source(file, tree) or _build_log(file)
     return Candidate(file.path, (source,)) if source else workloads.table_alone(file, folder)
+
+
+def _build_log(file: File) -> RankSource | None:
+    if file.kind not in (None, "export") or names.USUAL.fullmatch(file.name):
+        return None
+    from wavescope.metrics.readers.formats.code import reader, remarks
+
+    return reader.compiled([file.path], are_logs=True) if remarks.has_remarks(file.path) else None
 
 
 def _with_unfinished_passes(workload: Candidate, tree: Tree) -> Candidate:

@@ -13,6 +13,8 @@ DECOMPRESSED_BYTES = 32 * 2**30
 COMPRESSION_RATIO = 500
 # Looking for profiles below a parent folder. Folders and tables that turn out to be profiles do not count.
 FOLDER_DEPTH = 8
+# CMake repeats a source file's folders below those of its target.
+BUILD_DEPTH = 24
 FOLDERS_SEARCHED = 20_000
 NAMES_LISTED = 500_000
 TABLES_TRIED = 2_000
@@ -35,6 +37,7 @@ CODE_BYTES = 256 * 2**20
 BUNDLE_BYTES = 2**30
 DISASSEMBLED_BYTES = 32 * 2**20
 DISASSEMBLY_SECONDS = 60
+FILES_DISASSEMBLED = 16
 # What is read of a thread trace's files about waves.
 WAVES_READ = 8
 WAVE_BYTES = 8 * 2**20

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from wavescope.metrics.analysis.code.codes import Code
 from wavescope.metrics.analysis.code.judge import judge
+from wavescope.metrics.analysis.code.listings import listing_notices
 from wavescope.metrics.analysis.code.samples import samples
 from wavescope.metrics.analysis.code.sources import Sources
 from wavescope.metrics.export.code import selected_traces
@@ -22,6 +23,7 @@ from wavescope.tui.render.layout import (
 )
 from wavescope.tui.render.page import Block, Gap, Page, Picture, Prose
 from wavescope.tui.render.table import Col, Table
+from wavescope.tui.views import compiled
 from wavescope.tui.views.code import hottest, overview
 from wavescope.tui.views.code.choices import Shown, SourceFolder, adjust, shown, usable_keys
 from wavescope.tui.views.code.samples import sample_blocks
@@ -113,7 +115,9 @@ def _head(subject: Subject, code: Code, width: int, height: int) -> list[Block]:
     if code.kind == "samples":
         return sample_blocks(subject, code, roomy=height >= 30)
     size = Picture(joined([overview.sample_size(code), *overview.class_shares(code)], width)[:1])
-    return [size, *([overview.verdict(subject.profile, code)] if code.kind == "trace" else [])]
+    if code.kind == "listing":
+        return [*compiled.listing_head(subject, code, width), size]
+    return [size, overview.verdict(subject.profile, code)]
 
 
 def _changes(subject: Subject, code: Code) -> list[Block]:
@@ -169,13 +173,18 @@ def _other_traces(subject: Subject) -> list[Block]:
 
 def _how_to_record(subject: Subject) -> list[Block]:
     profile = subject.profile
-    said = [notice.message for notice in profile.table("listing").notices]
+    said = [notice.message for notice in listing_notices(profile, subject.kernel)]
     if profile.has_table("samples"):
         found = samples(profile)
         said += [
             f"None of the run's {found.counts['samples'].sum():,} samples fell in this kernel.",
             *(notice.message for notice in found.notices),
         ]
+    if not profile.ran:
+        unlisted = (
+            "" if profile.has_table("listing") else "Remarks hold no instructions. Open the build itself."
+        )
+        return [*compiled.kernel_blocks(subject), Gap(), Prose(" ".join(said) or unlisted)]
     if said and profile.only_code:
         return [Prose(" ".join(said))]
     said.append("A thread trace shows this kernel's time by source line and instruction.")

@@ -8,7 +8,8 @@ import polars as pl
 from msgspec.structs import replace
 
 from wavescope.arch.errors import InputError
-from wavescope.metrics.analysis.code.codes import COST, Code, by_line, listings
+from wavescope.metrics.analysis.code.codes import COST, Code, by_line
+from wavescope.metrics.analysis.code.listings import listings
 from wavescope.metrics.analysis.code.samples import sampled_code, samples
 from wavescope.metrics.export.code import selected_traces
 from wavescope.tui.views.subject import Choices, Link, Subject
@@ -86,8 +87,8 @@ def codes_of(subject: Subject) -> list[Code]:
             found += [sampled_code(profile, own) for own in owned if own.height][:1]
         if found:
             with suppress(InputError):
-                found += [code for code in listings(profile) if code.kernel == kernel]
-        return found or [code for code in listings(profile) if code.kernel == kernel]
+                found += [code for _, code in listings(profile, kernel)]
+        return found or [code for _, code in listings(profile, kernel)]
 
     return profile.results.get("codes", subject.selection, find, 8)
 

@@ -1,23 +1,33 @@
 """Finds the GPU code objects in a binary, and the metadata in each."""
 
-import io
+import mmap
 import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from wavescope.arch.errors import InputError
 from wavescope.metrics.readers.parsing import limits
 
-MAGICS = ELF, BUNDLE, COMPRESSED = b"\x7fELF", b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB"
-_METADATA_NOTE = 32
+MAGICS = ELF, BUNDLE, COMPRESSED, ARCHIVE = b"\x7fELF", b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB", b"!<arch>\n"
+_ELF64, _AMDGPU, _NOTES, _METADATA_NOTE = ELF + b"\2\1", 224, 7, 32
+_FAT_BINARY, _KPACK_REFERENCE = b".hip_fatbin", b".rocm_kpack_ref"
 _MOST_ENTRIES = 1000
 # By a compressed bundle's version: the layout of its whole and unpacked sizes, which a hash follows.
 _SIZES = {2: "<II", 3: "<QQ"}
+
+Data = bytes | mmap.mmap
+
+
+class _Section(NamedTuple):
+    name: bytes
+    kind: int
+    start: int
+    end: int
 
 
 @contextmanager
@@ -27,27 +37,98 @@ def _refusing_damage(path: Path) -> Iterator[None]:
         yield
     except InputError:
         raise
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
     except Exception as error:
         reason = str(error)[:100] or type(error).__name__
         raise InputError(f"{path} is cut short or damaged ({reason}). Copy or build it again.") from None
 
 
+@contextmanager
+def _mapped(path: Path) -> Iterator[mmap.mmap]:
+    with (
+        _refusing_damage(path),
+        path.open("rb") as file,
+        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
+    ):
+        yield data
+
+
 def code_objects(path: Path) -> list[tuple[bytes, Any]]:
     """Each ELF file with its metadata."""
-    from elftools.elf.elffile import ELFFile
+    with _mapped(path) as data:
+        if not (spans := _gpu_parts(path, data)):
+            raise InputError(f"{path} is a program or library that holds no HIP kernels.")
+        _check_size(path, sum(end - start for start, end in spans))
+        parts = (data[start:end] for start, end in spans)
+        objects = (each for p in parts for each in ([p] if p.startswith(ELF) else _unbundled(path, p)))
+        return [(each, _metadata(each)) for each in objects]
 
-    with _refusing_damage(path), path.open("rb") as file:
-        start, size, is_object = 0, path.stat().st_size, False
-        if file.read(len(ELF)) == ELF:
-            elf = ELFFile(file)
-            if not (is_object := elf["e_machine"] == "EM_AMDGPU"):
-                if not (section := elf.get_section_by_name(".hip_fatbin")):
-                    raise InputError(f"{path} is a program or library that holds no HIP kernels.")
-                start, size = section["sh_offset"], section["sh_size"]
-        _check_size(path, size)
-        file.seek(start)
-        data = file.read(size)
-        return [(each, _metadata(each)) for each in ([data] if is_object else _unbundled(path, data))]
+
+def may_hold_kernels(path: Path) -> bool:
+    """False for a binary that is whole, and is only for the host."""
+    try:
+        with _mapped(path) as data:
+            return bool(_gpu_parts(path, data))
+    except InputError:
+        return True
+
+
+def _gpu_parts(path: Path, data: Data) -> list[tuple[int, int]]:
+    """Where the code objects and the bundles lie."""
+    spans = []
+    for start, end in _members(data):
+        head = data[start : start + len(BUNDLE)]
+        is_object = head.startswith(_ELF64) and struct.unpack_from("<H", head, 18)[0] == _AMDGPU
+        if is_object or head.startswith((BUNDLE, COMPRESSED)):
+            spans.append((start, end))
+        elif head.startswith(_ELF64):
+            sections = {each.name: each for each in _sections(data, start, end)}
+            if _KPACK_REFERENCE in sections:
+                raise InputError(
+                    f"{path} keeps its kernels in a .kpack archive, which its section .rocm_kpack_ref names. "
+                    "Give a code object (.hsaco), or a listing from `hipcc --save-temps`."
+                )
+            if fat := sections.get(_FAT_BINARY):
+                spans.append((fat.start, fat.end))
+    return spans
+
+
+def _members(data: Data) -> Iterator[tuple[int, int]]:
+    """The files of a static library, each after a header of 60 bytes. Any other file is its only member."""
+    if data[: len(ARCHIVE)] != ARCHIVE:
+        yield 0, len(data)
+        return
+    end = len(ARCHIVE)
+    while (start := end + end % 2 + 60) <= len(data):
+        end = start + int(data[start - 12 : start - 2])
+        if not start <= end <= len(data):
+            raise ValueError("a member lies outside it")
+        yield start, end
+
+
+def _sections(data: Data, start: int, end: int) -> list[_Section]:
+    """Those with content. pyelftools takes 0.1 ms for each, and a C++ object may have thousands."""
+    table, count, names_index = struct.unpack_from("<40xQ12xHH", data, start)
+    if not table:
+        return []
+    if start + table + 64 * (count or 1) > end:
+        raise ValueError("its sections lie outside it")
+    # The first section holds the numbers that are too large for the header.
+    large_count, large_index = struct.unpack_from("<32xQI", data, start + table)
+    headers = data[start + table : min(start + table + 64 * (count or large_count), end)]
+    rows = list(struct.iter_unpack("<II16xQQ24x", headers))
+    _, _, at, size = rows[large_index if names_index == 0xFFFF else names_index]
+    names = data[start + at : start + at + size]
+    # Kinds 0 and 8 take no room in the file.
+    found = [
+        _Section(names[name : name + 32].partition(b"\0")[0], kind, start + at, start + at + size)
+        for name, kind, at, size in rows
+        if kind not in (0, 8)
+    ]
+    if any(each.end > end for each in found):
+        raise ValueError("a section lies outside it")
+    return found
 
 
 def _check_size(path: Path, size: int) -> None:
@@ -112,13 +193,11 @@ def _entries(data: bytes, start: int) -> tuple[list[tuple[int, int]], int]:
 
 
 def _metadata(data: bytes) -> Any:
-    from elftools.elf.elffile import ELFFile
-
-    elf = ELFFile(io.BytesIO(data))
-    for section in elf.iter_sections("SHT_NOTE"):
-        if section["sh_offset"] + section["sh_size"] > len(data):
-            raise ValueError("a section lies outside it")
-        for note in section.iter_notes():  # type: ignore[attr-defined]
-            if note["n_name"] == "AMDGPU" and note["n_type"] == _METADATA_NOTE:
-                return msgspec.msgpack.decode(note["n_descdata"])
+    for _, kind, at, end in _sections(data, 0, len(data)):
+        while kind == _NOTES and at + 12 <= end:
+            name_size, size, note = struct.unpack_from("<III", data, at)
+            content = at + 12 + name_size + -name_size % 4
+            if note == _METADATA_NOTE and data[at + 12 : at + 12 + name_size] == b"AMDGPU\0":
+                return msgspec.msgpack.decode(data[content : content + size])
+            at = content + size + -size % 4
     return None

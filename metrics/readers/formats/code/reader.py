@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from wavescope.metrics.model.passes import Loaded
 from wavescope.metrics.model.table import SCHEMA, Candidate, RankData, RankSource, TableData, TableSource
+from wavescope.metrics.model.variants import variant_names
 
 CODE_TABLES = ("instructions", "waves", "compiled", "listing")
 
@@ -19,26 +20,27 @@ CODE_TABLES = ("instructions", "waves", "compiled", "listing")
 class _ReadOnce:
     """A table gives the kernels' names first, and is asked for again when their code is shown."""
 
-    def __init__(self, name: str) -> None:
-        self._name = name
-        self._table: TableData | None = None
+    def __init__(self, name: str, are_logs: bool) -> None:
+        self._name, self._are_logs = name, are_logs
+        self._last: tuple[tuple[Path, ...], TableData] | None = None
 
     def __call__(self, files: tuple[Path, ...]) -> TableData:
-        self._table = self._table or self._read(files)
-        return self._table
+        if not (last := self._last) or last[0] != files:
+            last = self._last = files, self._read(files)
+        return last[1]
 
     def _read(self, files: tuple[Path, ...]) -> TableData:
         if self._name in ("instructions", "waves"):
             from wavescope.metrics.readers.formats.code import traces, waves
 
             return waves.read_waves(files) if self._name == "waves" else traces.read_instructions(files)
-        from wavescope.metrics.readers.formats.code.compiled import read_compiled, read_listing
+        from wavescope.metrics.readers.formats.code.builds import read_build, read_listings
 
-        return read_listing(files) if self._name == "listing" else read_compiled(files)
+        return read_listings(files) if self._name == "listing" else read_build(files, self._are_logs)
 
 
-def _tables(files: Sequence[Path], *names: str) -> dict[str, TableSource]:
-    return {name: TableSource(partial(tuple, files), _ReadOnce(name)) for name in names}
+def _tables(files: Sequence[Path], *names: str, are_logs: bool = False) -> dict[str, TableSource]:
+    return {name: TableSource(partial(tuple, files), _ReadOnce(name, are_logs)) for name in names}
 
 
 def _named(kernels: pl.DataFrame, arch: str | None) -> RankData:
@@ -60,18 +62,20 @@ def _traced_kernels(instructions: TableSource, files: tuple[Path, ...], wanted: 
     return _named(kernels.with_columns(id=number).sort(-pl.col("cost"), "id").select("id", "name"), None)
 
 
-def compiled(path: Path) -> RankSource:
-    tables = _tables([path], "compiled", "listing")
-    read = partial(_compiled_kernels, tables["compiled"], path)
-    return RankSource("compiled", (path,), read, tables=tables, only_code=True, ran=False)
+def compiled(files: Sequence[Path], are_logs: bool = False) -> RankSource:
+    tables = _tables(files, "compiled", *([] if are_logs else ["listing"]), are_logs=are_logs)
+    read = partial(_compiled_kernels, tables["compiled"], tuple(files))
+    return RankSource("compiled", tuple(files), read, tables=tables, only_code=True, ran=False)
 
 
-def _compiled_kernels(compiled: TableSource, path: Path, wanted: object) -> RankData:
-    """Those that spill or need the most registers come first."""
-    table = compiled.read((path,)).frame
+def _compiled_kernels(compiled: TableSource, files: tuple[Path, ...], wanted: object) -> RankData:
+    """The profile's chip is that of the kernel that spills or needs the most registers."""
+    table = compiled.read(files).frame
+    kernels = pl.DataFrame({"name": variant_names(table).unique(maintain_order=True)})
     order = table.sort("vgpr_spills", "vgprs", descending=True, nulls_last=True, maintain_order=True)
-    kernels = order.select(name=pl.col("symbol").unique(maintain_order=True))
-    return _named(kernels.with_columns(id=pl.int_range(pl.len())), table["arch"][0])
+    return _named(
+        kernels.with_columns(id=pl.int_range(pl.len())), next(iter(order["arch"].drop_nulls()), None)
+    )
 
 
 def with_code(profile: Candidate, codes: Sequence[Candidate]) -> Candidate:
@@ -89,5 +93,7 @@ def _together(sources: Sequence[TableSource]) -> TableSource:
 
 
 def _read_together(sources: Sequence[TableSource], files: tuple[Path, ...]) -> TableData:
-    tables = [source.read(source.find() or ()) for source in sources]
+    asked = set(files)
+    shares = ((source, tuple(path for path in source.find() or () if path in asked)) for source in sources)
+    tables = [source.read(own) for source, own in shares if own]
     return TableData(pl.concat(each.frame for each in tables), [n for each in tables for n in each.notices])
