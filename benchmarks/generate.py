@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import polars as pl
+from builds import build
 from polars import col
 from traces import kernel_trace, thread_trace, torch, torch_ranks
 from workload import LAUNCH, PERIOD_NS, SYSTEM, TIMES, Application
@@ -145,7 +146,7 @@ def rocpd(folder: Path, dispatches: int, kernels: int) -> None:
 
 
 LAYOUTS = {"wide": wide, "per-pass": per_pass, "rocpd": rocpd, "ranks": ranks}
-LAYOUTS |= {"torch-ranks": torch_ranks}
+LAYOUTS |= {"torch-ranks": torch_ranks, "build": build}
 LAYOUTS |= {"torch": torch, "kernel-trace": kernel_trace, "thread-trace": thread_trace}
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ RECIPES = {
     "torch": Recipe("a 500 MB torch trace with stacks", "torch", 96_000, 200, 0.5),
     "trace": Recipe("a kernel trace of 2 million dispatches", "kernel-trace", 2_000_000, 200, 0.5),
     "thread-trace": Recipe("a thread trace with 4,000 wave files", "thread-trace", 4000, 2000, 0.3),
+    "build": Recipe("1,000 code objects", "build", 1000, 3000, 0.1),
     "16-traces": Recipe("16 traced ranks of 30,000 kernels", "torch-ranks", 30_000, 16, 0.3),
     "64-traces": Recipe("64 traced ranks of 30,000 kernels", "torch-ranks", 30_000, 64, 1.2),
     "ranks": Recipe("256 ranks of 200 dispatches", "ranks", 200, 200, 0.5),

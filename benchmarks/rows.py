@@ -161,6 +161,14 @@ def thread_trace(bench: Bench) -> Iterator[Row]:
     yield compared(f"Report on {bench.title('thread-trace')}", *samples, "small report")
 
 
+def build(bench: Bench) -> Iterator[Row]:
+    """Each has three kernels, and a host object beside it."""
+    text = process(WAVESCOPE, "report", bench.profile("build"), "--no-cache")
+    as_json, as_text, base = bench.time(bench.report("build"), text, IMPORT)
+    yield compared(f"Report on {bench.title('build')}", as_json, base, "`import polars`", 15, 300)
+    yield compared("The same as text", as_text, base, "`import polars`", 15, 300)
+
+
 def sent(bench: Bench) -> Iterator[Row]:
     with at_rest(bench.profile("wide")) as terminal:
         terminal.press("2", "All metrics")
@@ -210,6 +218,7 @@ ROWS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "torch": torch_trace,
     "traced-ranks": traced_ranks,
     "thread-trace": thread_trace,
+    "build": build,
     "bytes": sent,
 }
 # The rows that have limits, which every change must keep.
