@@ -16,6 +16,7 @@ class InstructionClass(Spec, frozen=True):
 class Dialect(Spec, frozen=True):
     sign: str
     queues: dict[str, str]
+    apart: dict[str, str] = {}
 
 
 class InstructionSpec(Spec, frozen=True):
@@ -28,6 +29,11 @@ class InstructionSpec(Spec, frozen=True):
     notable_pct: float
     near_instructions: int
     measures: dict[str, Measure]
+    exclusive: list[str]
+    still_advised: list[str]
+    memory_use: list[str]
+    normal_at_peak: list[str]
+    advice_outside_loops: dict[str, str]
     saturated: str
     rules: dict[str, Rule]
 

@@ -5,33 +5,46 @@ classes:
   wait: {pattern: ^s_wait, title: waits}
   barrier: {pattern: ^s_barrier, title: barriers}
   nop: {pattern: ^s_(nop|delay_alu), title: padding}
+  sleep: {pattern: ^s_(sleep|monitor_sleep|sethalt), title: sleeping}
   end: {pattern: ^s_endpgm, title: ending}
-  branch: {pattern: ^s_(c?branch|setpc|swappc|call), title: branches}
+  branch: {pattern: ^s_(c?branch|set_?pc|swap_?pc|call), title: branches}
   smem: {pattern: ^s_(load|store|buffer_|scratch_|dcache|atomic|memtime|memrealtime), title: scalar memory}
   salu: {pattern: ^s_, title: scalar ALU}
   matrix: {pattern: ^v_(mfma|smfmac|wmma|swmmac), title: matrix}
   valu: {pattern: ^v_, title: vector ALU}
   lds: {pattern: ^ds_, title: LDS}
   scratch: {pattern: ^scratch_, title: scratch}
-  vmem: {pattern: ^(t?buffer|global|flat|image)_, title: vector memory}
+  vmem: {pattern: ^(t?buffer|global|flat|image|cluster|tensor)_, title: vector memory}
   other: {pattern: "", title: other}
 
 patterns:
   load: ^\w+_(load|read|sample)
   narrow: ^\w+_load_(\w*byte|\w*short|dword|\w*[biu](8|16|32))(_d16\w*)?\b
-  # Before gfx942, spills go through the buffer descriptor in the first four scalar registers.
-  spill: ^scratch_|^buffer_(load|store)_\w+ \S+ off, s\[\d+:\d+\], (0|s3[2-4])\b|Folded (Spill|Reload)
+  # Before gfx942, spills are buffer accesses. A called function's are relative to its stack or frame pointer.
+  spill: ^scratch_|^buffer_(load|store)_dword \S+ off, s\[0:3\], s3[2-4]\b|Folded (Spill|Reload)
+  # A kernel's own look like any access at a constant offset. They count where a slot is stored and later loaded.
+  slot: '^buffer_(?:load|store)_dword \S+ off, (s\[\d+:\d+\], \w+(?: offset:\d+)?)$'
+  # The decoder gives these no hits, however often they ran.
+  uncounted: ^(s_(delay_|clause|wait_alu|wait_dep|waitcnt_depctr|set_vgpr)|buffer_nop)
+  # A wait that leaves no load on its way.
+  drain: vmcnt\(0\)|(load|async|tensor)cnt\w* (0x)?0$
   # While one of these is on its way, a queue can retire in any order.
   unordered: ^(flat_|s_(buffer_|scratch_)?(load|store))
 
 # Which instructions join which counter's queue. The first dialect whose sign is in the code counts.
+# An instruction that joins a queue under `apart` joins no other.
 dialects:
   - sign: ^s_wait_\w+cnt
     queues:
-      loadcnt: ^(t?buffer|global|scratch|flat|image)_(load|inv|atomic.*RETURN)
+      loadcnt: ^(t?buffer|global|scratch|flat|image|cluster)_(load|inv|atomic.*RETURN)
       storecnt: ^(t?buffer|global|scratch|flat|image)_(store|wb|atomic)
       dscnt: ^(ds|flat)_
       kmcnt: ^s_(sendmsg|load|buffer_load)
+      samplecnt: ^image_(sample|gather)
+      bvhcnt: ^image_bvh
+    apart:
+      asynccnt: ^(global|cluster)_(load|store)_async|^ds_atomic_async
+      tensorcnt: ^tensor_(load|store)
   - sign: ^(s_waitcnt_vscnt|s_delay_alu|s_clause|s_inst_prefetch|buffer_gl[01]_inv)
     queues:
       vmcnt: ^(t?buffer|global|scratch|flat|image)_(load|sample|atomic.*glc)
@@ -78,6 +91,9 @@ measures:
   code.barriers: {name: Barriers, unit: "%"}
   code.late_wave: {name: The late wave's longest wait, unit: "%"}
   code.imbalance: {name: "Barrier time, most over least", unit: ×}
+  code.sleep: {name: Sleeping, unit: "%"}
+  code.memory_use: {name: Memory bandwidth by the counters, unit: "%"}
+  code.memory: {name: Waits and stalls on vector memory, unit: "%"}
   code.padding: {name: Hazard padding, unit: "%"}
   code.outside_loops: {name: Outside the loops, unit: "%"}
   code.trips: {name: Trips of the costliest loop}
@@ -86,6 +102,22 @@ measures:
   code.least_matrix_pipe: {name: Matrix pipe busy with one wave, unit: "%"}
   code.valu: {name: Vector ALU instructions, unit: "%"}
   code.valu_pipe: {name: Vector ALU busy, unit: "%"}
+
+# A wait's time counts in one finding alone, the first of those whose stake is among these.
+exclusive: [code.spills, code.narrow, code.memory_waits, code.early_waits, code.drains, code.lds]
+# Where one of these loses its waits, its advice joins the finding that took them.
+still_advised: [spills, narrow-loads, drained-prefetch]
+
+# The metrics for code.memory_use. The first that has a value counts.
+memory_use: [running.hbm, hbm.utilization]
+# Where the counters show memory near its peak, waves must wait for it, and these rules do not apply.
+normal_at_peak: [narrow-loads, memory-latency, early-wait, drained-prefetch, memory-queue]
+
+# What a rule advises instead where its costliest instruction is in no loop.
+advice_outside_loops:
+  memory-latency: Issue these loads earlier, or give each thread several to have in flight at once. If the counters
+    show memory at its bandwidth, only moving fewer bytes helps.
+  early-wait: Put independent work between the load and its first use.
 
 # Stalls are no fault while a pipe is saturated, so then there are no findings. Without the folder's
 # occupancy.json the pipes are unknown, and two waves to a SIMD are assumed for this test alone.
@@ -104,6 +136,14 @@ rules:
     evidence: [code.spills, code.spill_instructions]
     advice: Each reload waits for memory, and other waves then wait at the barriers. Keep fewer values alive (a smaller
       tile, less unrolling or prefetching), or allow more registers with __launch_bounds__. Index no private array by a variable.
+
+  memory-peak:
+    title: Waiting is normal, as memory is near its peak
+    limit: memory bandwidth
+    explains: [hbm]
+    when: code.memory_use >= 60 and code.memory > 0
+    evidence: [code.memory, code.memory_use]
+    advice: Loading earlier would only move the wait. Move fewer bytes, by fusing kernels or with narrower types.
 
   narrow-loads:
     title: Loads are narrow
@@ -185,6 +225,15 @@ rules:
     warns: code.padding >= 10
     evidence: [code.padding]
     advice: A result is used too soon after it is made. Interleave independent work, such as a second accumulator.
+
+  sleeping:
+    title: Waves sleep
+    limit: sleeping
+    when: code.sleep >= 25
+    stake: code.sleep
+    warns: "1"
+    evidence: [code.sleep]
+    advice: They most likely poll a flag or a lock. Look at what they wait for, such as another workgroup, GPU or the host.
 
   short-waves:
     title: Waves spend most of their time outside the loop

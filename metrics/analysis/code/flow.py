@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 import polars as pl
@@ -30,25 +32,32 @@ def with_flow(rows: pl.DataFrame) -> pl.DataFrame:
     target = pl.col("address") + 4 + 4 * ((words + 2**15) % 2**16 - 2**15)
     rows = rows.with_row_index("row").with_columns(
         pl.coalesce(kinds).alias("class"),
-        spill=TEXT.str.contains(spec.patterns["spill"]),
+        spill=TEXT.str.contains(spec.patterns["spill"]) | _is_stored_and_reloaded(spec.patterns["slot"]),
         target=pl.coalesce(pl.col("^target$"), target),
     )
     places = rows.select("object", target="address", goes_to="row").unique(["object", "target"], keep="first")
     return rows.join(places, ["object", "target"], "left", maintain_order="left")
 
 
+def _is_stored_and_reloaded(pattern: str) -> pl.Expr:
+    slot, row, stores = TEXT.str.extract(pattern), pl.col("row"), TEXT.str.starts_with("buffer_store")
+    is_reloaded = (row.filter(stores).min() < row.filter(~stores).max()).over(slot)
+    return slot.is_not_null() & is_reloaded.fill_null(False)
+
+
 def _runs(rows: pl.DataFrame) -> list[int]:
-    """How often each row ran: 1 without counts. Some padding is never counted, nor always the first row."""
+    """How often each row ran: 1 without counts. Some kinds are never counted, nor always the first row."""
     if "hits" not in rows.columns:
         return [1] * rows.height
-    uncounted = (pl.col("hits") == 0) & (TEXT.str.contains("^s_(delay_alu|clause)") | (pl.col("row") == 0))
+    skipped = TEXT.str.contains(instruction_spec().patterns["uncounted"])
+    uncounted = (pl.col("hits") == 0) & (skipped | (pl.col("row") == 0))
     return rows.select(pl.when(~uncounted).then("hits").backward_fill().fill_null(0)).to_series().to_list()
 
 
 def find_loops(rows: pl.DataFrame) -> list[Loop]:
     """Outer ones before those within them. A jump back is a loop only if its target leads to it again."""
     runs, goals = _runs(rows), rows["goes_to"].to_list()
-    leaves = rows["text"].str.contains(r"^s_(branch|endpgm|setpc)").to_list()
+    leaves = rows["text"].str.contains(r"^s_(branch|endpgm|set_?pc)").to_list()
     ends = {goal: row for row, goal in enumerate(goals) if goal is not None and goal <= row and runs[row]}
 
     def is_cycle(first: int, last: int) -> bool:
@@ -107,7 +116,10 @@ def find_awaited(rows: pl.DataFrame) -> list[list[int]]:
     rows that ran are walked in order, and each jump back is taken once."""
     spec, texts = instruction_spec(), rows["text"]
     dialect = next(each for each in spec.dialects if texts.str.contains(each.sign).any())
-    joins = {counter: texts.str.contains(pattern).to_list() for counter, pattern in dialect.queues.items()}
+    apart = {counter: texts.str.contains(pattern) for counter, pattern in dialect.apart.items()}
+    usual = ~reduce(or_, apart.values(), pl.Series([False]))
+    members = {counter: texts.str.contains(pattern) & usual for counter, pattern in dialect.queues.items()}
+    joins = {counter: own.to_list() for counter, own in (members | apart).items()}
     unordered, runs = texts.str.contains(spec.patterns["unordered"]).to_list(), _runs(rows)
     back = dict(rows.filter(pl.col("goes_to") <= pl.col("row")).select("row", "goes_to").rows())
     waits = {

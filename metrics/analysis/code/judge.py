@@ -1,19 +1,23 @@
 """A thread trace's findings, each with the instructions that it is about."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import polars as pl
 from msgspec.structs import replace
 
 from wavescope.arch.catalogue.instructions import instruction_spec
+from wavescope.arch.catalogue.rules import Rule
 from wavescope.arch.catalogue.traces import catalogue_of
 from wavescope.metrics.analysis.code.codes import COST, Code
 from wavescope.metrics.analysis.code.flow import TEXT
 from wavescope.metrics.analysis.findings import Finding
 from wavescope.metrics.analysis.rule_query import apply_rules
-from wavescope.metrics.model.profile import Profile
+from wavescope.metrics.evaluate.evaluation import Evaluator
+from wavescope.metrics.model.profile import EVERYTHING, Profile
 
 CLASS, ROW, STALL, HITS = (pl.col(name) for name in ("class", "row", "stall", "hits"))
+AT_PEAK = "memory-peak"
 Figures = dict[str, float | None]
 
 
@@ -37,34 +41,72 @@ def judge(profile: Profile, code: Code) -> Judgement:
 def _judge(profile: Profile, code: Code) -> Judgement:
     spec, rows = instruction_spec(), _with_links(code)
     cycles = rows.select(**_cycles(code, rows))
-    figures: Figures = {key: code.share(total) for key, total in cycles.sum().row(0, named=True).items()}
-    figures |= _pipes(code, rows)
+    figures = _shares(code, cycles) | _pipes(code, rows) | {"code.memory_use": _memory_use(profile, code)}
     quiet = replace(next(iter(spec.rules.values())), when=spec.saturated)
-
-    def applied() -> list[Finding]:
-        return apply_rules(catalogue_of(spec.measures), {**spec.rules, "": quiet}, [code], [figures])[0]
 
     # Wave files are large, so they are read only if their answer would make a finding.
     figures["code.imbalance"] = float("inf")
-    found = applied()
+    found = _applied(code, {**spec.rules, "": quiet}, figures)
     if any(finding.rule == "" for finding in found):
         return Judgement([], True, figures | {"code.imbalance": None})
     if any("code.imbalance" in spec.rules[finding.rule].when for finding in found):
         figures["code.imbalance"], late = _late_wave(profile, code)
         cycles = cycles.with_columns(rows.select((COST * (late == ROW)).alias("code.late_wave")))
         figures["code.late_wave"] = code.share(int(cycles["code.late_wave"].sum()))
-        found = applied()
+        found = _applied(code, spec.rules, figures)
+    if any(finding.rule == AT_PEAK for finding in found):
+        found = [finding for finding in found if finding.rule not in spec.normal_at_peak]
+    return Judgement(list(_one_for_each_wait(code, rows, cycles, figures, found)), False, figures)
 
-    def pointed(finding: Finding) -> Pointed:
-        own = cycles[spec.rules[finding.rule].evidence[0]].to_frame("own").with_row_index("row")
-        finding = replace(finding, level="code", kernel=code.kernel)
-        return Pointed(finding, own.filter(pl.col("own") > 0).sort(-pl.col("own"), "row")["row"].to_list())
 
-    # Of equal stakes, the rule that comes first is the more particular.
-    order = sorted(
-        found, key=lambda f: (f.severity != "warn", -(f.stake or 0), list(spec.rules).index(f.rule))
+def _shares(code: Code, cycles: pl.DataFrame) -> Figures:
+    return {key: code.share(total) for key, total in cycles.sum().row(0, named=True).items()}
+
+
+def _applied(code: Code, rules: dict[str, Rule], figures: Figures) -> list[Finding]:
+    """Of equal stakes, the rule that comes first is the more particular."""
+    found = apply_rules(catalogue_of(instruction_spec().measures), rules, [code], [figures])[0]
+    return sorted(
+        found,
+        key=lambda f: (f.severity != "warn", f.rule != AT_PEAK, -(f.stake or 0), list(rules).index(f.rule)),
     )
-    return Judgement(list(map(pointed, order)), False, figures)
+
+
+def _one_for_each_wait(
+    code: Code, rows: pl.DataFrame, cycles: pl.DataFrame, figures: Figures, found: list[Finding]
+) -> Iterator[Pointed]:
+    """A finding takes its waits from the later ones, which must then hold without them.
+
+    One that no longer does leaves its figure as evidence, and some their advice.
+    """
+    spec = instruction_spec()
+    while found:
+        finding, *later = found
+        rule, found = spec.rules[finding.rule], later
+        own = cycles[rule.evidence[0]]
+        order = rows.select(ROW, own=own).filter(own > 0).sort(-pl.col("own"), "row")["row"].to_list()
+        if order and not rows["in_loop"][order[0]]:
+            finding = replace(finding, advice=spec.advice_outside_loops.get(finding.rule, finding.advice))
+        if rule.stake in spec.exclusive and later:
+            cycles = cycles.with_columns(pl.col(spec.exclusive) * ((own == 0) | (rows["class"] != "wait")))
+            rules = {name: each for name, each in spec.rules.items() if any(f.rule == name for f in later)}
+            found = _applied(code, rules, figures | _shares(code, cycles))
+            for lost in later:
+                if all(each.rule != lost.rule for each in found):
+                    finding = replace(finding, evidence=(*finding.evidence, *lost.evidence[:1]))
+                    if lost.severity == "warn" and lost.rule in spec.still_advised:
+                        finding = replace(finding, advice=f"{finding.advice} {lost.advice}")
+        yield Pointed(replace(finding, level="code", kernel=code.kernel), order)
+
+
+def _memory_use(profile: Profile, code: Code) -> float | None:
+    """The share of memory's peak bandwidth that the kernel's counters show."""
+    if code.kernel is None or not profile.counters:
+        return None
+    metrics = profile.catalogue.metrics
+    known = [metrics[key] for key in instruction_spec().memory_use if key in metrics]
+    results = Evaluator(profile).values(known, EVERYTHING.of_kernels(code.kernel))
+    return next((each.value for each in results if each.value is not None), None)
 
 
 def _with_links(code: Code) -> pl.DataFrame:
@@ -99,9 +141,7 @@ def _cycles(code: Code, rows: pl.DataFrame) -> dict[str, pl.Expr]:
     # A wait for spills is theirs alone, since nothing else about it is worth changing first.
     memory = awaits["memory"] & ~awaits["spill"]
     notable = memory & (100 * latency >= spec.notable_pct * code.cost)
-    drains = (
-        TEXT.str.contains(r"vmcnt\(0\)|loadcnt\w* 0x0$") & pl.col("in_loop") & (pl.col("awaits_load") > 1)
-    )
+    drains = TEXT.str.contains(spec.patterns["drain"]) & pl.col("in_loop") & (pl.col("awaits_load") > 1)
     looped = rows.filter("in_loop")
     others = looped.filter(CLASS != "matrix").group_by("class").agg(COST.sum()).sort("cost", "class")["class"]
     largest = others[-1] if len(others) and "matrix" in looped["class"] else ""
@@ -113,6 +153,8 @@ def _cycles(code: Code, rows: pl.DataFrame) -> dict[str, pl.Expr]:
         "code.spills": latency * (pl.col("spill") | awaits["spill"]),
         "code.spill_instructions": latency * pl.col("spill"),
         "code.memory_stalls": STALL * pl.col("memory"),
+        "code.memory": latency * memory + STALL * pl.col("memory"),
+        "code.sleep": latency * (CLASS == "sleep"),
         "code.narrow": latency * (pl.col("narrow") | (memory & awaits["narrow"])),
         "code.lds": STALL * pl.col("lds") + latency * (awaits["lds"] & ~awaits["memory"] & ~awaits["spill"]),
         "code.barriers": latency * (CLASS == "barrier"),

@@ -7,6 +7,7 @@ from support.reading import report
 
 LOAD, ADD, END = "global_load_dwordx4 v[0:3], v0, off", "v_add_f32 v0, v0, v0", ("s_endpgm", 1, 0)
 MFMA, FILLER = "v_mfma_f32_32x32x8_bf16 a[0:15], v[0:1], v[2:3], a[0:15]", [("s_mov_b32 s0, 0", 1, 4)] * 9
+ASYNC, TENSOR = "global_load_async_to_lds_b128 v1, v[2:3], off", "tensor_load_to_lds s[0:3], s[4:11]"
 
 
 def trace(tmp_path, code, **options):
@@ -21,6 +22,9 @@ def trace(tmp_path, code, **options):
         ([LOAD, "ds_read_b32 v0, v0", "s_waitcnt vmcnt(0) lgkmcnt(0)"], [0, 1]),
         (["s_clause 0x1", LOAD, "global_store_b32 v0, v1, off", "s_waitcnt vmcnt(0)"], [1]),
         ([LOAD, LOAD, "ds_load_b32 v0, v0", "s_wait_loadcnt_dscnt 0x100"], [0, 2]),
+        ([LOAD, ASYNC, "s_wait_asynccnt 0x0"], [1]),
+        ([LOAD, ASYNC, "s_wait_loadcnt 0x0"], [0]),
+        ([TENSOR, LOAD, TENSOR, "s_wait_tensorcnt 0x1"], [0]),
     ],
 )
 def test_a_wait_retires_all_but_the_newest_of_its_queue(tmp_path, texts, awaited):
@@ -43,7 +47,41 @@ def test_nested_loops_have_their_own_trips(tmp_path):
     assert [loop["trips"] for loop in trace(tmp_path, code)["loops"]] == [3, 4]
 
 
+@pytest.mark.parametrize(
+    "skipped", ["s_wait_alu 0xfffe", "s_set_vgpr_msb 64", "s_delay_alu instid0(VALU_DEP_1)"]
+)
+def test_an_uncounted_instruction_breaks_no_loop(tmp_path, skipped):
+    code = [(ADD, 1, 4), (ADD, 7, 4), (skipped, 0, 0), ("s_cbranch_scc1 65533", 7, 4), END]
+    assert [loop["trips"] for loop in trace(tmp_path, code)["loops"]] == [7]
+
+
+@pytest.mark.parametrize(("before", "after", "spills"), [(8, 4, False), (4, 8, True)])
+def test_a_buffer_load_is_a_reload_only_of_what_was_stored(tmp_path, before, after, spills):
+    access = "buffer_{}_dword v1, off, s[4:7], 0 offset:{}".format
+    texts = [access("store", before), access("load", 4), "s_waitcnt vmcnt(0)", access("store", after)]
+    found = trace(tmp_path, [*((text, 1, 400 if "wait" in text else 4) for text in texts), END])["findings"]
+    assert ("spills" in [each["rule"] for each in found]) == spills
+
+
+@pytest.mark.parametrize("trips", [1, 5])
+def test_one_wait_has_one_finding_which_speaks_of_iterations_only_in_a_loop(tmp_path, trips):
+    body = [(LOAD, trips, 4), (LOAD, trips, 4), ("s_waitcnt vmcnt(0)", trips, 400)]
+    (only,) = trace(tmp_path, [(ADD, 1, 4), *body, ("s_cbranch_scc1 65532", trips, 4), END])["findings"]
+    assert only["rule"] == "memory-latency"
+    assert ("iteration" in only["advice"]) == (trips > 1)
+
+
+@pytest.mark.slow
+def test_waiting_is_normal_at_the_memory_peak(tmp_path):
+    kernel = next(each for each in report("--demo")["kernels"] if each["cause"]["id"] == "hbm")
+    folder = write_folder(tmp_path / "t", name=kernel["name"])
+    traces = report("--demo", "--with", folder)["instructions"]
+    (found,) = (each["findings"] for each in traces if each["kernel"] == kernel["name"])
+    assert [(each["rule"], each["severity"]) for each in found] == [("memory-peak", "info")]
+
+
 FAULTS = {
+    "sleeping": ([("s_sleep 63", 1, 400)], 256),
     "spills": ([("scratch_load_dword v0, off, off", 1, 4), ("s_waitcnt vmcnt(0)", 1, 400)], 260),
     "narrow-loads": ([("global_load_ushort v0, v0, off", 1, 400)], 256),
     "memory-latency": ([(LOAD, 1, 4), *FILLER, ("s_waitcnt vmcnt(0)", 1, 400)], 296),
@@ -73,7 +111,7 @@ def test_each_fault_comes_first_and_points_at_its_instruction(tmp_path, rule):
 
 @pytest.mark.parametrize(("at_barrier", "blamed"), [(10, [256]), (80, None)])
 def test_a_barrier_blames_what_the_late_wave_waits_for(tmp_path, at_barrier, blamed):
-    code = [("s_sleep 1", 1, 40), ("s_barrier", 1, 60), END]
+    code = [("s_mov_b32 s0, 0", 1, 40), ("s_barrier", 1, 60), END]
     found = trace(tmp_path, code, waves=[{0: 10, 1: 90}, {0: 100 - at_barrier, 1: at_barrier}])["findings"]
     assert (found[0]["addresses"] if found else None) == blamed
 
