@@ -57,6 +57,7 @@ DISPATCH_COLUMNS = {
     "agprs": "AGPR counts",
     "sgprs": "SGPR counts",
     "wave_lanes": "wave sizes",
+    "cu_mode": "workgroup modes",
 }
 # The choices of -n. Each family says what they divide by.
 NORMALIZATIONS = ("per_kernel", "per_wave", "per_cycle", "per_second")

@@ -30,6 +30,7 @@ class Incomplete(Spec, frozen=True):
     what: str
     why: str
     layouts: list[str] = []
+    complete: list[str] = []  # the layouts that are known to record it
 
 
 class LowerLimit(Spec, frozen=True):

@@ -5,13 +5,15 @@ from typing import Any
 
 import msgspec
 import polars as pl
+from msgspec.structs import replace
 
 from wavescope.arch.catalogue.metrics import Catalogue
 from wavescope.arch.devices.device import Device
 from wavescope.arch.families.hardware import occupancy_spec
 from wavescope.metrics.evaluate.graph import Calculation, Node
 from wavescope.metrics.evaluate.sheet import Sheet
-from wavescope.metrics.model.table import LAUNCH
+from wavescope.metrics.model.profile import Profile
+from wavescope.metrics.model.table import DYNAMIC_LDS, LAUNCH
 
 _QUANTITIES = (
     "occupancy.waves_per_cu",
@@ -39,10 +41,18 @@ class Occupancy(msgspec.Struct, frozen=True):
         tied = (name for name, groups in self.allowed.items() if groups == self.workgroups)
         return [] if self.limiter == "none" else list(tied)
 
+    def without_promise(self, doubt: str) -> "Occupancy":
+        """LDS that is not on record may be the true limit, and then freeing anything else gains nothing."""
+        if not self.next_step:
+            return self
+        return replace(self, next_step=None, doubts=self.doubts or (doubt,))
+
     def describe(self) -> str:
         if self.limiter == "none":
             return "Nothing on record limits occupancy." if self.doubts else "Nothing limits occupancy."
         limit = f"Occupancy is limited by {self.limiter_title}"
+        if self.doubts and not self.next_step:
+            return f"On record, occupancy is limited by {self.limiter_title}, but it may be lower."
         limit += ", which must change together" if self.limiters[1:] else ""
         return f"{limit}: {self.next_step}." if self.next_step else f"{limit}."
 
@@ -50,6 +60,12 @@ class Occupancy(msgspec.Struct, frozen=True):
         return {
             name: getattr(self, name) for name in ("waves_per_cu", "pct", "limiter", "next_step", "doubts")
         }
+
+
+def as_recorded(fit: Occupancy, profile: Profile, kernel: int, doubts: tuple[str, ...]) -> Occupancy:
+    """With the doubts about the kernel's launches."""
+    fit, unsized = replace(fit, doubts=doubts), profile.notes_about([DYNAMIC_LDS], kernel)
+    return fit.without_promise(unsized[0]) if unsized else fit
 
 
 def outputs(sheet: Sheet) -> dict[str, Node]:

@@ -33,6 +33,7 @@ PROFILE_CHECKS = (
     times.missing_durations,
     launches.halved_registers,
     launches.incomplete_launches,
+    launches.unsized_lds,
     counts.lower_limits,
     silence.silent_counters,
 )

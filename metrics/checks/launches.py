@@ -10,7 +10,7 @@ from wavescope.arch.families.checks import check_spec
 from wavescope.metrics.checks.touched import extent_of_kernels
 from wavescope.metrics.model.means import means_of
 from wavescope.metrics.model.selection import Selection
-from wavescope.metrics.model.table import Doubt
+from wavescope.metrics.model.table import DYNAMIC_LDS, UNSIZED_LDS, Doubt
 
 if TYPE_CHECKING:
     from wavescope.metrics.model.profile import Profile
@@ -71,6 +71,22 @@ def incomplete_launches(profile: "Profile", _: OccupancyOf) -> None:
             profile.doubts.append(Doubt(frozenset([fact.affects]), note, names))
             message = f"{_named(profile, kernels)}: {fact.what}, so occupancy is an upper limit. {fact.why}."
             profile.noted.append(Notice(UNCERTAIN, message))
+
+
+def unsized_lds(profile: "Profile", _: OccupancyOf) -> None:
+    """A kernel with no LDS on record may have some: if it runs LDS instructions, or if nothing tells."""
+    fact = check_spec(profile.device.arch).incomplete.get("lds_bytes")
+    if not fact or profile.format in fact.complete:
+        return
+    signs = [name for name in fact.signs if name in profile.counters]
+    if not signs and profile.format not in fact.layouts:
+        return
+    kernels = set(profile.shapes(Selection()).filter(pl.col("vgprs") > 0, lds_bytes=fact.recorded)["kernel"])
+    if kernels and signs:
+        means = means_of(profile, Selection(), signs, ["kernel"])
+        kernels -= set(means.filter(pl.max_horizontal(signs) == 0)["kernel"])
+    if names := frozenset(profile.kernels[kernel].name for kernel in kernels):
+        profile.doubts.append(Doubt(frozenset([DYNAMIC_LDS]), UNSIZED_LDS, names))
 
 
 def _named(profile: "Profile", kernels: Sequence[int]) -> str:

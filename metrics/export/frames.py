@@ -93,7 +93,7 @@ def dispatch_batches(
     known = {key: term for key, term in terms.items() if not term.gaps}
     labels = pl.Series("label", [kernel.label for kernel in profile.kernels])
     fixed = ["rank", "gpu", "id", "kernel", "label", "ns", *LAUNCH, *DIMENSIONS]
-    fixed.remove("wave_lanes")
+    fixed = [name for name in fixed if name not in ("wave_lanes", "cu_mode")]
     step = max(BATCH_CELLS // (len(fixed) + len(known)), 1)
 
     def piece(table: pl.DataFrame, found: dict[str, pl.Series]) -> pl.DataFrame:

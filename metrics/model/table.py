@@ -22,7 +22,11 @@ LAUNCH = (
     "agprs",
     "sgprs",
     "wave_lanes",
+    "cu_mode",  # 1 where a workgroup stays on one CU of its WGP. Only compiled code tells.
 )
+# What a `Doubt` names when `lds_bytes` may leave out LDS that is sized at launch. No formula reads it.
+DYNAMIC_LDS = "dynamic_lds_bytes"
+UNSIZED_LDS = "any LDS that it sizes at launch is unknown"
 DIMENSIONS = tuple(f"{what}_{axis}" for what in ("grid", "workgroup") for axis in "xyz")
 # Where a dispatch was submitted, and the id of the host call that did so.
 SUBMISSION = ("queue", "stream", "correlation")
@@ -96,6 +100,11 @@ OTHER_TABLES = {
             "symbol": pl.String,
             **dict.fromkeys(("vgprs", "agprs", "sgprs", "vgpr_spills", "sgpr_spills"), pl.Int64),
             **dict.fromkeys(("lds_bytes", "scratch_bytes", "wave_lanes", "workgroup_size"), pl.Int64),
+            "cu_mode": pl.Int64,
+            DYNAMIC_LDS: pl.Int64,  # the part of `lds_bytes` that is sized at launch; null if unknown
+            "waves_per_simd": pl.Int64,  # the compiler's own occupancy, which only its remarks state
+            "variant": pl.Int64,  # from 1, where a build has different code under one name
+            "file": pl.String,  # one of those that hold it
         }
     ),
     # What a trace holds besides its kernels. Times are on the clock of the rank's dispatches.

@@ -107,7 +107,11 @@ def _elf(machine, name, kind, content):
 
 
 def code_object(**facts):
-    packed = msgspec.msgpack.encode(metadata(**facts))
+    return object_of(metadata(**facts))
+
+
+def object_of(whole):
+    packed = msgspec.msgpack.encode(whole)
     note = struct.pack("<III", 7, len(packed), 32) + b"AMDGPU\0\0" + packed + b"\0" * (-len(packed) % 4)
     return _elf(224, b".note", 7, note)
 

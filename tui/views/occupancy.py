@@ -6,7 +6,8 @@ import polars as pl
 from msgspec.structs import replace
 from rich.text import Text
 
-from wavescope.metrics.analysis.occupancy import Occupancy
+from wavescope.arch.families.targets import chips_of
+from wavescope.metrics.analysis.occupancy import Occupancy, as_recorded
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.analysis.triage.what_if import Chip, Launch
 from wavescope.metrics.model.selection import Selection
@@ -57,11 +58,13 @@ def page(subject: Subject, width: int, height: int) -> Page:
     actual = chip.fit(real) if chip.modelled else None
     if actual is None:
         return Page(TITLE, [Prose(_why_unknown(chip, real))], label)
-    doubts = subject.profile.doubts_about(real.keys() & set(LAUNCH), [subject.kernel])
-    actual = replace(actual, doubts=tuple(doubt.note for doubt in doubts))
+    doubts = subject.profile.notes_about(LAUNCH, subject.kernel)
+    actual = as_recorded(actual, subject.profile, subject.kernel, doubts)
     changes = _changes(subject, real)
     launch = {**real, **changes}
     shown = (changes and chip.fit(launch)) or actual
+    if changes and "lds_bytes" not in changes:
+        shown = as_recorded(shown, subject.profile, subject.kernel, actual.doubts)
     gauges = ([("what if", shown.pct)] if changes else []) + [("theoretical", actual.pct)]
     before = subject.baseline()
     was = _launch(before)[0] if before else None
@@ -128,6 +131,8 @@ def _changes(subject: Subject, real: Launch) -> dict[str, int]:
 def _why_unknown(chip: Chip, launch: Launch) -> str:
     if not chip.modelled:
         arch = chip.device.arch
+        if arch and arch not in (chips := chips_of(arch)):
+            return f"Code for {arch} runs on {', '.join(chips)}: name one with --device."
         return (
             f"There is no occupancy model for {arch}."
             if arch

@@ -37,6 +37,7 @@ incomplete:
     recorded: 0
     signs: [SQ_INSTS_LDS, SQ_LDS_IDX_ACTIVE, LDSInsts]
     layouts: [rocprofv3-csv]
+    complete: [rocprofv3-json, rocpd]
     affects: lds_bytes
     what: LDS instructions with no LDS on record
     why: Dynamic LDS is missing from rocprofv3's CSV, but not from its JSON or rocpd

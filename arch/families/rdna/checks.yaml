@@ -4,6 +4,7 @@ incomplete:
     recorded: 0
     signs: [SQC_LDS_IDX_ACTIVE, SQ_INSTS_LDS]
     layouts: [rocprofv3-csv]
+    complete: [rocprofv3-json, rocpd]
     affects: lds_bytes
     what: LDS instructions with no LDS on record
     why: Dynamic LDS is missing from rocprofv3's CSV, but not from its JSON or rocpd

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from wavescope.arch.families.targets import chips_of
 from wavescope.metrics.analysis.code.resources import Compiled, compiled_kernels
 from wavescope.metrics.analysis.findings import Finding, Timed
 from wavescope.metrics.model.profile import Profile
@@ -38,7 +39,9 @@ def compiled_findings(profile: Profile) -> dict[int | None, list[Finding]]:
         for each in kernels:
             subject, arch = compiled_subject(profile, each), each.facts["arch"]
             chip = f" on {arch}" if several_chips else ""
-            applies = each.kernel is not None and (not profile.ran or profile.device.arch in (None, arch))
+            applies = each.kernel is not None and (
+                not profile.ran or profile.device.arch in (None, *chips_of(arch))
+            )
             own = found[each.kernel]
             for rule, title, advice in _faults(each):
                 severity = "warn" if rule == SPILLS and applies else "info"
@@ -60,3 +63,5 @@ def _faults(compiled: Compiled) -> Iterator[tuple[str, str, str]]:
         yield SCRATCH, "It keeps an array or a call stack in scratch memory", advice
     if fit and fit.next_step:
         yield OCCUPANCY, f"Occupancy is limited by {fit.limiter_title}", f"{fit.next_step}."
+    elif fit and fit.doubts:
+        yield OCCUPANCY, f"Occupancy is at most {fit.pct:.0f}%", f"There is no advice, since {fit.doubts[0]}."

@@ -5,13 +5,14 @@ from msgspec.structs import replace
 
 from wavescope.arch.catalogue.instructions import instruction_spec
 from wavescope.arch.errors import InputError, Notice, first_few
+from wavescope.arch.families.targets import chips_of
 from wavescope.metrics.analysis.code.codes import Code, thread_traces
 from wavescope.metrics.model.means import means_of
 from wavescope.metrics.model.other_ranks import launch_changes
 from wavescope.metrics.model.profile import EVERYTHING, Profile
-from wavescope.metrics.model.table import LAUNCH
+from wavescope.metrics.model.table import DYNAMIC_LDS, LAUNCH, UNSIZED_LDS, Doubt
 
-REGISTERS = ("vgprs", "agprs", "sgprs", "wave_lanes")
+REGISTERS = ("vgprs", "agprs", "sgprs", "wave_lanes", "cu_mode")
 
 
 def fit_code(profile: Profile) -> None:
@@ -43,9 +44,13 @@ def _correct_launches(profile: Profile) -> None:
     """The compiler knows the registers. A launch knows its own size and LDS better, if there was one."""
     from wavescope.metrics.analysis.code.resources import as_launches, with_kernels
 
-    table, arch = as_launches(profile.table("compiled").frame), profile.device.arch
-    own = table.filter(pl.col("arch") == arch if arch else pl.col("arch").n_unique() == 1)
+    arch = profile.device.arch
+    table = as_launches(profile.table("compiled").frame, arch)
+    own = _for_chip(table, arch)
     own = with_kernels(profile, own).drop_nulls("kernel")
+    # The chip's own code comes before the generic.
+    is_exact = pl.col("arch").eq_missing(arch)
+    own = own.filter(is_exact | ~is_exact.any().over("kernel"))
     if own.is_empty():
         message = f"The compiled code has none of the profile's kernels for {arch or 'one chip'}."
         profile.noted.append(Notice("unmatched-code", message))
@@ -57,25 +62,46 @@ def _correct_launches(profile: Profile) -> None:
     columns = [name for name in (LAUNCH if profile.only_code else REGISTERS) if name in own.columns]
     profile.amend(*launch_changes(own, columns))
     if profile.only_code:
+        if unsized := own.filter(pl.col(DYNAMIC_LDS).is_null())["kernel"].to_list():
+            names = frozenset(profile.kernels[kernel].name for kernel in unsized)
+            profile.doubts.append(Doubt(frozenset([DYNAMIC_LDS]), UNSIZED_LDS, names))
         return
-    others = frozenset(k.name for k in profile.kernels if k.number not in own["kernel"])
-    doubts = [
-        (doubt, doubt.columns <= set(REGISTERS), others & (doubt.names or others)) for doubt in profile.doubts
-    ]
-    profile.doubts = [
-        replace(d, names=left) if settled else d for d, settled, left in doubts if left or not settled
-    ]
+    _settle(profile, REGISTERS, own)
+    if (sized := own.drop_nulls(DYNAMIC_LDS)).height:
+        (stated,) = launch_changes(sized, ["lds_bytes"])
+        profile.amend(pl.when(pl.col("lds_bytes") > 0).then("lds_bytes").otherwise(stated))
+        _settle(profile, ("lds_bytes", DYNAMIC_LDS), sized)
     message = (
         f"The register counts of {own.height:,} of {len(profile.kernels):,} kernels are the compiled code's."
     )
     profile.noted.append(Notice("registers-corrected", message))
 
 
+def _for_chip(table: pl.DataFrame, arch: str | None) -> pl.DataFrame:
+    """The code that runs on it. Code without a target is taken to."""
+    if arch is None:
+        return table.filter(pl.col("arch").n_unique() == 1)
+    targets = [each for each in table["arch"].drop_nulls().unique() if arch in (each, *chips_of(each))]
+    return table.filter(pl.col("arch").is_in(targets) | pl.col("arch").is_null())
+
+
+def _settle(profile: Profile, columns: tuple[str, ...], compiled: pl.DataFrame) -> None:
+    """Lifts the doubts about these columns from the compiled kernels."""
+    others = frozenset(k.name for k in profile.kernels if k.number not in compiled["kernel"])
+    doubts = [
+        (each, each.columns <= set(columns), others & (each.names or others)) for each in profile.doubts
+    ]
+    profile.doubts = [
+        replace(d, names=left) if settled else d for d, settled, left in doubts if left or not settled
+    ]
+
+
 def _same_build(profile: Profile, compiled: pl.DataFrame) -> pl.DataFrame:
     """A launch has at least the scratch and the LDS that its code declares."""
     launched = profile.shapes(EVERYTHING).group_by("kernel").agg(pl.max("scratch_bytes", "lds_bytes"))
     short = pl.any_horizontal(pl.col(f"{n}_right") < pl.col(n) for n in ("scratch_bytes", "lds_bytes"))
-    others = compiled.join(launched, "kernel").filter(short)["kernel"].sort()
+    declared = compiled.with_columns(pl.col("lds_bytes") - pl.col(DYNAMIC_LDS).fill_null(0))
+    others = declared.join(launched, "kernel").filter(short)["kernel"].sort()
     if len(others):
         message = (
             f"The compiled code of {first_few([profile.kernels[n].label for n in others])} seems to be of "

@@ -3,13 +3,16 @@
 from typing import Any, NamedTuple
 
 import polars as pl
+from msgspec.structs import replace
 
 from wavescope.arch.catalogue.metrics import catalogue
 from wavescope.arch.devices.device import resolve_device
 from wavescope.arch.families.family import architecture
+from wavescope.arch.families.targets import chips_of
 from wavescope.metrics.analysis.code.codes import kernel_numbers
 from wavescope.metrics.analysis.occupancy import Occupancy, occupancies
-from wavescope.metrics.model.profile import Profile
+from wavescope.metrics.model.profile import EVERYTHING, Profile
+from wavescope.metrics.model.table import DYNAMIC_LDS, UNSIZED_LDS
 from wavescope.metrics.model.variants import variant_names
 from wavescope.metrics.names.demangling import demangle
 
@@ -19,22 +22,46 @@ RESOURCES = ("vgprs", "agprs", "sgprs", "vgpr_spills", "sgpr_spills", "lds_bytes
 class Compiled(NamedTuple):
     facts: dict[str, Any]  # a row of the `compiled` table
     kernel: int | None
-    occupancy: Occupancy | None  # at the launch bound, and without dynamic LDS
+    occupancy: Occupancy | None  # at the launch bound, and with the LDS that is known
 
     def record(self) -> dict[str, Any]:
         named = {"name": demangle(self.facts["symbol"])}
         return self.facts | named | {"occupancy": self.occupancy and self.occupancy.record()}
 
 
-def as_launches(table: pl.DataFrame) -> pl.DataFrame:
+def as_launches(table: pl.DataFrame, chip: str | None) -> pl.DataFrame:
     """A profile counts the two kinds of vector register apart."""
-    shared = [
-        name
-        for name in table["arch"].drop_nulls().unique()
-        if architecture(name).facts.get("agprs_among_vgprs")
-    ]
-    within = pl.col("agprs").fill_null(0) * pl.col("arch").is_in(shared)
+    within = pl.col("agprs").fill_null(0) * bool(architecture(chip).facts.get("agprs_among_vgprs"))
     return table.with_columns(vgprs=(pl.col("vgprs") - within).clip(1))
+
+
+def _known_chip(profile: Profile, table: pl.DataFrame) -> str | None:
+    """The one that ran, or that --device names. That of a build's other kernels proves nothing."""
+    arch = profile.device.arch
+    return arch if profile.ran or profile.device.model or arch not in table["arch"].to_list() else None
+
+
+def _beside_launches(profile: Profile, table: pl.DataFrame) -> pl.DataFrame:
+    """A launch with more LDS than rounding explains shows that some of it is sized at launch."""
+    launched = profile.shapes(EVERYTHING).group_by("kernel").agg(pl.max("lds_bytes"))
+    most = pl.col("kernel").replace_strict(*launched, default=None, return_dtype=pl.Int64)
+    has_more = most >= pl.col("lds_bytes") + profile.device.facts().get("lds_granule", float("inf"))
+    return table.with_columns(pl.when(~has_more.fill_null(False)).then(DYNAMIC_LDS))
+
+
+def _fits_on(chip: str, table: pl.DataFrame) -> list[Occupancy | None]:
+    device = resolve_device({"gpu_arch": chip})[0]
+    return occupancies(catalogue(device.arch), device, as_launches(table, device.arch).to_dicts())
+
+
+def _fit(row: dict[str, Any], on_each_chip: list[Occupancy | None]) -> Occupancy | None:
+    """A generic target has the lowest of its chips, as in LLVM, and only advice that holds on all."""
+    if not (fits := list(filter(None, on_each_chip))):
+        return None
+    fit = min(fits, key=lambda each: each.pct)
+    if any(each.next_step != fit.next_step for each in fits):
+        fit = replace(fit, next_step=None)
+    return fit.without_promise(UNSIZED_LDS) if row[DYNAMIC_LDS] is None else fit
 
 
 def with_kernels(profile: Profile, table: pl.DataFrame) -> pl.DataFrame:
@@ -67,10 +94,16 @@ def compiled_of(profile: Profile, kernel: int) -> list[Compiled]:
 def compiled_kernels(profile: Profile) -> list[Compiled]:
     def work_out() -> list[Compiled]:
         table, found = profile.table("compiled").frame.drop("rank"), []
-        for (arch,), own in with_kernels(profile, table).group_by("arch", maintain_order=True):
-            device = resolve_device({"gpu_arch": arch} if arch else {})[0]
-            fits = occupancies(catalogue(device.arch), device, as_launches(own).to_dicts())
-            found += map(Compiled, own.drop("kernel").to_dicts(), own["kernel"], fits)
+        known = _known_chip(profile, table)
+        table = with_kernels(profile, table).with_columns(pl.col("arch").fill_null(pl.lit(known)))
+        table = _beside_launches(profile, table) if profile.ran else table
+        for (arch,), own in table.group_by("arch", maintain_order=True):
+            rows, by_chip = (
+                own.drop("kernel").to_dicts(),
+                [_fits_on(chip, own) for chip in chips_of(arch, known)],
+            )
+            fits = (_fit(row, each) for row, *each in zip(rows, *by_chip, strict=True))
+            found += map(Compiled, rows, own["kernel"], fits)
         found.sort(key=_worst_first)
         return sorted(found, key=lambda each: (each.kernel is None, each.kernel)) if profile.ran else found
 

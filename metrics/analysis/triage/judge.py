@@ -98,7 +98,9 @@ class Triage:
             )
 
         cause = replace(cause, evidence=marked(cause.evidence))
-        fit = fit and replace(fit, doubts=doubts(["occupancy.theoretical"]))
+        fit = fit and occupancy.as_recorded(
+            fit, self._profile, kernel.number, doubts(["occupancy.theoretical"])
+        )
         cause = replace(cause, doubts=doubts(query.causes.formulas(row)) if cause.id != UNKNOWN else ())
         if row["outlier_pct"] >= self._book.thresholds.outlier_pct:
             cause = query.causes.of_outliers(cause)

@@ -34,8 +34,13 @@ class Chip:
     def waves_allowed(self, launch: Launch, fit: Occupancy, limiter: str) -> float:
         """On a CU, if only that limiter and the wave slots counted."""
         waves = -(-(launch["workgroup_size"] or 0) // (launch.get("wave_lanes") or self.figure("wave_size")))
-        cus = self.figure("wgp_cus")
-        return waves * min(fit.allowed[limiter], cus * self.figure("cu_wave_slots") // waves) / cus
+        cus = self._host_cus(launch)
+        groups = fit.allowed[limiter] * cus // fit.shared_by
+        return waves * min(groups, cus * self.figure("cu_wave_slots") // waves) / cus
+
+    def _host_cus(self, launch: Launch) -> int:
+        """Those over which one workgroup's waves can spread."""
+        return 1 if launch.get("cu_mode") else self.figure("wgp_cus")
 
     def curve(self, launch: Launch, resource: str) -> dict[int, Occupancy]:
         """For rising amounts of the resource, the launch's own among them."""
@@ -89,10 +94,11 @@ class Chip:
             for r, each in self.resources.items()
             if each.limiter == "vgprs" and launch[r]
         )
+        host = "CU" if launch.get("cu_mode") else self._host
         return (
             f"a workgroup of {launch['workgroup_size']} with {registers} needs more registers than a "
-            f"{self._host} has ({self.figure('vgpr_file')} per lane on each of "
-            f"{self.figure('simds') * self.figure('wgp_cus')} SIMDs, and {self.figure('most_vgprs')} for "
+            f"{host} has ({self.figure('vgpr_file')} per lane on each of "
+            f"{self.figure('simds') * self._host_cus(launch)} SIMDs, and {self.figure('most_vgprs')} for "
             "one wave)"
         )
 

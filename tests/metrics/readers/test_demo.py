@@ -58,7 +58,7 @@ def test_is_the_same_every_time(table):
 def test_keeps_the_table_contract(run):
     assert run.dispatches.schema == SCHEMA
     unrecorded = {column.name for column in run.dispatches if column.has_nulls()}
-    assert unrecorded == {"wave_lanes"}
+    assert unrecorded == {"wave_lanes", "cu_mode"}
     asked = ["TCC_HIT[7]", "SQ_WAVES", "SQ_INSTS_GDS"]
     assert run.counters.fetch(asked).schema == pl.Schema(dict.fromkeys(asked, pl.Float64))
 

@@ -6,6 +6,8 @@ quantities:
   launch_wave_size: largest(wave_lanes, wave_size)
   # A workgroup stays on one WGP. Where there are none, that is a CU.
   wgp_cus: 1
+  # The parts of a WGP that each hold their own workgroups.
+  wgp_parts: 1
   wgps: cus / wgp_cus
   workgroups_per_wgp: launched_workgroups / wgps
   # A grid that reaches more of the chip than this nearly fills it.

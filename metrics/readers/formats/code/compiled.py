@@ -1,6 +1,5 @@
 """The resources and the instructions of compiled kernels, from a listing or a binary."""
 
-import mmap
 import os
 import re
 import shutil
@@ -16,11 +15,14 @@ import yaml
 
 from wavescope.arch import yaml_text
 from wavescope.arch.errors import InputError, Notice
-from wavescope.metrics.model.table import OTHER_TABLES, TableData, as_table
+from wavescope.arch.families.targets import target_of
+from wavescope.metrics.model.table import DYNAMIC_LDS, OTHER_TABLES, TableData, as_table
+from wavescope.metrics.readers.formats.code import triton
 from wavescope.metrics.readers.formats.code.bundles import MAGICS, code_objects
 from wavescope.metrics.readers.parsing import heads, limits, streams
 
 Count = Annotated[int, msgspec.Meta(ge=0, lt=2**40)] | None
+Row = dict[str, Any]
 _KEYS = {
     **{"symbol": ".name", "vgprs": ".vgpr_count", "agprs": ".agpr_count", "sgprs": ".sgpr_count"},
     **{"vgpr_spills": ".vgpr_spill_count", "sgpr_spills": ".sgpr_spill_count"},
@@ -28,6 +30,9 @@ _KEYS = {
     **{"wave_lanes": ".wavefront_size", "workgroup_size": ".max_flat_workgroup_size"},
 }
 _METADATA = re.compile(r"(?ms)^\s*\.amdgpu_metadata\s*$(.*?)^\s*\.end_amdgpu_metadata")
+_MODE = re.compile(r"(?s)\.amdhsa_kernel\s+(\S+)(?:(?!amdhsa_kernel).)*?_workgroup_processor_mode\s+([01])\b")
+_LDS_ACCESS = re.compile(r"\bds_(?!b?permute|swizzle)|\bsrc_shared_base|_lds_| lds\b|\.include\b")
+_MACHINE_AT = 48  # the low byte of the ELF header's flags
 _LINE = pl.col("line")
 
 
@@ -46,53 +51,83 @@ def _arch(target: object) -> str | None:
     return found[0] if (found := re.search(r"gfx[\w-]+", str(target))) else None
 
 
-def _resources(path: Path, metadata: Any, target: str | None = None) -> pl.DataFrame:
+def _listed_target(text: str) -> str | None:
+    return _arch(text.partition(".amdgcn_target")[2][:100])
+
+
+def _flagged_target(code: bytes) -> str | None:
+    return target_of(code[_MACHINE_AT])
+
+
+def _kernels(path: Path, metadata: Any, target: str | None) -> list[Row]:
     try:
         whole = msgspec.convert(metadata or {}, dict[str, Any])
-        rows = [
-            {
-                name: msgspec.convert(kernel.get(key), str if name == "symbol" else Count)
-                for name, key in _KEYS.items()
-            }
-            | {"arch": _arch(whole.get("amdhsa.target")) or _arch(target)}
-            for kernel in msgspec.convert(whole.get("amdhsa.kernels") or [], list[dict[str, Any]])
-        ]
+        arch = _arch(whole.get("amdhsa.target")) or target
+        kernels = msgspec.convert(whole.get("amdhsa.kernels") or [], list[dict[str, Any]])
+        return [_row(kernel) | {"arch": arch} for kernel in kernels]
     except msgspec.ValidationError as error:
         raise InputError(f"{path} has damaged kernel metadata ({error}). Build it again.") from None
-    return pl.DataFrame(rows, OTHER_TABLES["compiled"])
+
+
+def _row(kernel: dict[str, Any]) -> Row:
+    row: Row = {
+        name: msgspec.convert(kernel.get(key), str if name == "symbol" else Count)
+        for name, key in _KEYS.items()
+    }
+    mode = kernel.get(".workgroup_processor_mode")
+    arguments = msgspec.convert(kernel.get(".args") or [], list[dict[str, Any]])
+    kinds = [argument.get(".value_kind") for argument in arguments]
+    # A kernel that has the hidden arguments has one more if it sizes LDS at launch. Of one that lacks
+    # them, nothing tells, but one that declares its LDS seldom has more.
+    is_dynamic = "hidden_dynamic_lds_size" in kinds or "dynamic_shared_pointer" in kinds
+    is_static = not is_dynamic and ("hidden_block_count_x" in kinds or row["lds_bytes"])
+    return row | {"cu_mode": None if mode is None else int(not mode), DYNAMIC_LDS: 0 if is_static else None}
+
+
+def _listed_kernels(path: Path) -> list[Row]:
+    """The directives and the instructions tell what the metadata leaves out."""
+    text = _text(path)
+    try:
+        blocks = [yaml_text.parse(block.encode(), loose=True) for block in _METADATA.findall(text)]
+    except (yaml.YAMLError, ValueError, TypeError):
+        raise InputError(f"{path} has an .amdgpu_metadata block that is not valid YAML.") from None
+    target = _listed_target(text)
+    rows = [row for block in blocks for row in _kernels(path, block, target)]
+    modes = dict(_MODE.findall(text)) if ".amdhsa_workgroup_processor_mode" in text else {}
+    # Triton's listings are named so, and all of their LDS is sized at launch.
+    may_have_lds = path.suffix == ".amdgcn" or _LDS_ACCESS.search(text)
+    for row in rows:
+        if row["symbol"] in modes:
+            row["cu_mode"] = int(modes[row["symbol"]] == "0")
+        if not may_have_lds:
+            row[DYNAMIC_LDS] = 0
+    return rows
 
 
 def read_compiled(files: Sequence[Path]) -> TableData:
     (path,) = files
     if _is_binary(path):
-        frames = [_resources(path, metadata) for _, metadata in code_objects(path)]
+        objects = code_objects(path)
+        rows = [row for code, metadata in objects for row in _kernels(path, metadata, _flagged_target(code))]
     else:
-        text = _text(path)
-        target = text.partition(".amdgcn_target")[2][:100]
-        try:
-            blocks = (yaml_text.parse(block.encode(), loose=True) for block in _METADATA.findall(text))
-            frames = [_resources(path, block, target) for block in blocks]
-        except (yaml.YAMLError, ValueError, TypeError):
-            raise InputError(f"{path} has an .amdgpu_metadata block that is not valid YAML.") from None
-    if (
-        table := as_table("compiled", *frames).unique(["arch", "symbol"], keep="first", maintain_order=True)
-    ).is_empty():
-        if _has_kernels_elsewhere(path):
-            raise InputError(
-                f"{path} keeps its kernels in a .kpack archive, which its section .rocm_kpack_ref names. "
-                "Give a code object (.hsaco), or a listing from `hipcc --save-temps`."
-            )
+        rows = _listed_kernels(path)
+    if not rows:
         raise InputError(
             f"{path} has no kernels' metadata: it is cut short, or holds only functions or bitcode."
         )
-    return TableData(table)
+    launch, kernels = triton.launch_of(path), dict[object, Row]()
+    for row in rows:
+        if launch and (launch.name == row["symbol"] if launch.name else len(rows) == 1):
+            row |= {"lds_bytes": (row["lds_bytes"] or 0) + launch.shared, DYNAMIC_LDS: launch.shared}
+        kernels.setdefault((row["arch"], row["symbol"]), row)
+    return TableData(pl.DataFrame(list(kernels.values()), OTHER_TABLES["compiled"]))
 
 
 def read_listing(files: Sequence[Path]) -> TableData:
     (path,) = files
     if not _is_binary(path):
         text = _text(path)
-        return TableData(_placed(_assembly(text), path, _arch(text.partition(".amdgcn_target")[2][:100])))
+        return TableData(_placed(_assembly(text), path, _listed_target(text)))
     rocm = Path(os.environ.get("ROCM_PATH", "/opt/rocm"), "llvm/bin")
     if not (program := shutil.which("llvm-objdump", path=rocm) or shutil.which("llvm-objdump")):
         raise InputError(
@@ -101,9 +136,9 @@ def read_listing(files: Sequence[Path]) -> TableData:
         )
     frames, notices, room = [], [], limits.DISASSEMBLED_BYTES
     for code, metadata in code_objects(path):
-        if (resources := _resources(path, metadata)).is_empty():
+        if not (kernels := _kernels(path, metadata, _flagged_target(code))):
             continue
-        arch = resources["arch"][0]
+        arch = kernels[0]["arch"]
         if (room := room - len(code)) < 0:
             message = f"Only {limits.DISASSEMBLED_BYTES // 2**20} MiB of {path.name} are disassembled."
             notices.append(Notice("partial-listing", message))
@@ -159,7 +194,9 @@ def _assembly(text: str) -> pl.DataFrame:
         n: name if name.startswith("/") or not folder else f"{folder}/{name}"
         for n, folder, name in re.findall(r'(?m)^\s*\.file\s+(\d+)\s+(?:"([^"]*)"\s+)?"([^"]*)"', text)
     }
-    lines = pl.DataFrame({"line": text.partition(".amdgpu_metadata")[0].splitlines()}, {"line": pl.String})
+    # Written by hand, the metadata may come before the instructions.
+    code = _METADATA.sub(lambda block: "\n" * block[0].count("\n"), text)
+    lines = pl.DataFrame({"line": code.splitlines()}, {"line": pl.String})
     place = _LINE.str.extract_groups(r"^\s*\.loc\s+(?<file>\d+)\s+(?<number>[1-9]\d*)")
     callers = (
         _LINE.str.extract_all(r"@\[ \S+?:\d+").list.join("").str.replace_all("@[ ", " -> ", literal=True)
@@ -182,8 +219,3 @@ def _assembly(text: str) -> pl.DataFrame:
     rows = rows.with_columns(pl.col("source").forward_fill().over("name")).drop_nulls(["name", "text"])
     goal = pl.col("text").str.extract(r"^s_c?branch\w* ([\w$.]+)")
     return rows.with_columns(label=goal).join(labels, "label", "left", maintain_order="left")
-
-
-def _has_kernels_elsewhere(path: Path) -> bool:
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        return data.find(b".rocm_kpack_ref") >= 0

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from wavescope.metrics.model.passes import Loaded
 from wavescope.metrics.model.table import SCHEMA, Candidate, RankData, RankSource, TableData, TableSource
 from wavescope.metrics.model.variants import variant_names
+from wavescope.metrics.readers.formats.code import triton
 
 CODE_TABLES = ("instructions", "waves", "compiled", "listing")
 
@@ -36,7 +37,10 @@ class _ReadOnce:
             return waves.read_waves(files) if self._name == "waves" else traces.read_instructions(files)
         from wavescope.metrics.readers.formats.code.builds import read_build, read_listings
 
-        return read_listings(files) if self._name == "listing" else read_build(files, self._are_logs)
+        if self._name == "listing":
+            return read_listings(files)
+        launches = {triton.launch_file(path) for path in files if path.suffix != ".json"}
+        return read_build([path for path in files if path not in launches], self._are_logs)
 
 
 def _tables(files: Sequence[Path], *names: str, are_logs: bool = False) -> dict[str, TableSource]:
@@ -63,8 +67,10 @@ def _traced_kernels(instructions: TableSource, files: tuple[Path, ...], wanted: 
 
 
 def compiled(files: Sequence[Path], are_logs: bool = False) -> RankSource:
-    tables = _tables(files, "compiled", *([] if are_logs else ["listing"]), are_logs=are_logs)
-    read = partial(_compiled_kernels, tables["compiled"], tuple(files))
+    # Triton's JSON reaches the table too, so the cache and the guard over inputs must know of it.
+    inputs = tuple(dict.fromkeys([*files, *map(triton.launch_file, filter(triton.launch_of, files))]))
+    tables = _tables(inputs, "compiled", are_logs=are_logs) | ({} if are_logs else _tables(files, "listing"))
+    read = partial(_compiled_kernels, tables["compiled"], inputs)
     return RankSource("compiled", tuple(files), read, tables=tables, only_code=True, ran=False)
 
 

@@ -100,7 +100,7 @@ def schedule(kernels: list[Kernel]) -> pl.DataFrame:
         .with_columns(
             id=pl.int_range(pl.len()), gpu=0, ns=pl.Series(durations), cache_luck=pl.Series(cache_luck)
         )
-        .with_columns(**dict.fromkeys(("start", "end", "wave_lanes", *SUBMISSION)))
+        .with_columns(**dict.fromkeys(("start", "end", "wave_lanes", "cu_mode", *SUBMISSION)))
         .cast(SCHEMA)
     )
 
