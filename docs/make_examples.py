@@ -23,7 +23,7 @@ from unittest import mock
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.append(str(ROOT / "tests"))
 
-from support import code, jobs, tiles, traces, tuning  # noqa: E402
+from support import builds, code, jobs, tiles, traces, tuning  # noqa: E402
 from support.cli import cli  # noqa: E402
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -55,6 +55,8 @@ INPUTS = {
     "job": lambda path: jobs.write_job(path, jobs.slow_gpu()),
     "balanced": lambda path: jobs.write_job(path, jobs.job(lambda rank, step: 10_750, transfer=500)),
     "chase.s": lambda path: path.write_bytes(code.listing()),
+    "build-old": lambda path: builds.write_build(path, solve=(240, 0), reduce=(96, 0), scale=(24, 0)),
+    "build": lambda path: builds.write_build(path, solve=(256, 14), reduce=(136, 0), scale=(24, 0)),
     "CLBlast": lambda path: write_text(path / "src/database/kernels/xgemm/xgemm_32.hpp", tuning.SINGLE),
     "my-metrics": write_own_metrics,
 }

@@ -14,9 +14,8 @@ USUAL = re.compile(rf"(?i).*\.([ct]sv|json|db|sqlite3?|rocpd|rpd|att){_PACKED}")
 COMPILED_ENDINGS = (".s", ".amdgcn", ".hsaco", ".co", ".hipfb")
 LOG = re.compile(rf"(?i).*(\.(txt|out|err|stderr)|log(\.\d+)?){_PACKED}")
 # What may hold a build's kernels: GPU code, objects, libraries and logs. A program may have any name.
-BUILD_FILE = re.compile(
-    rf"(?i).*({'|'.join(map(re.escape, COMPILED_ENDINGS))}|\.(o|obj|a|so[.\d]*|elf|bin|exe|x))|{LOG.pattern[4:]}"
-)
+_BINARY_ENDINGS = (*map(re.escape, COMPILED_ENDINGS), r"\.(o|obj|a|so[.\d]*|elf|bin|exe)")
+BUILD_FILE = re.compile(rf"{LOG.pattern}|.*({'|'.join(_BINARY_ENDINGS)})")
 # A thread trace's table of instructions, and the ending of its undecoded files.
 CODE_TABLE, RAW_CODE = "code.json", ".att"
 PASS_FOLDER = re.compile(r"(?i)(pmc|pass)_[0-9]+")

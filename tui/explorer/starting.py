@@ -21,7 +21,8 @@ def start_session(app: Window, request: Request, profile: Profile) -> Session:
     evaluator = Evaluator(profile, request.display.normal_unit)
     selection = loading.selection(profile, request)
     names_detail = request.subset.names_tables or request.subset.kernel
-    opening = "" if names_detail else opening_view(profile)
+    # The kernel list of a build has the compiler's figures itself.
+    opening = "" if names_detail or not profile.ran else opening_view(profile)
     session = Session(app, evaluator, selection, opening if opening != "code" else "")
     session.origin = Origin.of(request, profile)
     if request.subset.block or request.subset.set:

@@ -238,6 +238,8 @@ def time_change(comparison: Comparison, kernel: int) -> list[Prose]:
         return [Prose("No kernel of the baseline has this name." + hint(" {pair} pairs it with one."), FAINT)]
     why = ", the hottest there" if pair is comparison.guessed else ""
     other = [Prose(f"Baseline: {pair.base.label}{why}", FAINT)] if pair.base.label != pair.new.label else []
+    if comparison.of_builds:
+        return other
     if pair.time.pct is None and all(
         s.profile.has_table("instructions") for s in (comparison.base, comparison.new)
     ):

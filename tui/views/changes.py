@@ -57,6 +57,8 @@ def page(subject: Subject, width: int, height: int) -> Page:
     if not (pair and pair.base):
         return Page(TITLE, changes.time_change(comparison, subject.kernel))
     diff = Diff(comparison, [str(subject.kernel)], ())
+    if comparison.of_builds:
+        return replace(diff_page(diff, None, False, False), title=TITLE, note=changes.pair_label(pair))
     answer = changes.why_blocks(comparison, pair, _cycles(diff, pair))
     room = height - len(for_pane(Page("", answer), width).rows) - 2
     lines = kernel_lines(comparison, pair, BROWSED_METRICS)

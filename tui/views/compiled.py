@@ -32,8 +32,8 @@ CAVEAT = (
     "VGPRs include AGPRs from gfx90a on. Occupancy is at each kernel's launch bound, and leaves out LDS that "
     "is sized at launch, as Triton's is."
 )
-# The kernels are worst first, so the first findings are those that matter.
-MOST_FINDINGS = 8
+# The kernels are worst first, so the first rows and findings are those that matter.
+ROWS_ON_SCREEN, MOST_FINDINGS = 12, 6
 
 
 def _spills(row: Row) -> Text:
@@ -72,7 +72,10 @@ def _table(profile: Profile, found: Sequence[Compiled]) -> Table:
 
 def page(subject: Subject, width: int, height: int) -> Page:
     profile = subject.profile
-    blocks: list[Block] = [_table(profile, selected_compiled(profile, subject.scope)), Gap()]
+    table = _table(profile, selected_compiled(profile, subject.scope))
+    if subject.printed and subject.on_terminal:
+        table = replace(table, most=ROWS_ON_SCREEN, rest=_rest)
+    blocks: list[Block] = [table, Gap()]
     found = [each for each in findings(subject.evaluator, subject.scope) if each.rule in RULES]
     for finding in found[:MOST_FINDINGS]:
         said = f"{finding.subject.label}: {finding.title}. {finding.advice}"
@@ -86,6 +89,11 @@ def page(subject: Subject, width: int, height: int) -> Page:
 
         blocks += [Gap(), *compiled_change_blocks(compiled_changes(subject.comparison), profile)]
     return Page(TITLE, [*blocks, Gap(), Prose(CAVEAT, FAINT)], "scratch and LDS in bytes")
+
+
+def _rest(rows: pl.DataFrame) -> str:
+    spilling = (rows["vgpr_spills"] > 0).sum()
+    return f"… and {rows.height:,} more, of which {spilling:,} spill (--table compiled shows all)"
 
 
 def _link(profile: Profile, compiled: Compiled) -> Link | None:
