@@ -20,7 +20,7 @@ def column(loaded, counter):
 
 def assert_holds(loaded, run):
     """Every id, name, duration, launch shape and counter is the run's own."""
-    assert loaded.dispatches.select("id", "gpu", "name", "ns", *LAUNCH[:-1]).rows() == [
+    assert loaded.dispatches.select("id", "gpu", "name", "ns", *LAUNCH[:-2]).rows() == [
         (d.id, d.gpu, k.name, d.end - d.start, k.grid_size, k.workgroup_size)
         + (k.lds, k.scratch, k.vgprs, k.agprs, k.sgprs)
         for d in run.dispatches

@@ -29,8 +29,8 @@ MISSING = (
     "with --with, or open that file alone."
 )
 CAVEAT = (
-    "VGPRs include AGPRs from gfx90a on. Occupancy is at each kernel's launch bound, and leaves out LDS that "
-    "is sized at launch, as Triton's is."
+    "VGPRs include AGPRs from gfx90a on. Occupancy is at each kernel's launch bound, and has LDS that "
+    "is sized at launch only from Triton's JSON."
 )
 # The kernels are worst first, so the first rows and findings are those that matter.
 ROWS_ON_SCREEN, MOST_FINDINGS = 12, 6
