@@ -313,11 +313,21 @@ class Comparison:
         return change_frames.metric_frame(Diff(self._diff.comparison, self._words, metrics))
 
     def regressions(self, over_pct: float) -> tuple[KernelChange, ...]:
-        """The kernels that would trip `--fail-over`."""
+        """The steps and kernels that would trip `--fail-over`. A step has a label, and no names."""
         _expect("over_pct", over_pct, Real, "a number")
-        if not self._diff.checked_pairs():
-            raise InputError("No selected kernel has durations on both sides. `pairs` pairs renamed kernels.")
-        records = map(self._diff.comparison.pair_record, self._diff.regressions(over_pct))
+        steps, pairs = self._diff.regressions(over_pct)
+        records = [
+            {
+                "base": None,
+                "new": None,
+                "label": name,
+                "base_ns": time.base,
+                "new_ns": time.new,
+                **time.record(),
+            }
+            for name, time in steps.items()
+        ]
+        records += map(self._diff.comparison.pair_record, pairs)
         return tuple(_record(KernelChange, record) for record in records)
 
 

@@ -20,8 +20,6 @@ class Measure(Spec, frozen=True):
 class RunRule(Rule, frozen=True):
     likely: dict[str, str] = {}  # reasons for doubt, each with the formula under which it holds
 
-    always_sure: bool = False  # it speaks of the recording itself, so the common doubts do not touch it
-
     def formulas(self) -> dict[str, str]:
         return super().formulas() | {f"likely:{why}": when for why, when in self.likely.items()}
 
@@ -90,6 +88,8 @@ class TraceSpec(Spec, frozen=True):
     servers: dict[str, Server]
     steps: StepLimits
     likely: dict[str, str]
+    quiet_gap_ns: int
+    pause_ns: int
     tiny_kernel_ns: int
     recurring_times_median: float
     gaps: dict[str, str]
@@ -112,9 +112,7 @@ def trace_spec() -> TraceSpec:
         for name, section in data.load(path, dict[str, Any]).items():
             sections[name] = sections[name] | section if name in sections else section
     sections["rules"] = {
-        name: rule
-        if rule.get("always_sure")
-        else rule | {"likely": rule.get("likely", {}) | sections["likely"]}
+        name: rule | {"likely": rule.get("likely", {}) | sections["likely"]}
         for name, rule in sections["rules"].items()
     }
     return msgspec.convert(sections, TraceSpec)

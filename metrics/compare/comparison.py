@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
@@ -23,6 +23,9 @@ from wavescope.metrics.evaluate.result import Result
 from wavescope.metrics.model.profile import Kernel, Profile
 from wavescope.metrics.model.selection import Selection
 from wavescope.metrics.model.table import LAUNCH
+
+if TYPE_CHECKING:
+    from wavescope.metrics.compare.steps import StepPairs
 
 
 class Side(NamedTuple):
@@ -93,9 +96,37 @@ class Comparison:
     def __init__(
         self, base: Side, new: Side, chosen: Mapping[int, int] = {}, against: int | None = None
     ) -> None:
-        self.base, self.new = (side._replace(scope=side.scope.of_kernels()) for side in (base, new))
+        self.selected = [side._replace(scope=side.scope.of_kernels()) for side in (base, new)]
         self.chosen, self._against = chosen, against
         self._guessed: dict[int, int] = {}
+
+    @cached_property
+    def steps(self) -> "StepPairs | None":
+        base, new = ((side.profile, side.scope) for side in self.selected)
+        if base[0] is new[0] or not (base[0].is_trace and new[0].is_trace):
+            return None
+        from wavescope.metrics.compare.steps import step_pairs
+
+        return step_pairs(base, new)
+
+    @cached_property
+    def over_steps(self) -> int:
+        """To how many steps the kernels are narrowed. Other steps would change the mix of their calls."""
+        if any(side.scope.dispatches for side in self.selected) or not self.steps:
+            return 0
+        return self.steps.steps[0].height if self.steps.alike and not self.steps.equal else 0
+
+    @cached_property
+    def base(self) -> Side:
+        return self._side(0)
+
+    @cached_property
+    def new(self) -> Side:
+        return self._side(1)
+
+    def _side(self, at: int) -> Side:
+        side = self.selected[at]
+        return side._replace(scope=self.steps.scopes[at]) if self.steps and self.over_steps else side
 
     @cached_property
     def pairs(self) -> list[Pair]:

@@ -85,7 +85,7 @@ class Diff:
         """The pairs in their usual order, or only the longest if there is a limit."""
         return self.longest_first()[:limit] if limit else self.pairs
 
-    def checked_pairs(self) -> list[Pair]:
+    def _checked_pairs(self) -> list[Pair]:
         """The kernels that --fail-over looks at."""
         return [
             pair
@@ -94,16 +94,28 @@ class Diff:
             if self.named or max(pair.base.pct or 0, pair.new.pct or 0) >= LEAST_SHARE_PCT
         ]
 
-    def regressions(self, over_pct: float) -> list[Pair]:
-        return [pair for pair in self.checked_pairs() if _grew(pair.time, over_pct)]
-
-    def checked_steps(self) -> dict[str, Change]:
-        """The steps' times that --fail-over looks at."""
-        steps = self.run.steps if self.run else {}
-        return {name: time for name, time in steps.items() if time.better == "lower"}
-
-    def slower_steps(self, over_pct: float) -> dict[str, Change]:
-        return {name: time for name, time in self.checked_steps().items() if _grew(time, over_pct)}
+    def regressions(self, over_pct: float) -> tuple[dict[str, Change], list[Pair]]:
+        """The steps' times and the kernels that trip --fail-over."""
+        paired = self.comparison.steps
+        same_calls = self.total and self.total.alike
+        if paired and not self.named and not (paired.alike and (paired.steps[0].height or same_calls)):
+            raise InputError(
+                "The traces have no whole steps that do the same work, so there is nothing to judge. "
+                "Record the same requests or more steps, or name the kernels to judge per call."
+            )
+        steps, pairs = self.run.steps if self.run else {}, self._checked_pairs()
+        if not (steps or pairs):
+            untimed = any(pair.base and pair.new and pair.time.pct is None for pair in self.pairs)
+            way = (
+                "Record both with timestamps"
+                if untimed
+                else "--pair BASE NEW pairs kernels whose names differ"
+            )
+            raise InputError(
+                f"--fail-over has nothing to judge: no selected kernel has durations on both sides. {way}."
+            )
+        slower = {name: time for name, time in steps.items() if _grew(time, over_pct)}
+        return slower, [pair for pair in pairs if _grew(pair.time, over_pct)]
 
     def notices(self) -> list[Notice]:
         sides = {"Baseline": self.comparison.base.profile, "New": self.comparison.new.profile}
@@ -112,6 +124,7 @@ class Diff:
             *self._guess_notices(),
             *self._unmatched_notices(),
             *self._occupancy_notices(),
+            *self._step_notices(),
             *(self.run.notices if self.run else ()),
             *(notice for notice in new if notice in base),
             *(
@@ -121,6 +134,11 @@ class Diff:
                 if not (notice in base and notice in new)
             ),
         ]
+
+    def _step_notices(self) -> list[Notice]:
+        count = self.comparison.over_steps
+        message = f"Kernels count only in the whole steps that both traces have ({count:,})."
+        return [Notice("common-steps", message)] if count else []
 
     def _guess_notices(self) -> list[Notice]:
         pair = self.comparison.guessed

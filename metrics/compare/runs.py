@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from wavescope.arch.catalogue.metrics import Direction
 from wavescope.arch.errors import Notice
 from wavescope.metrics.analysis.run.breakdown import PARTS
-from wavescope.metrics.analysis.run.groups import group_table, is_of_steps, within_groups
-from wavescope.metrics.analysis.run.step_times import host_runs_ahead, job_steps
-from wavescope.metrics.analysis.run.steps import ALIKE
+from wavescope.metrics.analysis.run.groups import group_table
+from wavescope.metrics.analysis.run.step_times import host_runs_ahead
 from wavescope.metrics.analysis.run.summary import run_summary
 from wavescope.metrics.compare.changes import Change, wider
 from wavescope.metrics.compare.comparison import Comparison, Side
+from wavescope.metrics.compare.steps import StepPairs
 from wavescope.metrics.compare.total import total_change
 
 # Times the median deviation, this is the standard deviation of normally distributed values.
@@ -40,12 +40,11 @@ class RunChange(NamedTuple):
 
 
 def run_change(comparison: Comparison) -> RunChange | None:
-    sides = [comparison.base, comparison.new]
+    sides = comparison.selected
     if not all(run_summary(side.profile, side.scope) for side in sides):
         return None
-    recorded = [job_steps(side.profile, side.scope) for side in sides]
-    if all(steps.height for steps in recorded):
-        return _per_step(sides, recorded)
+    if comparison.steps:
+        return _per_step(sides, comparison.steps)
     if total_change(comparison).alike:
         return RunChange("run", *_work(sides, 1, "lower"))
     message = (
@@ -55,20 +54,17 @@ def run_change(comparison: Comparison) -> RunChange | None:
     return RunChange("run", *_work(sides, 1, "neither"), notices=(Notice("unlike-runs", message),))
 
 
-def _per_step(sides: list[Side], recorded: list[pl.DataFrame]) -> RunChange:
-    (base, new), alike = _paired(*(steps.filter("whole") for steps in recorded))
+def _per_step(sides: list[Side], paired: StepPairs) -> RunChange:
+    (base, new), alike = paired.steps, paired.alike
     if base.is_empty():
         message = "The traces have no whole step in common, so their steps and operators are not compared."
         return RunChange("step", notices=(Notice("no-whole-steps", message),))
     better: Direction = "lower" if alike else "neither"
     message = "The traces' steps serve different numbers of tokens, so their times are not judged."
     notices = () if alike else (Notice("unlike-steps", message),)
-    chosen = [
-        side._replace(scope=within_groups(side.profile, side.scope, "steps", list(steps["label"]), ""))
-        for side, steps in zip(sides, (base, new), strict=True)
-    ]
+    chosen = [side._replace(scope=scope) for side, scope in zip(sides, paired.scopes, strict=True)]
     breakdown, operators, shapes = _work(chosen, base.height, better)
-    if not all(is_of_steps(side.scope) for side in sides):
+    if not paired.complete:
         return RunChange("step", breakdown, operators, shapes, {}, base.height, notices)
     time, parts = "period_ns", list(PARTS)
     if not base["closed"].equals(new["closed"]):
@@ -84,28 +80,6 @@ def _per_step(sides: list[Side], recorded: list[pl.DataFrame]) -> RunChange:
         for own in [pl.col("phase").eq_missing(phase)]
     }
     return RunChange("step", breakdown, operators, shapes, times, base.height, notices)
-
-
-def _paired(base: pl.DataFrame, new: pl.DataFrame) -> tuple[list[pl.DataFrame], bool]:
-    """Each side's steps, row for row, and whether those of a row do the same work."""
-    shared = base["label"].is_in(new["label"].implode()).sum()
-    if shared == min(base.height, new.height) and not base["phase"].count():
-        return _in_turns(base, new, "label"), True
-    if (pairs := _in_turns(base, new, *ALIKE))[0].height:
-        return pairs, True
-    return _in_turns(base, new, "phase"), False
-
-
-def _in_turns(base: pl.DataFrame, new: pl.DataFrame, *keys: str) -> list[pl.DataFrame]:
-    """The nth step with some keys is paired with the other side's nth."""
-    turn = pl.int_range(pl.len()).over(keys)
-    left, right = (steps.with_columns(turn=turn).with_row_index() for steps in (base, new))
-    pairs = left.join(right, [*keys, "turn"], nulls_equal=True, maintain_order="left")
-    # A recording's last step lacks the gap that follows it, which in a server is the scheduler's work.
-    closed = pl.col("closed")
-    even = pairs.filter(closed == pl.col("closed_right"), closed | pl.col("phase").is_null())
-    pairs = even if even.height else pairs
-    return [base[pairs["index"]], new[pairs["index_right"]]]
 
 
 def _change(base: pl.DataFrame, new: pl.DataFrame, column: str, better: Direction) -> Change:

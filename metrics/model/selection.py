@@ -21,7 +21,8 @@ class Within:
     key: Hashable
     # By rank: the `row` of each such kernel in the dispatch table.
     rows: Mapping[int | None, pl.Series] = field(compare=False)
-    # By rank: each such `operation`, with the `instance` that launched it.
+    # By rank: each such `operation`, with the `instance` that launched it. Where whole steps are chosen,
+    # it also has its step's `start` and `until`.
     operations: Mapping[int | None, pl.DataFrame] = field(compare=False)
     # The words of a command line that select the same, if there are any.
     flags: Sequence[str] = field(default=(), compare=False)

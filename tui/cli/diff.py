@@ -47,14 +47,9 @@ def _faults(diff: Diff, limit: float) -> list[str]:
         from wavescope.metrics.compare.code import build_faults
 
         return build_faults(diff.comparison, diff.pairs, diff.code[1], limit)
-    if not (diff.checked_pairs() or diff.checked_steps()):
-        untimed = any(pair.base and pair.new and pair.time.pct is None for pair in diff.pairs)
-        way = "Record both with timestamps" if untimed else "--pair BASE NEW pairs kernels whose names differ"
-        raise InputError(
-            f"--fail-over has nothing to judge: no selected kernel has durations on both sides. {way}."
-        )
-    slower = [(f"a {name}", time) for name, time in diff.slower_steps(limit).items()]
-    slower += [(pair.kernel.label, pair.time) for pair in diff.regressions(limit)]
+    steps, pairs = diff.regressions(limit)
+    slower = [(f"a {name}", time) for name, time in steps.items()]
+    slower += [(pair.kernel.label, pair.time) for pair in pairs]
     return [f"{name} is {time.pct:.1f}% slower (limit {limit:g}%)" for name, time in slower]
 
 

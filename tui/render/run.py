@@ -26,6 +26,7 @@ PARTS = {
 }
 # From this share on, a part other than compute is worth a sentence.
 NOTABLE_PCT = 10
+MAYBE_PAUSED = "The recording may have been paused."
 GAP_COLUMNS = (
     Col("length_ns", "longest"),
     Col("at_ns", "at"),
@@ -82,8 +83,9 @@ def what_dominates(runs: Sequence[GpuRun], in_ranges: bool) -> str:
         if cause != "unknown" and 2 * idle[cause] > sum(idle.values()) and pcts["idle"] > pcts["compute"]
         else ""
     )
+    quiet = 2 * sum(run.quiet_ns for run in runs) > sum(idle.values())
     phrases = {
-        "idle": "is idle for {}" + why,
+        "idle": ("seems" if quiet else "is") + " idle for {}" + why,
         "exposed_communication": "waits on communication for {}",
         "exposed_copy": "waits on copies for {}",
     }
@@ -94,12 +96,13 @@ def what_dominates(runs: Sequence[GpuRun], in_ranges: bool) -> str:
     ]
     subject, computes = "A GPU" if runs[1:] else "The GPU", numbers.percent(pcts["compute"])
     if not said and in_ranges:
-        return f"{subject} computes for {computes} of these ranges. The time between them is left out."
+        return f"{subject} computes for {computes} of the selected time. The rest of the run is left out."
     if not said:
         return f"{subject} computes for {computes} of the time, so the kernels are what to tune."
+    doubt = f" {MAYBE_PAUSED}" if quiet and "idle" in notable else ""
     if pcts["compute"] > pcts[notable[0]]:
-        return f"{subject} computes for {computes}, and {' and '.join(said)}."
-    return f"{subject} {', and '.join(said)}. Kernels compute for only {computes}."
+        return f"{subject} computes for {computes}, and {' and '.join(said)}.{doubt}"
+    return f"{subject} {', and '.join(said)}. Kernels compute for only {computes}.{doubt}"
 
 
 def caveats(runs: Sequence[GpuRun]) -> str:

@@ -8,13 +8,17 @@ from wavescope.arch.catalogue.traces import trace_spec
 from wavescope.metrics.analysis.run.coverage import blocking_calls, coverage, named
 from wavescope.metrics.analysis.run.intervals import END, START, Cover, merged, newly_covered
 from wavescope.metrics.analysis.run.operations import Launches
+from wavescope.metrics.analysis.run.serving import served
+from wavescope.metrics.analysis.run.steps import on_the_gpu
+from wavescope.metrics.model.selection import Within
 
 PARTS = ("compute", "exposed_communication", "exposed_copy", "idle", "unrecorded")
 
 
 class Stretch(NamedTuple):
     # A row per operation, in order. `operation` is its row in the rank's table. Each of PARTS has what the
-    # operation adds to it, where idle and unrecorded make up the `gap` that it ends. Idle time has a `cause`.
+    # operation adds to it, where idle and unrecorded make up the `gap` that it ends. Idle time has a `cause`,
+    # and is `quiet` where nothing says what the host did.
     steps: pl.DataFrame
     communication_ns: int  # exposed or not
 
@@ -33,28 +37,39 @@ class Stretch(NamedTuple):
         return {key: 100 * max(ns, 0) / span_ns for key, ns in recurring.items()}
 
 
-def stretch_of(rank: Launches, gpu: int | None, chosen: pl.DataFrame | None) -> Stretch:
-    """With `chosen`, only while an instance's operations run. Other work in that time is no idleness."""
+def stretch_of(rank: Launches, gpu: int | None, within: Within | None) -> Stretch:
+    """With `within`, only while its steps or ranges have the GPU. Other work in that time is no idleness."""
     columns = ("gpu", "start", "end", "role", "ns", "kernel", "call")
     timed = rank.operations.select(columns).with_row_index("operation")
     own = timed.select(pl.col("gpu").eq_missing(gpu) & START.is_not_null()).to_series()
-    operations, follows = timed if own.all() else timed.filter(own), pl.lit(True)
-    if chosen is not None:
-        instances = chosen.join(operations, "operation").group_by("instance").agg(START.min(), END.max())
-        operations, follows = _clipped(operations, merged(instances)), pl.col("window").diff() == 0
+    operations, free_from = timed if own.all() else timed.filter(own), END.cum_max().shift()
+    if within:
+        operations = _clipped(operations, _windows(within.operations[rank.rank], operations, rank, gpu))
+        free_from = pl.max_horizontal(free_from, "opens")
     role = pl.col("role")
     compute, with_communication = newly_covered(role == "compute"), newly_covered(role != "copy")
     steps = operations.with_columns(
         compute=compute,
         exposed_communication=with_communication - compute,
         exposed_copy=newly_covered() - with_communication,
-        gap=pl.when(follows).then(START - END.cum_max().shift()).clip(lower_bound=0).fill_null(0),
+        gap=(START - free_from).clip(lower_bound=0).fill_null(0),
     )
     holes = coverage(rank).unrecorded
     unrecorded = _covered(holes, steps["start"] - steps["gap"], steps["start"])
     steps = steps.with_columns(unrecorded=unrecorded, idle=pl.col("gap") - unrecorded)
     communication = operations.select(newly_covered(role == "communication").sum()).item()
-    return Stretch(steps.with_columns(cause=_causes(steps, rank)), communication)
+    steps = steps.with_columns(cause=_causes(steps, rank))
+    return Stretch(steps.with_columns(quiet=_quiet(steps, rank)), communication)
+
+
+def _windows(chosen: pl.DataFrame, operations: pl.DataFrame, rank: Launches, gpu: int | None) -> pl.DataFrame:
+    """From each instance's first operation to its last. A whole step also has the gaps around them."""
+    instances = chosen.select("operation", "instance").join(operations, "operation")
+    worked = instances.group_by("instance").agg(START.min(), END.max()).drop("instance")
+    if "until" not in chosen.columns:
+        return merged(worked)
+    steps = on_the_gpu(chosen.select("start", "until").drop_nulls().unique(), rank, gpu)
+    return merged(pl.concat([steps, worked]))
 
 
 def _clipped(operations: pl.DataFrame, windows: pl.DataFrame) -> pl.DataFrame:
@@ -64,7 +79,13 @@ def _clipped(operations: pl.DataFrame, windows: pl.DataFrame) -> pl.DataFrame:
         operations.with_columns(window=pl.int_ranges(first, beyond)).explode("window").drop_nulls("window")
     )
     low, high = (windows[edge].gather(pieces["window"]) for edge in ("start", "end"))
-    return pieces.with_columns(START.clip(low), END.clip(None, high)).sort("start", maintain_order=True)
+    pieces = pieces.with_columns(START.clip(low), END.clip(None, high), opens=low).drop("window")
+    # A gap belongs to the operation that ends it, so one at a window's end gets the next, without its work.
+    idle = windows.filter(~Cover(pieces).holds(windows["end"]), (operations["start"].last() or 0) >= END)
+    following = operations[operations["start"].search_sorted(idle["end"])].with_columns(
+        start=idle["end"], end=idle["end"], ns=pl.col("ns") * 0, kernel=None, opens=idle["start"]
+    )
+    return pl.concat([pieces, following], how="vertical_relaxed").sort("start", maintain_order=True)
 
 
 def _covered(records: pl.DataFrame, opens: pl.Series, closes: pl.Series) -> pl.Series:
@@ -95,7 +116,6 @@ def _causes(steps: pl.DataFrame, rank: Launches) -> pl.Expr | pl.Series:
     closes = steps["start"] - coverage(rank).late_ns
     opens, waits = closes - steps["gap"], blocking_calls(rank)
     began, ended, thread = (calls[column].gather(steps["call"]) for column in ("start", "end", "thread"))
-    loading = pl.concat([named(rank.ranges, "loader"), named(rank.operators, "loader")])
     facts = steps.select(
         "gap",
         "unrecorded",
@@ -103,7 +123,7 @@ def _causes(steps: pl.DataFrame, rank: Launches) -> pl.Expr | pl.Series:
         running=ended - opens,
         launching=pl.min_horizontal(ended, closes) - began,
         allocating=_covered(named(calls, "allocation"), opens, closes),
-        loading=_covered_on(thread, loading, opens, closes),
+        loading=_covered_on(thread, _loading(rank), opens, closes),
         blocked=_covered_on(thread, waits, opens, closes),
         waiting=Cover(waits).holds(opens),
     )
@@ -126,3 +146,23 @@ def _causes(steps: pl.DataFrame, rank: Launches) -> pl.Expr | pl.Series:
     return facts.select(
         pl.coalesce(pl.when(test).then(pl.lit(c, causes)) for c, test in tests.items())
     ).to_series()
+
+
+def _quiet(steps: pl.DataFrame, rank: Launches) -> pl.Series:
+    """A pause that left no call looks like such a gap, and so does a data loader without its range."""
+    spec, unexplained = trace_spec(), pl.col("cause").is_in(["host", "after_sync", "unknown"])
+    no_hidden_loader = _loading(rank).height or rank.steps.select(served()["phase"].count()).item()
+    least_ns = spec.pause_ns if no_hidden_loader else spec.quiet_gap_ns
+    long = steps.select(unexplained & (pl.col("idle") >= least_ns)).to_series()
+    if not long.any() or (no_hidden_loader and rank.has_stacks):
+        return long & False
+    # A range around launches, such as a whole epoch, says nothing of the time between them.
+    launched, ranges = rank.operations["at"].drop_nulls().sort(), rank.ranges
+    own_work = ranges.filter(launched.search_sorted(ranges["start"]) == launched.search_sorted(ranges["end"]))
+    records = pl.concat(each.select("start", "end") for each in (rank.calls, rank.operators, own_work))
+    closes = steps["start"] - coverage(rank).late_ns
+    return long & (2 * _covered(records, closes - steps["gap"], closes) < steps["idle"])
+
+
+def _loading(rank: Launches) -> pl.DataFrame:
+    return pl.concat([named(rank.ranges, "loader"), named(rank.operators, "loader")])

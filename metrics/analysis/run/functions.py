@@ -69,10 +69,9 @@ def idle_moments(profile: Profile, scope: Selection) -> pl.DataFrame:
     def work_out() -> pl.DataFrame:
         parts = [pl.DataFrame(schema=_MOMENTS)]
         for rank in launches(profile, scope) if profile.is_trace else ():
-            chosen = scope.within.operations[rank.rank] if scope.within else None
             for gpu in rank.operations["gpu"].unique() if rank.has_stacks else ():
                 if not scope.gpus or gpu in scope.gpus:
-                    own = idle_in_frames(profile, rank, stretch_of(rank, gpu, chosen).gaps())
+                    own = idle_in_frames(profile, rank, stretch_of(rank, gpu, scope.within).gaps())
                     parts.append(own.with_columns(rank=rank.rank or 0, gpu=gpu))
         return pl.concat(parts, how="diagonal_relaxed")
 

@@ -26,6 +26,8 @@ def gap_measures(run: GpuRun, stretch: Stretch, rank: Launches) -> dict[str, Any
     times |= {
         "run.host_gaps": idle * (cause.is_in(["host", "launch"]) & ~loads),
         "run.launch_gaps": idle * loads,
+        "run.quiet_gaps": idle * (pl.col("quiet") & (cause != "unknown")),
+        "run.quiet_sync_gaps": idle * (pl.col("quiet") & (cause == "after_sync")),
         "run.tiny_time": pl.col("compute") * tiny,
         "run.copies": pl.col("exposed_copy"),
     }

@@ -25,6 +25,7 @@ class GpuRun(msgspec.Struct):
     work_ns: int  # the sum of the operations' times
     graphs_ns: int  # in operations that graphs launched
     unlinked_ns: int  # in operations without a host record
+    quiet_ns: int  # idle, in long gaps in which nothing says what the host did
     causes: dict[str, tuple[int, int]]  # the gaps' count and time, the most time first
     longest: list[Gap]
     findings: list[Finding] = []

@@ -38,13 +38,22 @@ def graph_advice(profile: Profile) -> str:
     )
 
 
+def _lies_beside(profile: Profile) -> bool:
+    """Such a capture was not asked for, and may be another trace's."""
+    source = next(rank.source for rank in profile.by_rank if "captures" in rank.source.tables)
+    return all(source.files[0].parent in file.parents[:2] for file in source.tables["captures"].find() or ())
+
+
 def capture_notices(profile: Profile) -> list[Notice]:
     if not profile.has_table("captures"):
         return []
-    table, ranks = capture_table(profile), launches(profile)
+    ranks = launches(profile)
+    inside = sum(rank.from_graphs.sum() for rank in ranks)
+    if not inside and _lies_beside(profile):
+        return []
+    table = capture_table(profile)
     # The run itself is whole, however its capture was damaged.
     notices = [notice._replace(code="unused-capture") for notice in table.notices]
-    inside = sum(rank.from_graphs.sum() for rank in ranks)
     owners = [rank.operators["dims"].gather(rank.captured["record"]) for rank in ranks]
     owned = sum(rank.captured["operation"].n_unique() for rank in ranks)
     if notices and not table.frame.height:

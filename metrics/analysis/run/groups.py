@@ -175,6 +175,12 @@ def within_groups(
         if scope.within:
             own = own.join(scope.within.operations[rank.rank], "operation", "semi")
         operations[rank.rank] = own.select("operation", pl.col("instance") * int(not together))
+        if grouping == "steps" and not scope.within:
+            periods = steps_of(profile, rank).filter("whole").select("label", "start", "until")
+            labels = own.select(label=pl.col("name").cast(pl.String))
+            operations[rank.rank] = operations[rank.rank].hstack(
+                labels.join(periods, "label", "left", maintain_order="left").drop("label")
+            )
         rows[rank.rank] = rank.operations["row"].gather(own["operation"]).drop_nulls().unique().sort()
     earlier = scope.within
     key = (earlier and earlier.key, grouping, tuple(names), together)

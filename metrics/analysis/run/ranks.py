@@ -155,9 +155,8 @@ def _own_times(profile: Profile, scope: Selection) -> pl.DataFrame:
     """By place and cause of idling, over the whole steps that all ranks have, or else over all of the run."""
 
     def of_rank(rank: Launches) -> pl.DataFrame:
-        chosen = scope.within.operations[rank.rank] if scope.within else None
         times = pl.concat(
-            stretch_of(rank, gpu, chosen).steps.select("operation", "gpu", "cause", *_OWN_TIME)
+            stretch_of(rank, gpu, scope.within).steps.select("operation", "gpu", "cause", *_OWN_TIME)
             for gpu in rank.operations["gpu"].unique()
         )
         steps = steps_of(profile, rank)

@@ -9,7 +9,7 @@ from wavescope.metrics.analysis.run.coverage import coverage
 from wavescope.metrics.analysis.run.groups import group_table
 from wavescope.metrics.analysis.run.intervals import END, START, Cover
 from wavescope.metrics.analysis.run.operations import Launches, launches_of
-from wavescope.metrics.analysis.run.steps import launch_times, steps_of, whole_steps
+from wavescope.metrics.analysis.run.steps import on_the_gpu, steps_of, whole_steps
 from wavescope.metrics.analysis.run.summary import run_summary
 from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.selection import Selection
@@ -55,26 +55,10 @@ def _step_times(profile: Profile, scope: Selection) -> pl.DataFrame:
     return steps.with_columns(outlier=_is_outlier()).select(_SCHEMA.names()).cast(_SCHEMA)
 
 
-def _on_the_gpu(steps: pl.DataFrame, operations: pl.DataFrame, late_ns: int) -> list[pl.Series]:
-    """A step has the GPU once it has begun and earlier work is done, until the next step has it."""
-    first = operations.drop_nulls("at").head(1)
-    # What runs before anything with a recorded launch was launched before the recording.
-    early = pl.when((first["start"].first() or 0) > START).then(0)
-    ordered = operations.select(pl.coalesce("at", early), "end").drop_nulls().sort("at")
-    # If the very first operation had to wait, it waited for work that is not in the trace.
-    waited = first.filter(START - late_ns - pl.col("at") > trace_spec().long_call_ns)
-    done = pl.concat([pl.Series([waited["start"].first()], dtype=pl.Int64), ordered["end"].cum_max()])
-    return [
-        steps.select(pl.max_horizontal(pl.col(edge) + late_ns, reached)).to_series()
-        for edge in ("start", "until")
-        for reached in [done.gather(ordered["at"].search_sorted(steps[edge]))]
-    ]
-
-
 def _divided(steps: pl.DataFrame, rank: Launches, gpu: int | None) -> pl.DataFrame:
-    operations = rank.operations.select("gpu", "start", "end", "role", at=launch_times(rank))
+    operations = rank.operations.select("gpu", "start", "end", "role")
     operations = operations.filter(pl.col("gpu").eq_missing(gpu), START.is_not_null())
-    opens, closes = _on_the_gpu(steps, operations, coverage(rank).late_ns)
+    opens, closes = on_the_gpu(steps, rank, gpu)
 
     def covered(*frames: pl.DataFrame) -> pl.Series:
         cover = Cover(pl.concat(frame.select("start", "end") for frame in frames))

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from wavescope.arch.catalogue.traces import trace_spec
 from wavescope.metrics.analysis.run.coverage import coverage, cut_ranks
 from wavescope.metrics.analysis.run.intervals import END, START, Cover, last_at_or_before
 from wavescope.metrics.analysis.run.operations import Launches, launches
@@ -43,6 +44,27 @@ def whole_steps(profile: Profile, scope: Selection = EVERYTHING) -> list[int]:
 def launch_times(rank: Launches) -> pl.Series:
     """Without any recorded call, an operation belongs to the step in which it began."""
     return rank.operations["at" if rank.operations["at"].count() else "start"]
+
+
+def on_the_gpu(steps: pl.DataFrame, rank: Launches, gpu: int | None) -> pl.DataFrame:
+    """A step has the GPU once it has begun and earlier work is done, until the next step has it."""
+    operations = rank.operations.select("gpu", "start", "end", at=launch_times(rank))
+    operations = operations.filter(pl.col("gpu").eq_missing(gpu), START.is_not_null())
+    late_ns = coverage(rank).late_ns
+    first = operations.drop_nulls("at").head(1)
+    # What runs before anything with a recorded launch was launched before the recording.
+    early = pl.when((first["start"].first() or 0) > START).then(0)
+    ordered = operations.select(pl.coalesce("at", early), "end").drop_nulls().sort("at")
+    # If the very first operation had to wait, it waited for work that is not in the trace.
+    waited = first.filter(START - late_ns - pl.col("at") > trace_spec().long_call_ns)
+    done = pl.concat([pl.Series([waited["start"].first()], dtype=pl.Int64), ordered["end"].cum_max()])
+
+    def reached(edge: str) -> pl.Expr:
+        return pl.max_horizontal(
+            pl.col(edge) + late_ns, done.gather(ordered["at"].search_sorted(steps[edge]))
+        )
+
+    return steps.select(start=reached("start"), end=reached("until"))
 
 
 def _steps(profile: Profile, rank: Launches) -> pl.DataFrame:

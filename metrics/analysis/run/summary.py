@@ -42,11 +42,10 @@ def run_summary(profile: Profile, scope: Selection) -> list[GpuRun]:
 def _summarize(profile: Profile, scope: Selection) -> list[GpuRun]:
     runs, rows = [], []
     for rank in launches(profile, scope):
-        chosen = scope.within.operations[rank.rank] if scope.within else None
         gpus = rank.operations["gpu"].unique().sort()
         for gpu in gpus.drop_nulls() if gpus.count() else [None]:
             if not scope.gpus or gpu in scope.gpus:
-                stretch = stretch_of(rank, gpu, chosen)
+                stretch = stretch_of(rank, gpu, scope.within)
                 place = [f"rank {rank.rank}"] * (len(profile.ranks) > 1) + [f"GPU {gpu}"] * (gpus.count() > 1)
                 if (run := _describe(profile, rank, gpu, ", ".join(place) or "the run", stretch)).total_ns:
                     runs.append(run)
@@ -88,7 +87,7 @@ def _describe(profile: Profile, rank: Launches, gpu: int | None, label: str, str
     hosts = rank.open_at(ending["thread"], top["start"] - top["idle"] // 2 - coverage(rank).late_ns)
     longest = [
         Gap(
-            start - idle - steps["start"][0],
+            start - idle - steps["start"][0] + steps["gap"][0],
             idle,
             cause,
             host,
@@ -117,6 +116,7 @@ def _describe(profile: Profile, rank: Launches, gpu: int | None, label: str, str
         int(steps["ns"].sum()),
         graphs,
         unlinked,
+        int(steps["idle"].filter(steps["quiet"]).sum()),
         counted,
         longest,
     )

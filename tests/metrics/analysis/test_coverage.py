@@ -80,6 +80,15 @@ def test_a_pause_is_unrecorded(tmp_path, tracer):
     assert run["unrecorded_ns"] == 7 * 8_980_000 and not run["findings"] and "paused-recording" in warnings
 
 
+@pytest.mark.parametrize("tracer", ["torch", "csv"])
+def test_a_pause_without_a_marker_is_not_surely_idle(tmp_path, tracer):
+    events = [Event("range", "train", 0, 90_000), *loop(lambda at, id: launched("work", at, 990, id))]
+    path = TRACERS[tracer](tmp_path / "quiet", events)
+    assert not sure(path) and "may have been paused" in cli("report", path).stdout
+    events += loop(lambda at, id: [Event("range", "logging", at + 1000, 8900, id + 1)])
+    assert sure(TRACERS[tracer](tmp_path / "named", events)) == {"host-bound"}
+
+
 def test_the_pages_show_unrecorded_time(tmp_path):
     path = write_torch(tmp_path / "a.json", [event for event in loop(graph_step) if event.name != "layer"])
     assert "does not show what the GPU did for 89%" in cli("report", path, "--view", "run").stdout
@@ -146,6 +155,7 @@ def test_cutting_a_file_adds_no_sure_finding(tmp_path, seed):
 DROPS = {
     "calls": lambda event, chance: event.kind == "call",
     "copies": lambda event, chance: event.kind == "copy",
+    "waits": lambda event, chance: event.name.endswith(("Synchronize", "Memcpy")),
     "ranges": lambda event, chance: event.kind == "range",
     "graphs' kernels": lambda event, chance: event.name == "layer",
     "some kernels": lambda event, chance: event.kind == "kernel" and event.id > 20 and chance.random() < 0.4,
@@ -155,9 +165,7 @@ DROPS = {
 @pytest.mark.parametrize("step", [graph_step, loader_step, copy_step, blocked_step, first_launch])
 def test_dropping_a_kind_of_record_adds_no_sure_finding(tmp_path, step):
     events, chance = loop(step, 12), random.Random(step.__name__)
-    allowed = sure(write_torch(tmp_path / "whole.json", events)) | {"unexplained-idle"}
-    # Without its range, the loader is host work like any other, which here follows a wait.
-    allowed |= {"host-bound", "sync-in-loop"} if "slow-loader" in allowed else set()
+    allowed = sure(write_torch(tmp_path / "whole.json", events))
     for number, (kind, drops) in enumerate(DROPS.items()):
         if (left := [event for event in events if not drops(event, chance)]) != events:
             assert sure(write_torch(tmp_path / f"{number}.json", left)) <= allowed, kind

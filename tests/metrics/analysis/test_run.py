@@ -70,7 +70,7 @@ def trace(tmp_path):
 def test_a_step_or_range_scopes_kernels_and_run(trace):
     profile = wavescope.open(trace)
     assert profile.select(step=2).kernels()["dispatches"].to_list() == [1, 1]
-    assert report(trace, "--step", "2")["run"][0]["span_ns"] == 550_000
+    assert report(trace, "--step", "2")["run"][0]["span_ns"] == 1_000_000
     assert profile.select(range="forward").kernels().select("name", "dispatches").rows() == [("gemm", 4)]
     assert "forward" in refusal(trace, "--range", "forwrd")
 

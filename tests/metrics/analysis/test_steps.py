@@ -106,8 +106,34 @@ def test_phases_are_gated_apart_and_unlike_steps_not_at_all(tmp_path):
         in diff(tmp_path, serving(), serving(9, 3000), "--fail-over", "5").stderr
     )
     small, large = loop([100] * 3, name="step[DECODE bs=1]"), loop([400] * 3, name="step[DECODE bs=64]")
+    assert "unlike-steps" in diff(tmp_path, small, large).stdout
     done = diff(tmp_path, small, large, "--fail-over", "5")
-    assert done.status == 0 and "unlike-steps" in done.stdout
+    assert done.status == 2 and "no whole steps that do the same work" in done.stderr
+
+
+def test_the_api_gates_steps_as_the_command_does(tmp_path):
+    base, new = (wavescope.open(write_torch(tmp_path / f"{us}.json", loop([us] * 3))) for us in (100, 400))
+    assert [(each.label, each.change_pct) for each in new.compare(base).regressions(5)] == [("step", 50)]
+
+
+def test_kernels_are_compared_over_the_same_steps(tmp_path):
+    """One kernel serves both phases, so its mean depends on how many decode steps were recorded."""
+    long, short = (
+        [each._replace(name="gemm") if each.kind == "kernel" else each for each in serving(count)]
+        for count in (400, 40)
+    )
+    found = diff(tmp_path, long, short, "--format", "json").json
+    assert [each["change_pct"] for each in found["kernels"]] == [0] and found["total"]["change_pct"] == 0
+
+
+@pytest.mark.parametrize(
+    ("events", "span_us", "idle_us"), [(loop([300] * 4), 800, 300), (serving(), 8000, 2000)]
+)
+def test_one_chosen_step_has_its_gaps(tmp_path, events, span_us, idle_us):
+    run = cli("report", write_torch(tmp_path / "a.json", events), "--step", "3", "--format", "json").json[
+        "run"
+    ][0]
+    assert (run["span_ns"], run["idle_ns"]) == (1000 * span_us, 1000 * idle_us)
 
 
 def test_shapes_are_compared_per_step_even_under_other_numbers(tmp_path):

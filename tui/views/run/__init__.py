@@ -69,7 +69,11 @@ def page(subject: Subject, width: int, height: int) -> Page:
 
 
 def placed(finding: Finding, runs: Sequence[GpuRun]) -> Finding:
-    return replace(finding, title=f"{finding.title} ({finding.subject.label})") if runs[1:] else finding
+    """A finding that every GPU has blames none of them."""
+    if not runs[1:]:
+        return finding
+    everywhere = all(any(each.rule == finding.rule for each in run.findings) for run in runs)
+    return replace(finding, title=f"{finding.title} ({'all GPUs' if everywhere else finding.subject.label})")
 
 
 def _changes(subject: Subject) -> list[Block]:

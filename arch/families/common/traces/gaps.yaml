@@ -30,6 +30,10 @@ long_call_ns: 100000
 # The clocks differ if most of at least `least_gaps` gaps end the same time after their launch, and no operation
 # starts sooner than `late_from_ns` after its own. An idle GPU really starts about `usual_delay_ns` after a launch.
 clock: {late_from_ns: 100000, usual_delay_ns: 10000, least_gaps: 5}
+# A gap from this length on is quiet, unless calls, operators or ranges that launch nothing fill half of it.
+quiet_gap_ns: 1000000
+# In a server, or where the data loader is marked, only a pause is left to doubt, and a pause is longer.
+pause_ns: 20000000
 tiny_kernel_ns: 10000
 # Time counts as recurring up to this many times what the middle one of the run's thirds has, so that a
 # warm-up or an edge of the recording, which lies in one third, counts for little.
@@ -53,6 +57,8 @@ measures:
   run.idle_seconds: {name: Idle time, unit: s}
   run.host_gaps: {name: Idle while the host was late, unit: "%"}
   run.after_sync_gaps: {name: Idle after a synchronization, unit: "%"}
+  run.quiet_gaps: {name: Idle without a record of the host's work, unit: "%"}
+  run.quiet_sync_gaps: {name: Idle after a synchronization without such a record, unit: "%"}
   run.after_sync_gain: {name: Removing the waits gains at most, unit: "%"}
   run.data_loading_gaps: {name: Idle while data was loaded, unit: "%"}
   run.data_loading_gain: {name: Loading during the GPU's work gains at most, unit: "%"}
@@ -87,6 +93,9 @@ rules:
     stake: run.host_gaps
     warns: "1"
     evidence: [run.host_gaps, run.idle]
+    likely:
+      &quiet no operator or range says what fills these gaps, which may be a wait for input or a pause of the recording:
+        run.host_gaps - run.quiet_gaps < 10
     advice: Take work off the launching thread, which the longest gaps name.{host_function} Load data in the
       background, capture the step as a graph or compile it, or use larger batches. Tracing Python stacks slows the host too.
 
@@ -96,6 +105,8 @@ rules:
     stake: run.after_sync_gain
     warns: "1"
     evidence: [run.after_sync_gaps, run.syncs, run.after_sync_gain]
+    likely:
+      *quiet : run.after_sync_gaps - run.quiet_sync_gaps < 5
     advice: The queue runs dry each time that the host waits. Remove the wait (.item(), .cpu(), printing a tensor,
       a blocking hipMemcpy), or make it only every few steps.
 
@@ -161,7 +172,8 @@ rules:
     # Seconds of idling are no short warm-up, even where they do not recur.
     when: run.linked < 50 and (run.unknown_gaps >= 15 or (run.idle >= 50 and run.idle_seconds >= 5))
     stake: run.idle
-    always_sure: true
     warns: "1"
     evidence: [run.idle, run.linked]
+    likely:
+      without the calls, a pause of the recording or unrecorded work looks the same: "1"
     advice: Record the launch calls too, with `wavescope record -o run1 -- PROGRAM`, or with torch.profiler.
