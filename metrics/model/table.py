@@ -105,6 +105,8 @@ OTHER_TABLES = {
             "waves_per_simd": pl.Int64,  # the compiler's own occupancy, which only its remarks state
             "variant": pl.Int64,  # from 1, where a build has different code under one name
             "file": pl.String,  # one of those that hold it
+            "object": pl.Int64,  # which of a binary's code objects, from 0
+            "triton_hash": pl.String,
         }
     ),
     # What a trace holds besides its kernels. Times are on the clock of the rank's dispatches.

@@ -2,8 +2,6 @@
 
 from functools import partial
 
-import polars as pl
-
 from wavescope.arch.errors import Notice
 from wavescope.metrics.analysis.code.codes import Code
 from wavescope.metrics.analysis.code.resources import Compiled, compiled_of
@@ -13,10 +11,8 @@ from wavescope.metrics.names.demangling import demangle
 
 def listing_of(profile: Profile, compiled: Compiled) -> Code | None:
     facts = compiled.facts
-    rows = profile.table_in("listing", facts["file"]).frame.filter(name=facts["symbol"])
-    rows = rows.filter((pl.col("arch") == pl.lit(facts["arch"])).fill_null(True))
-    # A library may hold one kernel in several of its code objects.
-    rows = rows.filter((pl.col("object") == pl.first("object")).fill_null(True)).with_columns(cost=0)
+    rows = profile.table_in("listing", facts["file"]).frame
+    rows = rows.filter(name=facts["symbol"], object=facts["object"] or 0).with_columns(cost=0)
     return Code("listing", rows, demangle(facts["symbol"]), compiled.kernel) if rows.height else None
 
 

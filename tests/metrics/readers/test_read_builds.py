@@ -104,6 +104,16 @@ def test_variants_of_one_name_stay_apart_and_lead_to_their_own_listings(tmp_path
     assert ["s_nop 7" in each for each in shown] == [False, True]
 
 
+def test_a_library_and_tritons_hash_keep_different_code_apart(tmp_path):
+    objects = (code.bundle(code.code_object(vgprs=count)) for count in (40, 80, 40))
+    assert rows(write(tmp_path / "lib.so", code.program(*objects)), "vgprs", "object") == [(80, 1), (40, 0)]
+    for folder, key in (("0/A", "a"), ("1/A", "a"), ("0/B", "b")):
+        write(tmp_path / "cache" / folder / "chase.hsaco", code.code_object())
+        write(tmp_path / "cache" / folder / "chase.json", [json.dumps({"shared": 0, "hash": key})])
+    write(tmp_path / "cache/copy.hsaco", code.code_object())
+    assert rows(tmp_path / "cache", "triton_hash") == [("a",), ("b",)]
+
+
 @pytest.mark.parametrize("form", FORMS)
 def test_remarks_are_read_as_compilers_and_logs_show_them(tmp_path, form):
     lines = ["[1/2] hipcc --offload-arch=gfx942 -c k.hip", *["make[2]: Entering directory '/b'"] * 3000]
@@ -142,7 +152,7 @@ def test_the_gate_trips_on_new_spills_and_lost_occupancy(tmp_path, before, after
     outcome = cli("diff", old, new, "--fail-over", limit)
     assert outcome.status == bool(said) == outcome.stderr.count("\n") and said in outcome.stderr
     assert outcome.stdout.index("Added") < outcome.stdout.index("come") < outcome.stdout.index("gone")
-    worse = wavescope.open(new).diff(wavescope.open(old)).regressions(limit)
+    worse = wavescope.open(new).compare(wavescope.open(old)).regressions(limit)
     assert [each.label for each in worse] == ["k"] * bool(said)
 
 

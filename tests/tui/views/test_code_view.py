@@ -83,11 +83,11 @@ async def test_a_listing_opens_from_its_resources_with_spills_and_loops(tmp_path
     (tmp_path / "k.s").write_bytes(listing())
     async with explorer(tmp_path / "k.s") as ui:
         assert "8 fewer VGPRs gives 4 waves per SIMD" in ui.page()
-        await ui.press("3", "enter")
+        await ui.press("enter")
         assert "scratch_store_dword" in cursor(ui) and "spill" in cursor(ui) and "1 loop" in ui.page()
         assert "…" not in cursor(ui)
         await ui.press("escape")
-        assert ui.state.view == "compiled"
+        assert ui.place == ("profile", "Kernels")
 
 
 async def test_a_cause_leads_to_the_command_that_records_a_trace(tmp_path):

@@ -12,8 +12,9 @@ from wavescope.metrics.readers.formats.code import bundles, compiled, remarks
 from wavescope.metrics.readers.parsing import heads, limits
 from wavescope.metrics.support import progress
 
-# The same kernel has all other figures alike in every file that holds it. Of these, a listing tells more.
-_IDENTITY = [name for name in OTHER_TABLES["compiled"] if name not in ("file", "cu_mode", DYNAMIC_LDS)]
+# A kernel has the same figures in every file that holds it. Of its mode and LDS, a listing tells more.
+_UNLIKE = ("file", "object", "cu_mode", DYNAMIC_LDS, "triton_hash")
+_FIGURES = [name for name in OTHER_TABLES["compiled"] if name not in _UNLIKE]
 _EXPLAINED_FILES = 3
 
 
@@ -41,7 +42,13 @@ def _merged(frames: Sequence[pl.DataFrame], files: Sequence[Path]) -> pl.DataFra
     owners = pl.Series([number for number, frame in enumerate(frames) for _ in range(frame.height)])
     rows = pl.concat(frames, rechunk=True).with_columns(file=names[owners])
     is_listing = pl.col("file").str.contains(r"(?i)\.(s|amdgcn)$")
-    rows = rows.group_by(_IDENTITY, maintain_order=True).agg(pl.all().get(is_listing.arg_max()))
+    # Triton's configurations may have equal figures. A copy without its JSON counts as the first of them.
+    known = pl.col("triton_hash").fill_null(pl.col("triton_hash").drop_nulls().first().over(_FIGURES))
+    rows = (
+        rows.with_columns(known)
+        .group_by(*_FIGURES, "triton_hash", maintain_order=True)
+        .agg(pl.all().get(is_listing.arg_max()))
+    )
     rows = rows.with_columns(variant=pl.int_range(1, pl.len() + 1).over("symbol", "arch"))
     variant = pl.when(pl.max("variant").over("symbol") > 1).then("variant")
     return as_table("compiled", rows.with_columns(variant=variant))

@@ -108,7 +108,7 @@ def _members(data: Data) -> Iterator[tuple[int, int]]:
 
 
 def _sections(data: Data, start: int, end: int) -> list[_Section]:
-    """Those with content. pyelftools takes 0.1 ms for each, and a C++ object may have thousands."""
+    """Those with content. pyelftools takes 0.06 ms for each, and a C++ object may have thousands."""
     table, count, names_index = struct.unpack_from("<40xQ12xHH", data, start)
     if not table:
         return []

@@ -107,20 +107,23 @@ def _listed_kernels(path: Path) -> list[Row]:
 def read_compiled(files: Sequence[Path]) -> TableData:
     (path,) = files
     if _is_binary(path):
-        objects = code_objects(path)
-        rows = [row for code, metadata in objects for row in _kernels(path, metadata, _flagged_target(code))]
+        rows = [
+            row | {"object": number}
+            for number, (code, metadata) in enumerate(code_objects(path))
+            for row in _kernels(path, metadata, _flagged_target(code))
+        ]
     else:
         rows = _listed_kernels(path)
     if not rows:
         raise InputError(
             f"{path} has no kernels' metadata: it is cut short, or holds only functions or bitcode."
         )
-    launch, kernels = triton.launch_of(path), dict[object, Row]()
+    launch = triton.launch_of(path)
     for row in rows:
         if launch and (launch.name == row["symbol"] if launch.name else len(rows) == 1):
             row |= {"lds_bytes": (row["lds_bytes"] or 0) + launch.shared, DYNAMIC_LDS: launch.shared}
-        kernels.setdefault((row["arch"], row["symbol"]), row)
-    return TableData(pl.DataFrame(list(kernels.values()), OTHER_TABLES["compiled"]))
+            row["triton_hash"] = launch.hash
+    return TableData(pl.DataFrame(rows, OTHER_TABLES["compiled"]))
 
 
 def read_listing(files: Sequence[Path]) -> TableData:
@@ -135,7 +138,7 @@ def read_listing(files: Sequence[Path]) -> TableData:
             "A listing needs none: build with -save-temps, and open the .s file."
         )
     frames, notices, room = [], [], limits.DISASSEMBLED_BYTES
-    for code, metadata in code_objects(path):
+    for number, (code, metadata) in enumerate(code_objects(path)):
         if not (kernels := _kernels(path, metadata, _flagged_target(code))):
             continue
         arch = kernels[0]["arch"]
@@ -143,16 +146,16 @@ def read_listing(files: Sequence[Path]) -> TableData:
             message = f"Only {limits.DISASSEMBLED_BYTES // 2**20} MiB of {path.name} are disassembled."
             notices.append(Notice("partial-listing", message))
         elif (rows := _disassembly(_objdump(program, code))).height:
-            frames.append(_placed(rows, path, arch))
+            frames.append(_placed(rows, path, arch, number))
         else:
             message = f"This llvm-objdump cannot read {arch}. ROCm's own can, as does LLVM 20."
             notices.append(Notice("partial-listing", message))
     return TableData(as_table("listing", *frames), list(dict.fromkeys(notices)))
 
 
-def _placed(rows: pl.DataFrame, path: Path, arch: str | None) -> pl.DataFrame:
+def _placed(rows: pl.DataFrame, path: Path, arch: str | None, number: int = 0) -> pl.DataFrame:
     origin = pl.lit(f"{path.absolute()} {arch}")
-    return as_table("listing", rows.with_columns(origin=origin, arch=pl.lit(arch), object=0))
+    return as_table("listing", rows.with_columns(origin=origin, arch=pl.lit(arch), object=number))
 
 
 def _objdump(program: str, code: bytes) -> str:

@@ -11,6 +11,7 @@ _MOST_BYTES = 2**20
 class Launch(msgspec.Struct):
     shared: Annotated[int, msgspec.Meta(ge=0, lt=2**40)]  # the bytes of LDS that each launch asks for
     name: str | None = None
+    hash: str | None = None  # of the source and the configuration
 
 
 def launch_file(code: Path) -> Path:
