@@ -59,14 +59,17 @@ def command(*words: str | Path) -> str:
 
 
 def record_command(profile: "Profile | None", *flags: str) -> str:
-    """The one command that records the program anew, with a trace and the counters that `flags` choose."""
+    """The one command that records the program anew, with a trace and the counters that `flags` choose.
+
+    Advice is shared and followed unread, so the program is a placeholder: see `program`.
+    """
     return record_commands(profile)(*flags)
 
 
-def record_commands(profile: "Profile | None") -> Callable[..., str]:
+def record_commands(profile: "Profile | None", words: Sequence[str] = (SOME_PROGRAM,)) -> Callable[..., str]:
     """record_command for many sets of flags. It looks for a free folder only once."""
     ranks = ("--launcher", shlex.join(launcher(profile))) if launcher(profile) else ()
-    folder, words = new_folder("run1", profile), program(profile)
+    folder = new_folder("run1", profile)
     return lambda *flags: command("wavescope", "record", "-o", folder, *ranks, *flags, "--", *words)
 
 
@@ -87,6 +90,7 @@ def launcher(profile: "Profile | None") -> tuple[str, ...]:
 
 
 def program(profile: "Profile | None") -> list[str]:
+    """The profile's author chose these words, and they may hold secrets. Show them with `program_remark`."""
     recorded = profile.system.get("command", "") if profile else ""
     try:
         words = shlex.split(recorded if recorded.isprintable() else "")
@@ -96,6 +100,12 @@ def program(profile: "Profile | None") -> list[str]:
     if not words or (profile and profile.ranks and Path(words[0]).name in _LAUNCHERS):
         return [SOME_PROGRAM]
     return words
+
+
+def program_remark(profile: "Profile | None") -> str:
+    if program(profile) == [SOME_PROGRAM]:
+        return f"Replace {SOME_PROGRAM} with the same program and input as before."
+    return "The words after -- come from the profile. Read them before you run or share a command."
 
 
 def device_flags(profile: "Profile") -> list[str]:

@@ -61,8 +61,14 @@ def find_installation() -> Installation | None:
 def installation_to_plan_for(arch: str | None) -> Installation | None:
     """Readable definitions prove that it takes ours, so only one without them is asked for its flags."""
     found = find_installation()
+    return _asked_once(found) if found and found.counters(arch) is None else found
+
+
+@cache
+def _asked_once(installation: Installation) -> Installation | None:
+    """The explorer plans anew whenever the cursor moves."""
     try:
-        return found.with_flags() if found and found.counters(arch) is None else found
+        return installation.with_flags()
     except InputError:
         return None
 

@@ -34,11 +34,12 @@ class Recording(msgspec.Struct, frozen=True):
     steps: tuple[Step, ...]
     opening: str  # the command that opens the profile with the results of every step
     shortcut: str  # the `record` command that does the first step in a new recording
-    obstacles: tuple[str, ...] = ()  # why a step is left out
+    obstacles: tuple[str, ...]  # why a step is left out
+    remark: str  # about the program's words
 
     def script(self) -> str:
         """It stops at the first command that fails, and leaves a shell that it is pasted into running."""
-        lines = [f"# Or, into a new recording: {self.shortcut}"] if self.steps else []
+        lines = [f"# {self.remark}", f"# Or, into a new recording: {self.shortcut}"] if self.steps else []
         for number, step in enumerate(self.steps, 1):
             lines += [f"# {number}. {step.goal}", *(f"{command} &&" for command in step.commands)]
         return "\n".join([*lines, "# Open the results", self.opening, ""]) if lines else ""
@@ -61,14 +62,17 @@ def next_recording(
         steps.insert(len(steps) if counters.goal == _THE_REST else 0, counters)
     obstacles += [step.obstacle for step in steps if step.obstacle]
     steps = [step for step in steps if step.launches]
+    flags += ["--all"] if steps and steps[0].goal == _THE_REST else []
     flags += rerun.kernel_flags(profile.kernels[kernels[0]]) if len(kernels) == 1 else []
     flags += ["--code"] if steps and steps[0].kind == "code" else []
-    shortcut = rerun.record_command(profile, *flags)
-    return Recording(tuple(steps), opening_command(profile, steps), shortcut, tuple(dict.fromkeys(obstacles)))
+    shortcut = rerun.record_commands(profile, rerun.program(profile))(*flags)
+    opening, remark = opening_command(profile, steps), rerun.program_remark(profile)
+    return Recording(tuple(steps), opening, shortcut, tuple(dict.fromkeys(obstacles)), remark)
 
 
 def next_code(profile: Profile, kernel: int) -> Step:
-    return code_step(usual_setup(profile), rerun.new_folder("att-out", profile), profile, kernel)
+    setup = usual_setup(profile, installation_to_plan_for(profile.device.arch))
+    return code_step(setup, rerun.new_folder("att-out", profile), profile, kernel)
 
 
 def next_trace(profile: Profile) -> Step:

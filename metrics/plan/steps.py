@@ -25,6 +25,7 @@ TRACE_FOLDER, COUNTERS_FOLDER, CODE_FOLDER = "trace", "counters", "att"
 _TRACE_FLAGS = ("--kernel-trace", "--hip-runtime-trace", "--memory-copy-trace", "--marker-trace")
 _INCLUDE, _EXCLUDE, _RANGE = "--kernel-include-regex", "--kernel-exclude-regex", "--kernel-iteration-range"
 _COUNTED_LAUNCHES = 5
+_ENGINES, _MOST_ENGINES = "--att-shader-engine-mask", 32
 _CODE_GOAL = "Find the hot lines: a thread trace (ROCm 7; build with -g)"
 
 
@@ -116,13 +117,23 @@ def code_step(setup: Setup, results: Path, profile: Profile, kernel: int) -> Ste
     if kernel in collectives(profile):
         return Step("code", _CODE_GOAL, (), results, obstacle=_would_hang(profile, kernel))
     pattern, launch = kernel_pattern(profile, [kernel]), _first_launch(profile, [kernel])
-    return code_step_for(setup, results, pattern, launch, bool(profile.ranks))
+    return code_step_for(setup, results, pattern, launch, bool(profile.ranks), _engines(profile, kernel))
 
 
-def code_step_for(setup: Setup, results: Path, pattern: str, launch: int = 2, ranks: bool = False) -> Step:
+def _engines(profile: Profile, kernel: int) -> int:
+    """How many shader engines to trace. One CU of each is followed, and a small grid can miss the first's."""
+    shapes = profile.shapes(Selection(kernels=(kernel,)))
+    is_small = (shapes["grid_size"] / shapes["workgroup_size"] < (profile.device.cus or 0)).any()
+    return min(profile.device.ses or _MOST_ENGINES, _MOST_ENGINES) if is_small else 1
+
+
+def code_step_for(
+    setup: Setup, results: Path, pattern: str, launch: int = 2, ranks: bool = False, engines: int = 1
+) -> Step:
     if obstacle := code_obstacle(setup):
         return Step("code", _CODE_GOAL, (), results, obstacle=obstacle)
     flags = ["--att", _INCLUDE, pattern, *([_RANGE, str(launch)] if launch > 1 else [])]
+    flags += [_ENGINES, hex(2**engines - 1)] if engines > 1 else []
     # A thread trace's name has neither host nor process, so ranks would overwrite one another's.
     own = "%hostname%_%pid%" if setup.launcher or ranks else ""
     return Step("code", _CODE_GOAL, (setup.launch(flags, results, own),), results)

@@ -11,7 +11,7 @@ WAY_OUT = (
     "Give the folder that rocprof-compute, rocprofv3, rocprof or torch.profiler wrote, or one of its files."
 )
 _FEW_TABLES = 5
-_RECORD = "Record with `rocprofv3 --kernel-trace --output-format csv`"
+_RECORD = "Record with `wavescope record -o run1 -- PROGRAM`"
 # By kind, what a file is and what to do instead.
 NOT_READ = {
     "tar": "a tar archive. Unpack it with `tar xf`, and give the folder",

@@ -27,7 +27,7 @@ _EXPECTED = {
     "code": (
         "code.json",
         "No thread trace was written. Likely the kernel filter matched nothing, or the kernel's grid is so "
-        "small that it missed the one CU that is traced. Leave out --code to do without.",
+        "small that it missed the CUs that are traced. Leave out --code to do without.",
     ),
 }
 

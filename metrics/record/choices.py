@@ -11,7 +11,7 @@ from wavescope.arch.errors import InputError
 from wavescope.metrics.analysis.selecting import select
 from wavescope.metrics.model.profile import EVERYTHING, Profile
 from wavescope.metrics.plan import steps
-from wavescope.metrics.plan.planner import Plan, plan_all, requested
+from wavescope.metrics.plan.planner import Plan, named, plan_all, requested
 from wavescope.metrics.plan.rocprofv3 import Setup
 from wavescope.metrics.plan.steps import Step
 
@@ -46,6 +46,8 @@ def steps_after(choices: Choices, setup: Setup, root: Path, trace: Profile) -> l
     results = root / steps.COUNTERS_FOLDER
     try:
         plan = _plan(choices, setup, trace.catalogue, trace.device)
+        if plan.unlisted and not plan.metrics:
+            raise InputError(f"rocprofv3 lacks the counters of {named(plan.unlisted)} on {plan.device.arch}.")
         counters = steps.counter_step(setup, results, plan, steps.counter_filters(trace, kernels))
     except InputError as error:
         if choices.names_metrics:

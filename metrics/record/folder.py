@@ -4,12 +4,13 @@ import fcntl
 import hashlib
 import os
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
 from wavescope.arch.errors import InputError
+from wavescope.metrics.plan.rocprofv3 import Launch, Setup
 
 # A search for profiles does not enter a hidden folder.
 _OWN = ".record"
@@ -55,22 +56,19 @@ class Folder:
                     raise InputError(f"Another `wavescope record` is writing to {self.path}.") from None
             yield
 
-    def has_finished(self, step: Path) -> bool:
-        return self._receipt(step).exists() and step.exists()
-
-    def is_finished(self, step: Path, what: Sequence[str]) -> bool:
-        """`what` are the words that decide what the step records."""
-        if not self.has_finished(step):
+    def is_finished(self, launch: Launch, setup: Setup) -> bool:
+        step = launch.folder
+        if not (self._receipt(step).exists() and step.exists()):
             return False
-        if self._receipt(step).read_text() != _checksum(what):
+        if self._receipt(step).read_text() != self._checksum(launch, setup):
             raise OtherChoices(
                 f"{step} was recorded with another program, or other kernels or counters, and is never "
                 "replaced. Repeat the first command's choices, or record into a new folder."
             )
         return True
 
-    def finish(self, step: Path, what: Sequence[str]) -> None:
-        self._receipt(step).write_text(_checksum(what))
+    def finish(self, launch: Launch, setup: Setup) -> None:
+        self._receipt(launch.folder).write_text(self._checksum(launch, setup))
 
     def set_aside(self, step: Path) -> Path | None:
         """Move an unfinished step's files to where they are not taken for a part of the profile."""
@@ -83,7 +81,11 @@ class Folder:
     def _receipt(self, step: Path) -> Path:
         return self.own / f"{step.name}.finished"
 
+    def _checksum(self, launch: Launch, setup: Setup) -> str:
+        """The words themselves are not stored: a program's arguments may hold secrets.
 
-def _checksum(words: Sequence[str]) -> str:
-    """The words themselves are not stored: a program's arguments may hold secrets."""
-    return hashlib.sha256(b"\0".join(map(os.fsencode, words))).hexdigest()
+        A recording may be moved, and resumed with other options for the launcher.
+        """
+        root = str(self.path.absolute())
+        words = (word.replace(root, "") for word in launch.arguments[len(setup.launcher) :])
+        return hashlib.sha256(b"\0".join(map(os.fsencode, words))).hexdigest()

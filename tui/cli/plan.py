@@ -124,6 +124,8 @@ def _instructions(
         lines.append(f"Extra counter definitions (ROCm 7.0 or later): {rocprofv3.definitions_path(file)}")
     if profile and profile.ranks:
         lines.append(f"The profile has ranks, so each pass is a launch of its own. {rerun.OWN_LAUNCHER}")
+    if profile:
+        lines.append(rerun.program_remark(profile))
     results, definitions = rerun.results_folder(file, profile), rocprofv3.definitions_path(file)
     step = counter_step(usual_setup(profile), results, plan, filters, definitions=definitions)
     if extra and not saved:

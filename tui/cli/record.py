@@ -31,6 +31,7 @@ from wavescope.metrics.record.choices import (
     steps_ahead,
 )
 from wavescope.metrics.record.folder import Folder, OtherChoices
+from wavescope.metrics.support.files import expanded
 from wavescope.tui import loading
 from wavescope.tui.cli.hardware import chosen_device
 from wavescope.tui.cli.records import RecordRequest
@@ -50,7 +51,7 @@ class _Stopped(InputError):
 
 def run(request: RecordRequest) -> int:
     setup = _setup(request)
-    path = Path(request.folder).expanduser() if request.folder else rerun.new_folder("recording", None)
+    path = expanded(request.folder) if request.folder else rerun.new_folder("recording", None)
     folder = Folder(path, request.resume)
     device = chosen_device(request.inputs)  # A mistake in --device is told before the program runs.
     if request.dry_run:
@@ -62,7 +63,7 @@ def run(request: RecordRequest) -> int:
             recorder.record()
         except OtherChoices:
             raise
-        except InputError as error:
+        except (InputError, OSError) as error:
             _say(f"{error}\n{recorder.way_on()}")
             return error.status if isinstance(error, _Stopped) else 2
         except KeyboardInterrupt:
@@ -163,12 +164,8 @@ class _Recorder:
                 _say("\n".join([chosen, *render.remarks(step.plan)]))
         return later
 
-    def _identity(self, launch: Launch) -> list[str]:
-        """A recording may be moved, and resumed with other options for the launcher."""
-        return [word.replace(str(self.root), "") for word in launch.arguments[len(self.setup.launcher) :]]
-
     def _is_finished(self, launch: Launch) -> bool:
-        return self.folder.is_finished(launch.folder, self._identity(launch))
+        return self.folder.is_finished(launch, self.setup)
 
     def _open(self, path: Path) -> Profile:
         profile = loading.open_profile(Request(replace(self.request.inputs, path=path)))
@@ -189,9 +186,14 @@ class _Recorder:
         ending = program.run(
             launch.arguments,
             self.request.timeout,
-            lambda: _say("Waiting for the program to write its files."),
+            lambda: _say("Waiting for the program to write its files. If it hangs, press Ctrl-\\."),
         )
         self.seconds, stop = ending.seconds, _why_stopped(ending, name, self.runs)
+        if ending.left_running:
+            _say(
+                "warning: The program has ended, but processes that it started still run. If they launch "
+                "kernels, make it wait for them, as a script does with `wait`."
+            )
         # Ctrl-C is how a server is meant to end.
         is_whole = not stop or (ending.interrupted_by == signal.SIGINT and not ending.status)
         try:
@@ -200,7 +202,7 @@ class _Recorder:
             self._set_aside(launch)
             raise stop or error from None
         if is_whole:
-            self.folder.finish(launch.folder, self._identity(launch))
+            self.folder.finish(launch, self.setup)
             self.kept.append(name)
         elif step.kind == "timeline":
             self.kept.append("trace, as far as it got")
@@ -288,7 +290,7 @@ def _script(request: RecordRequest, setup: Setup, folder: Folder, device: Device
     """What --dry-run prints. Without a trace, the chip is assumed and the kernels are left open."""
     root = folder.path.absolute()
     first = steps.trace_step(setup, root / steps.TRACE_FOLDER)
-    if request.resume and folder.has_finished(first.results):
+    if request.resume and folder.is_finished(first.launches[0], setup):
         trace = loading.open_profile(Request(replace(request.inputs, path=first.results, no_cache=True)))
         later = steps_after(_choices(request), setup, root, trace)
         lines = []
@@ -306,9 +308,7 @@ def _script(request: RecordRequest, setup: Setup, folder: Folder, device: Device
         lines += [
             f"printf %s {shlex.quote(text)} > {shlex.quote(str(file))}" for file, text in step.files.items()
         ]
-        lines += [
-            shlex.join(each.arguments) for each in step.launches if not folder.has_finished(each.folder)
-        ]
+        lines += [shlex.join(each.arguments) for each in step.launches if not folder.is_finished(each, setup)]
     return [*lines, "# Open the results", _opening(request, folder.path)]
 
 

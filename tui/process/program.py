@@ -25,6 +25,7 @@ class Ending(NamedTuple):
     seconds: float
     interrupted_by: int | None = None
     timed_out: bool = False
+    left_running: bool = False  # Some of its processes outlive it.
 
 
 def run(command: Sequence[str], limit: float | None, on_stop: Callable[[], None]) -> Ending:
@@ -47,7 +48,8 @@ def run(command: Sequence[str], limit: float | None, on_stop: Callable[[], None]
                     _send(number, child, processes())
             # A wrapper script can end at once, while the program that it started still writes.
             if has_ended and not ((interrupted_by or timed_out) and processes()):
-                return Ending(child.returncode, time.monotonic() - started, interrupted_by, timed_out)
+                seconds = time.monotonic() - started
+                return Ending(child.returncode, seconds, interrupted_by, timed_out, bool(processes()))
             if time.monotonic() > deadline:
                 _send(signal.SIGKILL if timed_out else signal.SIGTERM, child, processes())
                 timed_out, deadline = True, time.monotonic() + GRACE_SECONDS

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from wavescope.metrics.model import rerun
 from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.plan import rocprofv3
-from wavescope.metrics.plan.next_steps import next_recording, opening_command
+from wavescope.metrics.plan.next_steps import Recording, next_recording, opening_command
 from wavescope.metrics.plan.steps import Step, hot_kernels
 from wavescope.tui.render import plan as render
 from wavescope.tui.render.layout import FAINT, STRONG, squeeze
@@ -24,24 +24,19 @@ def page(subject: Subject, width: int, height: int) -> Page:
         blocks.append(Prose(f"No run gives {metric.name}: {profile.device.arch} has no counter for it."))
     if profile.only_code and not profile.device.arch:
         # A thread trace does not name its chip, but `record` finds it.
-        blocks = [Prose(_introduction(profile, kernels, width)), Command(recording.shortcut), Gap(), *blocks]
+        blocks = [*_leading(profile, recording, kernels, width), *blocks]
     if not recording.steps:
         done = "Nothing is missing: this profile has all that can be recorded."
         return Page(TITLE, [*blocks, Prose("" if recording.obstacles else done)])
     # Only counters are recorded for several kernels at once.
     counted = any(step.plan for step in recording.steps)
-    blocks += [
-        Prose(_introduction(profile, kernels if counted else kernels[:1], width)),
-        Command(recording.shortcut),
-        Gap(),
-    ]
+    blocks += _leading(profile, recording, kernels if counted else kernels[:1], width)
     blocks += [Prose("Or add to this profile with plain rocprofv3, one launch for each pass:")]
     for number, step in enumerate(recording.steps, 1):
         cost = f": {render.passes(len(step.plan.passes))} of counters" if step.plan else ""
         blocks += [Prose(step.goal + cost, STRONG, f"{number}. "), *map(Command, step.commands), Gap()]
     skipping = " (drop the --with of a step that you skip)" if recording.steps[1:] else ""
     blocks += [Prose(f"Open the results{skipping}", STRONG), Command(recording.opening), Gap()]
-    blocks += [Prose(remark, FAINT) for remark in _placeholders(profile)]
     for step in recording.steps:
         blocks += _plan_details(step, subject.printed)
     return Page(TITLE, blocks, profile.device.arch or "", unwrapped=recording.script(), scrolls=True)
@@ -55,23 +50,22 @@ def step_blocks(profile: Profile, step: Step) -> list[Block]:
         *map(Command, step.commands),
         Prose("Then open the profile again:"),
         Command(opening_command(profile, [step])),
-        *(Prose(remark, FAINT) for remark in _placeholders(profile)),
+        *_remarks(profile),
     ]
 
 
-def _introduction(profile: Profile, kernels: Sequence[int], width: int) -> str:
+def _leading(profile: Profile, recording: Recording, kernels: Sequence[int], width: int) -> list[Block]:
     if len(kernels) == 1:
         about = squeeze(profile.kernels[kernels[0]].label, max(width - 36, 24))
     else:
         about = f"the {len(kernels)} hottest kernels" if kernels else "this program"
-    return f"For {about}, run this where the GPU is:"
+    said = Prose(f"For {about}, run this where the GPU is:")
+    return [said, Command(recording.shortcut), *_remarks(profile), Gap()]
 
 
-def _placeholders(profile: Profile) -> list[str]:
-    remarks = [rerun.OWN_LAUNCHER] if profile.ranks else []
-    if rerun.program(profile) == [rerun.SOME_PROGRAM]:
-        remarks.append(f"Replace {rerun.SOME_PROGRAM} with the same program and input as before.")
-    return remarks
+def _remarks(profile: Profile) -> list[Block]:
+    remarks = [*([rerun.OWN_LAUNCHER] if profile.ranks else []), rerun.program_remark(profile)]
+    return [Prose(remark, FAINT) for remark in remarks]
 
 
 def _plan_details(step: Step, printed: bool) -> list[Block]:

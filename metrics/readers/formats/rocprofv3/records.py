@@ -46,8 +46,8 @@ class NothingLaunchedError(InputError):
 
 def nothing_launched(path: Path) -> InputError:
     return NothingLaunchedError(
-        f"{path} has no dispatches: the run captured nothing. Record with --kernel-trace or --pmc, and check "
-        "that the application launches kernels and that any kernel filter matches one."
+        f"{path} has no dispatches: the run captured nothing. Check that the program launches kernels and "
+        "that any kernel filter matches one, or record with `wavescope record -o run1 -- PROGRAM`."
     )
 
 
