@@ -237,3 +237,44 @@ def test_a_program_that_ignores_its_time_limit_is_killed(monkeypatch):
 def test_a_daemon_of_the_program_vanishes_when_it_ends():
     script = "pid=$(sleep 0.1 >/dev/null & echo $!); while kill -0 $pid 2>/dev/null; do sleep 0.05; done"
     assert cli("record", "--timeout", "20", "--", "sh", "-c", script).status == 0
+
+
+@pytest.mark.slow
+def test_a_dry_run_refuses_to_resume_with_another_program():
+    cli("record", "-o", "run1", "-k", "absent", "--", "true")
+    assert "--pmc" in cli("record", "-o", "run1", "--resume", "--dry-run", "--", "true").stdout
+    other = cli("record", "-o", "run1", "--resume", "--dry-run", "--", "false")
+    assert other.status == 2 and "another program" in other.stderr
+
+
+def test_a_folder_may_look_like_an_unknown_users_home():
+    assert "/~nonesuch/trace" in cli("record", "-o", "~nonesuch", "--dry-run", "--", "true").stdout
+
+
+def test_a_launcher_that_cannot_be_run_says_how_to_go_on():
+    Path("plain").write_text("true\n")
+    Path("plain").chmod(0o755)
+    done = cli("record", "--launcher", "./plain", "--", "true")
+    assert done.status == 2 and "Exec format error" in done.stderr and going_on(done.stderr)
+
+
+@pytest.mark.slow
+def test_processes_that_outlive_the_program_are_told(monkeypatch):
+    monkeypatch.setenv("FAKE_EMPTY", "trace")
+    done = cli("record", "--", "sh", "-c", "sleep 60 >/dev/null 2>&1 & echo $! >pid")
+    os.kill(int(Path("pid").read_text()), signal.SIGKILL)
+    assert "processes that it started still run" in done.stderr
+
+
+@pytest.mark.slow
+def test_a_chip_without_counters_for_a_cause_is_only_traced(monkeypatch):
+    monkeypatch.setenv("FAKE_CHIP", "gfx1250")
+    done = cli("record", "--", "true")
+    assert done.status == 0 and len(launches()) == 1 and "rocprofv3 lacks the counters" in done.stderr
+    assert "wavescope record" not in done.stdout
+
+
+def test_the_record_tab_offers_no_thread_trace_that_the_profiler_lacks(monkeypatch):
+    monkeypatch.setenv("FAKE_LACKS", "--att")
+    page = cli("report", "--demo", "--view", "plan").stdout
+    assert "has no --att" in page and "rocprofv3 --att" not in page and "--code" not in page

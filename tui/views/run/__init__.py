@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 from rich.text import Text
 
+from wavescope.arch.catalogue.causes import CAUSE_SET
 from wavescope.metrics.analysis.findings import Finding
 from wavescope.metrics.analysis.ranking import findings, once_per_rule
 from wavescope.metrics.analysis.run.gpu_run import GpuRun
@@ -99,7 +100,9 @@ def _no_timeline(subject: Subject) -> list[Block]:
 def plan_blocks(subject: Subject) -> list[Block]:
     """For a trace alone: the way to the causes of the kernels that compute longest."""
     profile = subject.profile
-    if profile.counters or not profile.catalogue.stock or not hot_kernels(profile, subject.scope):
+    # On some chips, no counters tell a cause.
+    causes = profile.catalogue.sets.get(CAUSE_SET)
+    if profile.counters or not (causes and causes.collect and hot_kernels(profile, subject.scope)):
         return []
     said = Prose("To learn why the hottest kernels are slow, record their counters:", mark="→ ")
     return [said, Command(record_command(profile))]
