@@ -143,10 +143,16 @@ def unpaired(
     return [e for e in added if id(e) not in compared], [e for e in removed if id(e) not in compared]
 
 
+class Fault(NamedTuple):
+    """A reason for --fail-over to trip on two builds."""
+
+    kernel: int | None
+    sentence: str
+
+
 def build_faults(
     comparison: Comparison, pairs: Sequence[Pair], changes: Sequence[CompiledChange], over_pct: float
-) -> list[str]:
-    """A sentence for each reason that --fail-over has to trip on two builds."""
+) -> list[Fault]:
     if not changes:
         raise InputError(
             "--fail-over has nothing to judge: no selected kernel is in both builds for the same chip. "
@@ -160,7 +166,7 @@ def build_faults(
     for new in unpaired(comparison, pairs, changes)[0]:
         if spills := _new_spills(namesakes.get((new.facts["symbol"], new.facts["arch"]), []), new):
             found.append((new, spills))
-    return [f"{_label(comparison.new.profile, new)} {fault}" for new, fault in found]
+    return [Fault(new.kernel, f"{_label(comparison.new.profile, new)} {fault}") for new, fault in found]
 
 
 def _label(profile: Profile, compiled: Compiled) -> str:

@@ -13,7 +13,7 @@ from wavescope.metrics.export.report import SCHEMA_VERSION, device_record, profi
 from wavescope.metrics.model.profile import Profile
 
 if TYPE_CHECKING:
-    from wavescope.metrics.compare.code import CompiledChange, TraceChange
+    from wavescope.metrics.compare.code import CompiledChange, Fault, TraceChange
     from wavescope.metrics.compare.runs import RunChange
 
 # A kernel with less of the run than this trips --fail-over only if it is named.
@@ -94,8 +94,16 @@ class Diff:
             if self.named or max(pair.base.pct or 0, pair.new.pct or 0) >= LEAST_SHARE_PCT
         ]
 
+    def build_faults(self, over_pct: float) -> "list[Fault]":
+        from wavescope.metrics.compare.code import build_faults
+
+        return build_faults(self.comparison, self.pairs, self.code[1], over_pct)
+
     def regressions(self, over_pct: float) -> tuple[dict[str, Change], list[Pair]]:
         """The steps' times and the kernels that trip --fail-over."""
+        if self.comparison.of_builds:
+            worse = {fault.kernel for fault in self.build_faults(over_pct)}
+            return {}, [pair for pair in self.pairs if pair.new and pair.new.number in worse]
         paired = self.comparison.steps
         same_calls = self.total and self.total.alike
         if paired and not self.named and not (paired.alike and (paired.steps[0].height or same_calls)):
@@ -153,7 +161,7 @@ class Diff:
     def _occupancy_notices(self) -> list[Notice]:
         changes = self.code[1] if self.comparison.of_builds else []
         unknown = sum(None in (each.occupancy.base, each.occupancy.new) for each in changes)
-        message = f"For {unknown:,} of {len(changes):,} kernels a build's occupancy is unknown, so it is not compared."
+        message = f"The occupancy of {unknown:,} of {len(changes):,} kernels is unknown, and is not compared."
         return [Notice("unknown-occupancy", message)] if unknown else []
 
     def _unmatched_notices(self) -> list[Notice]:

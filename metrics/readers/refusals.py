@@ -39,6 +39,7 @@ def of_folder(root: Path, tree: Tree, caveat: str) -> InputError:
         streams.refuse_empty(table)
         columns.sniff(table)
     why = ": there is no pmc_perf.csv, results file, counter collection, kernel trace or rocpd database in it"
+    why += ", and no compiled GPU kernel"
     if any(file.stem.endswith(("sysinfo", "agent_info")) for file in files):
         why = ", only a record of the machine: the run captured no kernels, or was stopped early"
     return InputError(f"{root} holds no profile{why}. {caveat or WAY_OUT}")

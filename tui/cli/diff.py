@@ -44,9 +44,7 @@ def run(request: Request) -> int:
 def _faults(diff: Diff, limit: float) -> list[str]:
     """Why --fail-over trips, if it does."""
     if diff.comparison.of_builds:
-        from wavescope.metrics.compare.code import build_faults
-
-        return build_faults(diff.comparison, diff.pairs, diff.code[1], limit)
+        return [fault.sentence for fault in diff.build_faults(limit)]
     steps, pairs = diff.regressions(limit)
     slower = [(f"a {name}", time) for name, time in steps.items()]
     slower += [(pair.kernel.label, pair.time) for pair in pairs]

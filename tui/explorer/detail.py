@@ -36,9 +36,13 @@ def detail_page(state: State, width: int, height: int) -> Drawn:
 def kernel_preview(state: State, width: int, height: int) -> Drawn:
     """Its title is the kernel's name. The rows fit the height, and end with the launch."""
     if not state.profile.ran:
-        from wavescope.tui.views.compiled import kernel_blocks
+        from wavescope.tui.render.compiled import kernel_blocks
 
-        return for_pane(Page(state.subject.timed_kernel().label, kernel_blocks(state.subject)), width, height)
+        return for_pane(
+            Page(state.subject.timed_kernel().label, kernel_blocks(state.profile, state.subject.kernel)),
+            width,
+            height,
+        )
     drawn = for_pane(preview_page(state.subject, width), width, height)
     *explained, launch = drawn.lines()
     return Drawn(drawn.title, [*explained[: max(height - 1, 1)], launch][:height])

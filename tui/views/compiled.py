@@ -5,21 +5,20 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 from msgspec.structs import replace
-from rich.text import Text
 
-from wavescope.metrics.analysis.code.compiled_findings import RULES, compiled_findings, compiled_subject
+from wavescope.metrics.analysis.code.compiled_findings import RULES
 from wavescope.metrics.analysis.code.resources import Compiled, compiled_of
 from wavescope.metrics.analysis.ranking import findings
-from wavescope.metrics.export.code import compiled_rows, selected_compiled
+from wavescope.metrics.export.code import selected_compiled
 from wavescope.metrics.model.profile import Kernel, Profile
 from wavescope.tui.render import numbers, verdicts
-from wavescope.tui.render.layout import ALERT, FAINT, joined
-from wavescope.tui.render.page import Block, Gap, Heading, Page, Picture, Prose
-from wavescope.tui.render.table import WANTED, Col, Row, Table
+from wavescope.tui.render.compiled import COLUMNS, resource_table
+from wavescope.tui.render.layout import FAINT
+from wavescope.tui.render.page import Block, Gap, Heading, Page, Prose
+from wavescope.tui.render.table import WANTED, Col, Table
 from wavescope.tui.views.subject import Link, Subject
 
 if TYPE_CHECKING:
-    from wavescope.metrics.analysis.code.codes import Code
     from wavescope.metrics.compare.comparison import Comparison
     from wavescope.metrics.compare.diff import Diff
 
@@ -36,38 +35,12 @@ CAVEAT = (
 ROWS_ON_SCREEN, MOST_FINDINGS = 12, 6
 
 
-def _spills(row: Row) -> Text:
-    vector, scalar = row["vgpr_spills"], row["sgpr_spills"]
-    if vector is None and not scalar:
-        return Text(numbers.UNKNOWN, FAINT)
-    return Text.assemble((str(vector or 0), ALERT if vector else ""), f"+{scalar}s" if scalar else "")
-
-
-COLUMNS = (
-    Col("_label", "kernel", kind="name"),
-    Col("arch", "chip", kind="word"),
-    Col("vgprs", "VGPR"),
-    Col("agprs", "AGPR", keep=2),
-    Col("sgprs", "SGPR", keep=1),
-    Col("vgpr_spills", "spills", draw=_spills),
-    Col("scratch_bytes", "scratch", str),
-    Col("lds_bytes", "LDS", str),
-    Col("occupancy_pct", "occ."),
-    Col("waves_per_simd", "waves/SIMD"),
-    Col("limiter", "limit", lambda limiter: "" if limiter == "none" else limiter, kind="text"),
-)
-
-
 def has_data(subject: Subject) -> bool:
     return subject.profile.has_table("compiled")
 
 
 def _table(profile: Profile, found: Sequence[Compiled]) -> Table:
-    frame = compiled_rows(found).with_columns(
-        _label=pl.Series([compiled_subject(profile, each).label for each in found], dtype=pl.String),
-        _at=pl.int_range(pl.len()),
-    )
-    return Table(frame, COLUMNS, lambda row: _link(profile, found[row["_at"]]), "compiled")
+    return replace(resource_table(profile, found), target=lambda row: _link(profile, found[row["_at"]]))
 
 
 def page(subject: Subject, width: int, height: int) -> Page:
@@ -142,47 +115,6 @@ def _change_words(comparison: "Comparison") -> Callable[[int], str]:
     return lambda kernel: words.get(kernel, "added")
 
 
-def kernel_blocks(subject: Subject) -> list[Block]:
-    """A kernel's findings, its figures on each chip, and a file that holds it."""
-    profile, own = subject.profile, compiled_of(subject.profile, subject.kernel)
-    found = compiled_findings(profile).get(subject.kernel, [])
-    blocks: list[Block] = [
-        Prose(f"{each.title}. {each.advice}", mark=verdicts.mark(each).plain, keep=3 if place else 9)
-        for place, each in enumerate(found)
-    ]
-    figures = replace(_table(profile, own), columns=COLUMNS[1:], target=None, name="", least=1)
-    return [*blocks, Gap(keep=1), figures, Gap(keep=1), Prose(f"In {own[0].facts['file']}", FAINT, keep=5)]
-
-
-def resource_line(compiled: Compiled, width: int) -> Text:
-    facts, fit = compiled.facts, compiled.occupancy
-    parts = [
-        facts["arch"],
-        fit and f"occupancy {numbers.percent(fit.pct)}",
-        fit and fit.limiter_title and f"limited by {fit.limiter_title}",
-        facts["waves_per_simd"] and f"{numbers.counted(facts['waves_per_simd'], 'wave')} per SIMD",
-        facts["vgprs"] and numbers.counted(facts["vgprs"], "VGPR"),
-        facts["vgpr_spills"] and numbers.counted(facts["vgpr_spills"], "spill"),
-        facts["lds_bytes"] and f"LDS {numbers.amount(facts['lds_bytes'], 'bytes')}",
-    ]
-    return next(iter(joined([part for part in parts if part], width)), Text())
-
-
-def listing_head(subject: Subject, code: "Code", width: int) -> list[Block]:
-    """The figures of the code that is shown, and why another chip's is not."""
-    from wavescope.metrics.analysis.code.listings import listing_notices, listings
-
-    listed = listings(subject.profile, subject.kernel)
-    lines = [
-        resource_line(each, width)
-        for each, own in listed
-        if (own.origin, own.arch) == (code.origin, code.arch)
-    ]
-    is_partial = len(listed) < len(compiled_of(subject.profile, subject.kernel))
-    notices = listing_notices(subject.profile, subject.kernel) if is_partial else []
-    return [Picture(lines[:1]), *(Prose(notice.message, ALERT) for notice in notices)]
-
-
 def build_change_blocks(diff: "Diff", most: int | None) -> list[Block]:
     """What moved, with the kernels that got worse first, and then the kernels that came and went."""
     from wavescope.metrics.compare.code import unpaired
@@ -195,5 +127,5 @@ def build_change_blocks(diff: "Diff", most: int | None) -> list[Block]:
     if added:
         blocks += [Gap(), Heading("Added"), replace(_table(new, added), name="added")]
     if removed:
-        blocks += [Gap(), Heading("Removed"), replace(_table(base, removed), name="removed", target=None)]
+        blocks += [Gap(), Heading("Removed"), replace(resource_table(base, removed), name="removed")]
     return [replace(each, most=most) if isinstance(each, Table) else each for each in blocks]

@@ -4,9 +4,8 @@ import polars as pl
 from msgspec.structs import replace
 
 from wavescope.metrics.export.tables import RATE_TABLES
-from wavescope.tui.render import run
+from wavescope.tui.render import compiled, run
 from wavescope.tui.render.table import Col, Table
-from wavescope.tui.views import compiled
 
 _PLACE = (Col("rank", "rank"), Col("gpu", "GPU"))
 # These tables show every column, so each needs the columns that name a row.

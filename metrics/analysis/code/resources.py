@@ -93,7 +93,7 @@ def compiled_of(profile: Profile, kernel: int) -> list[Compiled]:
 
 def compiled_kernels(profile: Profile) -> list[Compiled]:
     def work_out() -> list[Compiled]:
-        table, found = profile.table("compiled").frame.drop("rank"), []
+        table, found = profile.table("compiled").frame.drop("rank"), list[Compiled]()
         known = _known_chip(profile, table)
         table = with_kernels(profile, table).with_columns(pl.col("arch").fill_null(pl.lit(known)))
         table = _beside_launches(profile, table) if profile.ran else table

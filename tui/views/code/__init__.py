@@ -14,7 +14,7 @@ from wavescope.metrics.analysis.code.samples import samples
 from wavescope.metrics.analysis.code.sources import Sources
 from wavescope.metrics.export.code import selected_traces
 from wavescope.metrics.plan.next_steps import next_code
-from wavescope.tui.render import numbers, verdicts
+from wavescope.tui.render import compiled, numbers, verdicts
 from wavescope.tui.render.hints import hint
 from wavescope.tui.render.layout import (
     FAINT,
@@ -23,7 +23,6 @@ from wavescope.tui.render.layout import (
 )
 from wavescope.tui.render.page import Block, Gap, Page, Picture, Prose
 from wavescope.tui.render.table import Col, Table
-from wavescope.tui.views import compiled
 from wavescope.tui.views.code import hottest, overview
 from wavescope.tui.views.code.choices import Shown, SourceFolder, adjust, shown, usable_keys
 from wavescope.tui.views.code.samples import sample_blocks
@@ -116,7 +115,7 @@ def _head(subject: Subject, code: Code, width: int, height: int) -> list[Block]:
         return sample_blocks(subject, code, roomy=height >= 30)
     size = Picture(joined([overview.sample_size(code), *overview.class_shares(code)], width)[:1])
     if code.kind == "listing":
-        return [*compiled.listing_head(subject, code, width), size]
+        return [*compiled.listing_head(subject.profile, subject.kernel, code, width), size]
     return [size, overview.verdict(subject.profile, code)]
 
 
@@ -184,7 +183,7 @@ def _how_to_record(subject: Subject) -> list[Block]:
         unlisted = (
             "" if profile.has_table("listing") else "Remarks hold no instructions. Open the build itself."
         )
-        return [*compiled.kernel_blocks(subject), Gap(), Prose(" ".join(said) or unlisted)]
+        return [*compiled.kernel_blocks(profile, subject.kernel), Gap(), Prose(" ".join(said) or unlisted)]
     if said and profile.only_code:
         return [Prose(" ".join(said))]
     said.append("A thread trace shows this kernel's time by source line and instruction.")

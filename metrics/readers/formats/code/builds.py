@@ -19,7 +19,7 @@ _EXPLAINED_FILES = 3
 
 
 def read_build(files: Sequence[Path], are_logs: bool) -> TableData:
-    frames, notices, errors = [], [], dict[Path, InputError]()
+    frames, notices, errors = [], list[Notice](), dict[Path, InputError]()
     for done, path in enumerate(files):
         progress.advance("Reading the build", done, len(files))
         try:
@@ -32,8 +32,8 @@ def read_build(files: Sequence[Path], are_logs: bool) -> TableData:
     unread = {path: error for path, error in errors.items() if not _holds_only_functions(path)}
     if not frames:
         raise next(iter((unread or errors).values()))
-    table = _merged(frames, [path for path in files if path not in errors])
-    return TableData(table, [*dict.fromkeys(notices), *_skipped(unread)])
+    merged = _merged(frames, [path for path in files if path not in errors])
+    return TableData(merged, [*dict.fromkeys(notices), *_skipped(unread)])
 
 
 def _merged(frames: Sequence[pl.DataFrame], files: Sequence[Path]) -> pl.DataFrame:
