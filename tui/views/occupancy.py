@@ -90,7 +90,9 @@ def page(subject: Subject, width: int, height: int) -> Page:
     )
     gauges_shown = [*gauges, ("achieved", achieved.value)]
     blocks = launch_blocks(chip, launch, shown, (width, height), gauges_shown, resource, notes, tried, was)
-    return Page(f"{TITLE}: what if" if changes else TITLE, blocks, label)
+    # A build may hold a kernel for several chips.
+    title = TITLE if subject.profile.ran else f"{TITLE} on {chip.device.arch}"
+    return Page(f"{title}: what if" if changes else title, blocks, label)
 
 
 def adjust(subject: Subject, action: str, target: object) -> OccupancyChoices:
