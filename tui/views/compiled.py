@@ -46,15 +46,16 @@ def _table(profile: Profile, found: Sequence[Compiled]) -> Table:
 def page(subject: Subject, width: int, height: int) -> Page:
     profile = subject.profile
     table = _table(profile, selected_compiled(profile, subject.scope))
-    if subject.printed and subject.on_terminal:
-        table = replace(table, most=ROWS_ON_SCREEN, rest=_rest)
+    most = MOST_FINDINGS
+    if subject.printed and subject.on_terminal and table.frame.height > ROWS_ON_SCREEN:
+        table, most = replace(table, most=ROWS_ON_SCREEN, rest=_rest), 1
     blocks: list[Block] = [table, Gap()]
     found = [each for each in findings(subject.evaluator, subject.scope) if each.rule in RULES]
-    for finding in found[:MOST_FINDINGS]:
+    for finding in found[:most]:
         said = f"{finding.subject.label}: {finding.title}. {finding.advice}"
         target = None if finding.kernel is None else Link(kernel=finding.kernel, view="code", label="code")
         blocks.append(Prose(said, mark=verdicts.mark(finding).plain, target=target))
-    if rest := len(found[MOST_FINDINGS:]):
+    if rest := len(found[most:]):
         blocks.append(Prose(f"… and {numbers.counted(rest, 'more finding')}; -k picks a kernel.", FAINT))
     if subject.comparison:
         from wavescope.metrics.compare.code import compiled_changes
