@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 import polars as pl
+from msgspec.structs import replace
 from rich.text import Text
 
 from wavescope.arch.catalogue.traces import trace_spec
+from wavescope.metrics.analysis.findings import Finding
 from wavescope.metrics.analysis.run.gpu_run import GpuRun
 from wavescope.tui.render import numbers
 from wavescope.tui.render.layout import (
@@ -26,6 +28,7 @@ PARTS = {
 }
 # From this share on, a part other than compute is worth a sentence.
 NOTABLE_PCT = 10
+ALIKE_STAKES = 0.8
 MAYBE_PAUSED = "The recording may have been paused."
 GAP_COLUMNS = (
     Col("length_ns", "longest"),
@@ -103,6 +106,22 @@ def what_dominates(runs: Sequence[GpuRun], in_ranges: bool) -> str:
     if pcts["compute"] > pcts[notable[0]]:
         return f"{subject} computes for {computes}, and {' and '.join(said)}.{doubt}"
     return f"{subject} {', and '.join(said)}. Kernels compute for only {computes}.{doubt}"
+
+
+def place_of(finding: Finding, runs: Sequence[GpuRun]) -> str:
+    """A finding that costs every GPU about as much blames none of them. A single GPU needs no name."""
+    least = ALIKE_STAKES * (finding.stake_pct or 0)
+    shared = (
+        any(f.rule == finding.rule and (f.stake_pct or 0) >= least for f in run.findings) for run in runs
+    )
+    if not runs[1:]:
+        return ""
+    return "all GPUs" if all(shared) else finding.subject.label
+
+
+def placed(finding: Finding, runs: Sequence[GpuRun]) -> Finding:
+    place = place_of(finding, runs)
+    return replace(finding, title=f"{finding.title} ({place})") if place else finding
 
 
 def caveats(runs: Sequence[GpuRun]) -> str:

@@ -6,9 +6,11 @@ from msgspec.structs import replace
 from wavescope.metrics.analysis.ranking import findings, once_per_rule
 from wavescope.metrics.analysis.run.collectives import collective_table, has_collectives, wait_table
 from wavescope.metrics.analysis.run.ranks import RANK_RULES, limits
+from wavescope.metrics.analysis.run.summary import run_summary
 from wavescope.tui.render import numbers, verdicts
 from wavescope.tui.render.layout import FAINT
 from wavescope.tui.render.page import Block, Gap, Page, Prose
+from wavescope.tui.render.run import placed
 from wavescope.tui.render.table import WANTED, Col, Table
 from wavescope.tui.views.subject import Subject
 
@@ -44,8 +46,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
     blocks: list[Block] = []
     for finding in once_per_rule(findings(subject.evaluator, scope, kernels=())):
         if finding.rule in RANK_RULES:
-            titled = replace(finding, title=f"{finding.title} ({finding.subject.label})")
-            blocks += [*verdicts.finding_blocks(titled if profile.ranks[1:] else finding), Gap()]
+            blocks += [*verdicts.finding_blocks(placed(finding, run_summary(profile, scope))), Gap()]
     if (waits := wait_table(profile, scope))["wait_ns"].count():
         blocks += [replace(_waits(subject, waits), most=most), Gap()]
     several = waits.height > 1

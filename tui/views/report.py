@@ -143,7 +143,6 @@ def _run(subject: Subject, width: int) -> list[Block]:
     from wavescope.metrics.analysis.run.summary import run_summary
     from wavescope.tui.render import run
     from wavescope.tui.views import steps
-    from wavescope.tui.views.run import placed
 
     if not (runs := run_summary(subject.profile, subject.scope)):
         return []
@@ -151,7 +150,9 @@ def _run(subject: Subject, width: int) -> list[Block]:
     blocks.append(Prose(run.what_dominates(runs, bool(subject.scope.within)), STRONG))
     blocks += steps.summary_blocks(subject)
     for place, finding in enumerate(once_per_rule(findings(subject.evaluator, subject.scope, []))):
-        blocks += verdicts.finding_blocks(placed(finding, runs), keep=LATER_ADVICE if place else FIRST_ADVICE)
+        blocks += verdicts.finding_blocks(
+            run.placed(finding, runs), keep=LATER_ADVICE if place else FIRST_ADVICE
+        )
     return [*blocks, Gap(keep=6)]
 
 

@@ -44,7 +44,7 @@ def stretch_of(rank: Launches, gpu: int | None, within: Within | None) -> Stretc
     own = timed.select(pl.col("gpu").eq_missing(gpu) & START.is_not_null()).to_series()
     operations, free_from = timed if own.all() else timed.filter(own), END.cum_max().shift()
     if within:
-        operations = _clipped(operations, _windows(within.operations[rank.rank], operations, rank, gpu))
+        operations = _clipped(operations, windows_of(within, rank, gpu))
         free_from = pl.max_horizontal(free_from, "opens")
     role = pl.col("role")
     compute, with_communication = newly_covered(role == "compute"), newly_covered(role != "copy")
@@ -62,9 +62,11 @@ def stretch_of(rank: Launches, gpu: int | None, within: Within | None) -> Stretc
     return Stretch(steps.with_columns(quiet=_quiet(steps, rank)), communication)
 
 
-def _windows(chosen: pl.DataFrame, operations: pl.DataFrame, rank: Launches, gpu: int | None) -> pl.DataFrame:
+def windows_of(within: Within, rank: Launches, gpu: int | None) -> pl.DataFrame:
     """From each instance's first operation to its last. A whole step also has the gaps around them."""
-    instances = chosen.select("operation", "instance").join(operations, "operation")
+    chosen = within.operations[rank.rank]
+    own = rank.operations.select("gpu", "start", "end")[chosen["operation"]].with_columns(chosen["instance"])
+    instances = own.filter(pl.col("gpu").eq_missing(gpu), START.is_not_null())
     worked = instances.group_by("instance").agg(START.min(), END.max()).drop("instance")
     if "until" not in chosen.columns:
         return merged(worked)

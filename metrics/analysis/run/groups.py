@@ -13,7 +13,7 @@ from wavescope.metrics.analysis.run import stacks
 from wavescope.metrics.analysis.run.graphs import kinds_of
 from wavescope.metrics.analysis.run.operations import Launches, launches
 from wavescope.metrics.analysis.run.ranges import RangeSpans
-from wavescope.metrics.analysis.run.steps import step_at, steps_of
+from wavescope.metrics.analysis.run.steps import launch_times, step_at, steps_of
 from wavescope.metrics.model.profile import EVERYTHING, Profile
 from wavescope.metrics.model.selection import Selection, Within, pick_numbers
 
@@ -56,7 +56,7 @@ def _members(profile: Profile, rank: Launches, grouping: str) -> pl.DataFrame:
     records = rank.ranges if grouping == "ranges" else rank.operators
     if grouping == "steps":
         records, name = steps_of(profile, rank), pl.col("label")
-        step = step_at(records, operations["at"]).cast(pl.UInt32)
+        step = step_at(records, launch_times(rank)).cast(pl.UInt32)
         pairs = operations.select("operation", record=step).drop_nulls()
     elif grouping == "ranges":
         pairs = _range_spans(rank).held().with_columns(record=pl.lit(None, pl.UInt32))

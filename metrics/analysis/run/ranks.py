@@ -11,8 +11,8 @@ from wavescope.metrics.analysis.run.breakdown import Stretch, stretch_of
 from wavescope.metrics.analysis.run.collectives import MATCHED, PLACE, bus_bytes, collective_calls
 from wavescope.metrics.analysis.run.coverage import lacks_ranks
 from wavescope.metrics.analysis.run.gpu_run import GpuRun
-from wavescope.metrics.analysis.run.operations import Launches, launches
-from wavescope.metrics.analysis.run.steps import launch_times, step_at, steps_of, whole_steps
+from wavescope.metrics.analysis.run.operations import Launches, launches, launches_of
+from wavescope.metrics.analysis.run.steps import launch_times, on_the_gpu, step_at, steps_of, whole_steps
 from wavescope.metrics.model.profile import Profile
 from wavescope.metrics.model.selection import Selection
 
@@ -39,13 +39,14 @@ def rank_measures(profile: Profile, scope: Selection, runs: Sequence[GpuRun]) ->
     uneven = _uneven_work(profile, scope) if matched.is_empty() else {}
     for run in runs:
         place = (run.rank or 0, run.gpu)
-        row = common | _exposure(by_place.get(place, calls.clear()), run.total_ns)
+        span_ns = run.total_ns if calls.height == every.height or scope.within else _whole_time(profile, run)
+        row = common | _exposure(by_place.get(place, calls.clear()), span_ns)
         row |= {"run.late": late.get(place)}
         if place in uneven:
             ratio, extra_ns = uneven[place]
             row |= {"run.own_work": ratio, "run.extra_work": 100 * extra_ns / run.total_ns}
         elif late.get(place, 0) > 50:
-            row["run.lag"] = 100 * _caused_wait(matched, place) / run.total_ns
+            row["run.lag"] = 100 * _caused_wait(matched, place) / span_ns
         if (row.get("run.lag") or row.get("run.extra_work") or 0) >= 1:
             row["why_late"] = _why_late(profile, scope, place, matched)
         rows.append(row)
@@ -58,6 +59,15 @@ def _compared(profile: Profile, calls: pl.DataFrame) -> pl.DataFrame:
         return calls
     whole = calls.filter(pl.col("step").is_in(whole_steps(profile)))
     return whole if whole["match"].count() else calls
+
+
+def _whole_time(profile: Profile, run: GpuRun) -> int:
+    """What is found in the compared steps is a share of their time, and not of the whole recording's."""
+    rank = launches_of(profile, run.rank)
+    steps = on_the_gpu(
+        steps_of(profile, rank).filter(pl.col("number").is_in(whole_steps(profile))), rank, run.gpu
+    )
+    return min(int((steps["end"] - steps["start"]).sum()), run.total_ns) or run.total_ns
 
 
 def _weighted(calls: pl.DataFrame) -> pl.DataFrame:

@@ -97,11 +97,13 @@ def _whole(steps: pl.DataFrame, rank: Launches, is_cut: bool) -> pl.Series:
         lost=within(pl.concat([covered.lost["start"], covered.lost_outside["start"]])),
         paused=paused.until(steps["until"]) - paused.until(steps["start"]),
     ).with_columns(
-        begun=work.cum_sum() > 0,
         remaining=work.cum_sum(reverse=True),
         # A recording that was stopped inside a step leaves it less work than any like it.
         short=((work < work.cum_min().shift()) & (pl.int_range(pl.len()) >= 2)).over(ALIKE).fill_null(False),
+        # So does one that was started inside its first step.
+        late=((work < work.cum_min(reverse=True).shift(-1)) & (pl.len() > 2)).over(ALIKE).fill_null(False),
     )
     followed = pl.col("remaining") > work
     ended = followed | ((work > 0) & ~pl.col("short") & (not is_cut))
-    return facts.select(pl.col("begun") & ended & (pl.col("lost") + pl.col("paused") == 0)).to_series()
+    begun = (work.cum_sum() > work) | ((work > 0) & ~pl.col("late"))
+    return facts.select(begun & ended & (pl.col("lost") + pl.col("paused") == 0)).to_series()

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from wavescope.metrics.analysis.run.breakdown import stretch_of
+from wavescope.metrics.analysis.run.breakdown import stretch_of, windows_of
 from wavescope.metrics.analysis.run.collectives import clock_offsets, wait_table
 from wavescope.metrics.analysis.run.coverage import coverage
 from wavescope.metrics.analysis.run.intervals import END, START, Cover, last_at_or_before
@@ -74,10 +74,12 @@ class Timeline:
         return start or 0, max(end or 0, (start or 0) + 1)
 
     def extent_of(self, scope: Selection) -> tuple[int, int]:
-        chosen = scope.within.operations[self.rank.rank] if scope.within else None
-        if chosen is None or chosen.is_empty():
+        if not scope.within or self._operations.is_empty():
             return self.extent
-        start, end = self.rank.operations[chosen["operation"]].select(START.min(), END.max()).row(0)
+        windows = pl.concat(
+            windows_of(scope.within, self.rank, gpu) for gpu in self._operations["gpu"].unique()
+        )
+        start, end = windows.select(START.min(), END.max()).row(0)
         return (start, max(end, start + 1)) if start else self.extent
 
     def _host_lanes(self) -> Iterator[Lane]:

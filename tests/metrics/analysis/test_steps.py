@@ -111,6 +111,11 @@ def test_phases_are_gated_apart_and_unlike_steps_not_at_all(tmp_path):
     assert done.status == 2 and "no whole steps that do the same work" in done.stderr
 
 
+def test_a_step_that_began_before_the_recording_is_not_whole(tmp_path):
+    events = [each for each in training() if each.id != 101]
+    assert steps(write_torch(tmp_path / "a.json", events))["whole"].to_list() == [False, True, True, True]
+
+
 def test_the_api_gates_steps_as_the_command_does(tmp_path):
     base, new = (wavescope.open(write_torch(tmp_path / f"{us}.json", loop([us] * 3))) for us in (100, 400))
     assert [(each.label, each.change_pct) for each in new.compare(base).regressions(5)] == [("step", 50)]

@@ -1,14 +1,10 @@
 """Whether the kernels are the problem at all: a trace's breakdown, and what to look at first."""
 
-from collections.abc import Sequence
-
 from msgspec.structs import replace
 from rich.text import Text
 
 from wavescope.arch.catalogue.causes import CAUSE_SET
-from wavescope.metrics.analysis.findings import Finding
 from wavescope.metrics.analysis.ranking import findings, once_per_rule
-from wavescope.metrics.analysis.run.gpu_run import GpuRun
 from wavescope.metrics.analysis.run.summary import run_summary
 from wavescope.metrics.model.rerun import record_command
 from wavescope.metrics.plan.next_steps import next_trace
@@ -56,25 +52,17 @@ def page(subject: Subject, width: int, height: int) -> Page:
             *_changes(subject),
         ]
         for finding in once_per_rule(findings(subject.evaluator, scope, kernels=())):
-            blocks += [Gap(), *verdicts.finding_blocks(placed(finding, runs))]
+            blocks += [Gap(), *verdicts.finding_blocks(render.placed(finding, runs))]
         blocks += [Gap(), *detail_blocks(subject, runs, 5 if height < 25 or subject.printed else 10)]
         blocks += [Gap(), *plan_blocks(subject)] if subject.printed else []
         return Page(TITLE, blocks, note, jump=("details", 0), scrolls=True)
     head: list[Block] = [headline, breakdown, *steps.summary_blocks(subject)]
     head += [Prose(render.caveats(runs), FAINT), Picture([Text()])]
-    blocks = [leads.lead_table(subject, runs)]
+    blocks = [leads.lead_table(subject, runs, width)]
     blocks += [Gap(), gpu_table(subject, runs)] if runs[1:] else []
     blocks += [Gap(), *_changes(subject)]
     head = head if height >= LEAST_WITH_HEAD else []
     return Page(TITLE, blocks, note, head, ("ranking", 0), scrolls=True, below=leads.explanation)
-
-
-def placed(finding: Finding, runs: Sequence[GpuRun]) -> Finding:
-    """A finding that every GPU has blames none of them."""
-    if not runs[1:]:
-        return finding
-    everywhere = all(any(each.rule == finding.rule for each in run.findings) for run in runs)
-    return replace(finding, title=f"{finding.title} ({'all GPUs' if everywhere else finding.subject.label})")
 
 
 def _changes(subject: Subject) -> list[Block]:

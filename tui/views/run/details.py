@@ -20,6 +20,7 @@ from wavescope.tui.views.subject import Subject
 from wavescope.tui.views.timeline import moment_of
 
 DATA_SHEET = "Peaks are the data sheet's. Savings are against what a tuned kernel reaches."
+NO_PEAKS = "Peaks need the GPU: see --device."
 
 
 def detail_blocks(subject: Subject, runs: Sequence[GpuRun], most: int) -> list[Block]:
@@ -104,7 +105,7 @@ def _rates(subject: Subject, run: GpuRun, most: int) -> list[Block]:
         blocks += [
             Prose(f"{shape}: {doubt}", FAINT) for shape, doubt in doubted.select("shape", "doubt").rows()
         ]
-    note = DATA_SHEET if has_peaks else "Peaks need the GPU: see --device."
+    note = DATA_SHEET if has_peaks else NO_PEAKS
     return [*blocks, Prose(note, FAINT)] if blocks else []
 
 

@@ -18,15 +18,17 @@ from wavescope.metrics.model.profile import Kernel
 from wavescope.tui.render import numbers, verdicts
 from wavescope.tui.render.layout import FAINT
 from wavescope.tui.render.page import Block, Facts, Heading, Prose
+from wavescope.tui.render.run import place_of
 from wavescope.tui.render.table import WANTED, Col, Row, Table
 from wavescope.tui.views import python
-from wavescope.tui.views.run.details import DATA_SHEET
+from wavescope.tui.views.run.details import DATA_SHEET, NO_PEAKS
 from wavescope.tui.views.subject import Link, Subject
 from wavescope.tui.views.timeline import moment_of
 
 # What takes less of the run than this is not worth a row.
 LEAST_PCT = 1
 MOST_SHAPES, MOST_KERNELS = 8, 5
+_FIGURES_WIDTH = 20
 
 # The causes of gaps in which the host runs Python.
 IN_PYTHON = {"host", "data_loading", "after_sync"}
@@ -42,7 +44,7 @@ class Lead(NamedTuple):
     opens: Link
 
 
-def lead_table(subject: Subject, runs: Sequence[GpuRun]) -> Table:
+def lead_table(subject: Subject, runs: Sequence[GpuRun], width: int) -> Table:
     kernels = subject.profile.kernels_in(subject.scope.of_kernels())
     hot = [kernel for kernel in kernels if (kernel.pct or 0) >= LEAST_PCT] or kernels[:1]
     found = [
@@ -62,11 +64,19 @@ def lead_table(subject: Subject, runs: Sequence[GpuRun]) -> Table:
     leads = _largest_first(leads)
     schema = {"name": pl.String, "time_ns": pl.Float64, "stake_ns": pl.Float64, "why": pl.String}
     frame = pl.DataFrame([lead[:4] for lead in leads], schema, orient="row").with_row_index("_at")
+    # One long reason must not cut every name. The row's explanation has it in full.
+    room = max(width // 3, width - _FIGURES_WIDTH - max((len(lead.name) for lead in leads), default=0))
     columns = [
         Col("name", "look at first", kind="name"),
         Col("time_ns", "time"),
         Col("stake_ns", "at stake"),
-        Col("why", "why", kind="text", keep=WANTED),
+        Col(
+            "why",
+            "why",
+            lambda why: why if len(why) <= room else f"{why[: room - 1]}…",
+            kind="text",
+            keep=WANTED,
+        ),
     ]
     return Table(frame, columns, lambda row: leads[row["_at"]].opens._replace(row=leads[row["_at"]]), "leads")
 
@@ -89,7 +99,7 @@ def _finding(subject: Subject, runs: Sequence[GpuRun], finding: Finding) -> Lead
         blocks: list[Block] = [Heading(f"{finding.title}: {about.label}"), *said]
         opens = Link(kernel=finding.kernel, label="kernel")
         return Lead(about.label, about.total_ns, finding.stake_ns, finding.title, blocks, opens)
-    place = f" on {about.label}" if runs[1:] else ""
+    place = f" on {place_of(finding, runs)}" if runs[1:] else ""
     why = f"{numbers.percent(finding.stake_pct)} of the run{place}" if finding.stake_pct else place.strip()
     opens = _longest_gap(subject, runs, about, _causes_in([finding]))
     if finding.rule in RANK_RULES and has_collectives(subject.profile):
@@ -171,7 +181,7 @@ def _shape(subject: Subject, kind: str, row: Row, place: str) -> Lead:
         Facts([row["operator"], title, row["dtype"], numbers.counted(row["calls"], "call"), place]),
         Prose(f"Runs{kernel} at {rate}. {row['doubt'] or ''}".rstrip()),
         Prose("" if subject.profile.counters else NEEDS_COUNTERS),
-        Prose(DATA_SHEET if row["peak"] else "Peaks need the GPU: see --device.", FAINT),
+        Prose(DATA_SHEET if row["peak"] else NO_PEAKS, FAINT),
     ]
     opens = Link(view="groups") if row["kernel"] is None else Link(kernel=row["kernel"], label="kernel")
     return Lead(name.partition(",")[0], row["gpu_ns"], row["saving_ns"], why, blocks, opens)
