@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from wavescope.arch.errors import InputError
 from wavescope.metrics.readers.names import USUAL
-from wavescope.metrics.support.files import drafts
+from wavescope.metrics.support.files import SOURCE_ENDINGS, drafts
 
 # Text may come in pieces, and a function writes to the open file, so that neither need fit in memory.
 Content = Iterable[str | bytes] | Callable[[BinaryIO], None]
@@ -80,6 +80,8 @@ def _protect_inputs(path: Path, target: Path, places: set[Path]) -> None:
         nearby = (file for file in _files_in(trees, homes) if _identity(file) == identity)
         if any(map(is_recorded, nearby)):
             raise InputError(f"Cannot write {path}: it belongs to the profile. Name another file.")
+        if places and target.suffix.lower() in SOURCE_ENDINGS:
+            raise InputError(f"Cannot write {path}: it is a source file. Name another file.")
     elif any(file.name == target.name and Path(os.path.realpath(file)) == target for file in files):
         raise InputError(f"Cannot write {path}: it would be read as an input. Name another file.")
     elif is_reserved(target.name) and (

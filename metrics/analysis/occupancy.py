@@ -28,7 +28,7 @@ _QUANTITIES = (
 class Occupancy(msgspec.Struct, frozen=True):
     waves_per_cu: float  # it can end in .5 where two CUs share their workgroups
     pct: float
-    limiter: str  # one of the family's limiters, or none
+    limiter: str  # one of the family's limiters, none or unknown
     limiter_title: str  # of all the limiters that hold it there; empty for none
     workgroups: int  # on a CU, or on a WGP where there are those
     allowed: dict[str, int]  # how many each limiter would allow by itself

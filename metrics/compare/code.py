@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import cycle
 from typing import Any, NamedTuple
 
-from wavescope.arch.errors import InputError
+from wavescope.arch.errors import InputError, Notice, first_few
 from wavescope.metrics.analysis.code.codes import Code, thread_traces
 from wavescope.metrics.analysis.code.compiled_findings import compiled_subject
 from wavescope.metrics.analysis.code.resources import RESOURCES, Compiled, compiled_kernels, compiled_of
@@ -52,7 +52,8 @@ class CompiledChange(NamedTuple):
     @property
     def occupancy(self) -> Change:
         """By the compiler's own figure, where that is all there is."""
-        return self.resources.get("waves_per_simd") or self.resources["occupancy_pct"]
+        share = self.resources["occupancy_pct"]
+        return self.resources.get("waves_per_simd", share) if share.pct is None else share
 
     def faults(self, over_pct: float) -> list[str]:
         """Why --fail-over trips on it."""
@@ -121,16 +122,18 @@ def compiled_changes(comparison: Comparison) -> list[CompiledChange]:
             resources = {
                 name: Change(base.facts[name], new.facts[name], better="lower") for name in RESOURCES
             }
-            if base.facts["waves_per_simd"] and new.facts["waves_per_simd"]:
-                waves = base.facts["waves_per_simd"], new.facts["waves_per_simd"]
-                resources["waves_per_simd"] = Change(*waves, better="higher")
-            fits = (each.occupancy.pct if each.occupancy else None for each in (base, new))
-            changes.append(
-                CompiledChange(
-                    base, new, resources | {"occupancy_pct": Change(next(fits), next(fits), better="higher")}
-                )
-            )
+            changes.append(CompiledChange(base, new, resources | _occupancy_changes(base, new)))
     return changes
+
+
+def _occupancy_changes(base: Compiled, new: Compiled) -> dict[str, Change]:
+    """The compiler's own figure may be for another workgroup size than ours, so the two never meet."""
+    before, after = (each.occupancy.pct if each.occupancy else None for each in (base, new))
+    was, now = base.facts["waves_per_simd"], new.facts["waves_per_simd"]
+    if bool(was) != bool(now):
+        before = after = None
+    stated = {"waves_per_simd": Change(was, now, better="higher")} if was and now else {}
+    return stated | {"occupancy_pct": Change(before, after, better="higher")}
 
 
 def unpaired(
@@ -141,6 +144,21 @@ def unpaired(
     added = (each for p in pairs if p.new for each in compiled_of(comparison.new.profile, p.new.number))
     removed = (each for p in pairs if p.base for each in compiled_of(comparison.base.profile, p.base.number))
     return [e for e in added if id(e) not in compared], [e for e in removed if id(e) not in compared]
+
+
+def build_notices(
+    comparison: Comparison, pairs: Sequence[Pair], changes: Sequence[CompiledChange]
+) -> list[Notice]:
+    """What a comparison of like with like leaves out."""
+    notices = []
+    added = unpaired(comparison, pairs, changes)[0]
+    if spilling := [each for each in added if each.facts["vgpr_spills"] or each.facts["sgpr_spills"]]:
+        names = first_few([_label(comparison.new.profile, each) for each in spilling])
+        notices.append(Notice("added-spills", f"Added, with spills: {names}."))
+    if unknown := sum(None in (each.occupancy.base, each.occupancy.new) for each in changes):
+        message = f"The occupancy of {unknown:,} of {len(changes):,} kernels is unknown, and is not compared."
+        notices.append(Notice("unknown-occupancy", message))
+    return notices
 
 
 class Fault(NamedTuple):

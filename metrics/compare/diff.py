@@ -131,7 +131,7 @@ class Diff:
         return [
             *self._guess_notices(),
             *self._unmatched_notices(),
-            *self._occupancy_notices(),
+            *self._build_notices(),
             *self._step_notices(),
             *(self.run.notices if self.run else ()),
             *(notice for notice in new if notice in base),
@@ -158,11 +158,12 @@ class Diff:
         )
         return [Notice("paired-kernels", message)]
 
-    def _occupancy_notices(self) -> list[Notice]:
-        changes = self.code[1] if self.comparison.of_builds else []
-        unknown = sum(None in (each.occupancy.base, each.occupancy.new) for each in changes)
-        message = f"The occupancy of {unknown:,} of {len(changes):,} kernels is unknown, and is not compared."
-        return [Notice("unknown-occupancy", message)] if unknown else []
+    def _build_notices(self) -> list[Notice]:
+        if not self.comparison.of_builds:
+            return []
+        from wavescope.metrics.compare.code import build_notices
+
+        return build_notices(self.comparison, self.pairs, self.code[1])
 
     def _unmatched_notices(self) -> list[Notice]:
         """Kernels that came and went together may be one that was renamed, and has not been compared."""

@@ -1,7 +1,9 @@
 """`wavescope report`."""
 
 import sys
+from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import wavescope.tui.cli.output as output
@@ -9,7 +11,7 @@ from wavescope.arch.catalogue.metrics import Metric
 from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.export.report import Report
-from wavescope.metrics.model.profile import places_of
+from wavescope.metrics.model.profile import Profile, places_of
 from wavescope.metrics.outputs import check_target
 from wavescope.tui import loading
 from wavescope.tui.cli.honoured import FOR_READING, settled
@@ -35,15 +37,14 @@ def run(request: Request) -> int:
     if display.format == "parquet" and not target:
         raise InputError(output.PARQUET_NEEDS_A_FILE)
     profile = loading.open_profile(request)
-    places = places_of(profile) if target else []
     if target:
-        check_target(target, places)
+        check_target(target, places_of(profile))
     evaluator = Evaluator(profile, display.normal_unit)
     by_default = request.subset.names_tables or (display.format == "json" and not display.list_stats)
     with_tables = table == "metrics" if table else by_default
     tables = loading.tables(evaluator, request) if with_tables else []
     report = Report.build(evaluator, loading.selection(profile, request), tables)
-    write = partial(output.write, form=display.format, target=target, keep_out=places)
+    write = partial(output.write, form=display.format, target=target, keep_out=_places_by_then(profile))
     output.set_numbers(display)
     if _asks_for_brief(report, table, display):
         from wavescope.tui.views.brief import brief_page
@@ -61,6 +62,11 @@ def run(request: Request) -> int:
         document = report.document(request.subset.all)
         write(document)
     return 0
+
+
+def _places_by_then(profile: Profile) -> Iterator[Path]:
+    """Drawing a page may read source files, so these are listed only as the output is written."""
+    yield from places_of(profile)
 
 
 def _metric_columns(report: Report, request: Request) -> list[Metric]:

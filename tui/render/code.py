@@ -65,7 +65,7 @@ def compiled_change_blocks(changes: Sequence["CompiledChange"], profile: "Profil
         chip=pl.Series(list(map(" → ".join, chips)), dtype=pl.String),
     )
     columns = [Col("kernel", "kernel", kind="name"), Col("chip", "chip", kind="text"), *table.columns]
-    same = sum(not change.moved for change in changes)
+    same = len({each.new.kernel for each in changes} - {each.new.kernel for each in builds})
     return [
         *([replace(table, frame=frame, columns=columns)] if rows else []),
         Prose(f"No resource changed in {numbers.counted(same, 'kernel')}." if same else ""),

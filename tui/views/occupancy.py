@@ -57,7 +57,7 @@ def page(subject: Subject, width: int, height: int) -> Page:
     real, shapes = _launch(subject)
     actual = chip.fit(real) if chip.modelled else None
     if actual is None:
-        return Page(TITLE, [Prose(_why_unknown(chip, real))], label)
+        return Page(TITLE, [Prose(_why_unknown(chip, real, subject.profile.ran))], label)
     doubts = subject.profile.notes_about(LAUNCH, subject.kernel)
     actual = as_recorded(actual, subject.profile, subject.kernel, doubts)
     changes = _changes(subject, real)
@@ -130,7 +130,7 @@ def _changes(subject: Subject, real: Launch) -> dict[str, int]:
     }
 
 
-def _why_unknown(chip: Chip, launch: Launch) -> str:
+def _why_unknown(chip: Chip, launch: Launch, ran: bool) -> str:
     if not chip.modelled:
         arch = chip.device.arch
         if arch and arch not in (chips := chips_of(arch)):
@@ -141,9 +141,11 @@ def _why_unknown(chip: Chip, launch: Launch) -> str:
             else "The GPU is unknown: name it with --device."
         )
     missing = [r for r in _REQUIRED if launch[r] is None or (launch[r] == 0 and r != "lds_bytes")]
+    titles = ", ".join(chip.resources[r].title for r in missing) or "resources"
+    if not ran:
+        return f"What limits occupancy is unknown without this kernel's {titles}. Try `wavescope occupancy`."
     return (
-        f"Occupancy is unknown: the profile does not record this kernel's "
-        f"{', '.join(chip.resources[r].title for r in missing) or 'resources'}. Collect a counter with "
+        f"Occupancy is unknown: the profile does not record this kernel's {titles}. Collect a counter with "
         "`wavescope record`, or give the compiler's figures to `wavescope occupancy`."
     )
 

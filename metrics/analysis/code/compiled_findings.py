@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from wavescope.arch.families.family import architecture
 from wavescope.arch.families.targets import chips_of
 from wavescope.metrics.analysis.code.resources import Compiled, compiled_kernels
 from wavescope.metrics.analysis.findings import Finding, Timed
@@ -53,11 +54,22 @@ def compiled_findings(profile: Profile) -> dict[int | None, list[Finding]]:
     return profile.results.get("compiled findings", None, work_out)
 
 
+def _has_all_vgprs(compiled: Compiled) -> bool:
+    """Whether no launch bounds could give it more."""
+    chips = [architecture(chip).facts for chip in chips_of(compiled.facts["arch"])]
+    limits = [facts.get("most_vgprs") or facts.get("vgpr_file") for facts in chips]
+    return any(most and (compiled.facts["vgprs"] or 0) >= most for most in limits)
+
+
 def _faults(compiled: Compiled) -> Iterator[tuple[str, str, str]]:
     facts, fit = compiled.facts, compiled.occupancy
     if facts["vgpr_spills"]:
-        advice = "Keep fewer values alive, or loosen its launch bounds."
-        yield SPILLS, f"It spills at {facts['vgprs']} VGPRs", advice
+        bounds = "" if _has_all_vgprs(compiled) else ", or loosen its launch bounds"
+        title = f"It spills at {facts['vgprs']} VGPRs" if facts["vgprs"] else "It spills VGPRs"
+        yield SPILLS, title, f"Keep fewer values alive{bounds}."
+        # With fewer VGPRs it would spill more.
+        if fit and "vgprs" in fit.limiters:
+            return
     elif facts["scratch_bytes"]:
         advice = "Index local arrays only with constants, and inline the functions that it calls."
         yield SCRATCH, "It keeps an array or a call stack in scratch memory", advice

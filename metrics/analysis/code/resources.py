@@ -1,5 +1,6 @@
 """What compiled kernels need, and the occupancy that follows."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -51,7 +52,17 @@ def _beside_launches(profile: Profile, table: pl.DataFrame) -> pl.DataFrame:
 
 def _fits_on(chip: str, table: pl.DataFrame) -> list[Occupancy | None]:
     device = resolve_device({"gpu_arch": chip})[0]
-    return occupancies(catalogue(device.arch), device, as_launches(table, device.arch).to_dicts())
+    fits = occupancies(catalogue(device.arch), device, as_launches(table, device.arch).to_dicts())
+    facts = device.facts()
+    return [fit or _as_stated(waves, facts) for fit, waves in zip(fits, table["waves_per_simd"], strict=True)]
+
+
+def _as_stated(waves: int | None, facts: Mapping[str, float]) -> Occupancy | None:
+    """Remarks lack the workgroup size, so theirs is the compiler's own figure, with no limiter or advice."""
+    if not waves or waves > facts.get("wave_slots", 0):
+        return None
+    pct = 100 * waves / facts["wave_slots"]
+    return Occupancy(waves * int(facts["simds"]), pct, "none" if pct == 100 else "unknown", "", 0, {}, None)
 
 
 def _fit(row: dict[str, Any], on_each_chip: list[Occupancy | None]) -> Occupancy | None:
@@ -74,7 +85,7 @@ def with_kernels(profile: Profile, table: pl.DataFrame) -> pl.DataFrame:
 def _worst_first(compiled: Compiled) -> tuple[object, ...]:
     facts = compiled.facts
     spills = (-(facts[name] or 0) for name in ("vgpr_spills", "scratch_bytes", "sgpr_spills"))
-    waves = compiled.occupancy.pct if compiled.occupancy else facts["waves_per_simd"] or 100
+    waves = compiled.occupancy.pct if compiled.occupancy else 100, facts["waves_per_simd"] or 0
     return *spills, waves, -(facts["vgprs"] or 0), facts["symbol"], facts["arch"] or "", facts["variant"] or 0
 
 

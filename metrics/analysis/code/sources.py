@@ -17,13 +17,9 @@ import msgspec
 from wavescope.metrics.analysis.code.codes import Code, line_of
 from wavescope.metrics.model.other_tables import find_table
 from wavescope.metrics.model.profile import Profile
+from wavescope.metrics.support.files import SOURCE_ENDINGS
 
 MOST_BYTES = 4 * 2**20
-SOURCE_ENDINGS = (
-    *(".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".ipp", ".tcc"),
-    *(".hip", ".cu", ".cuh", ".cl", ".f", ".for", ".f77", ".f90", ".f95", ".f03", ".f08"),
-    *(".py", ".jl", ".rs", ".chpl", ".s", ".asm", ".ll", ".mlir"),
-)
 # rocprofv3 names its snapshots so. Other files may share the trace's folder, and are not the trace's own.
 SNAPSHOT_PREFIX = "source_"
 
@@ -73,6 +69,7 @@ class Sources:
         self._folder = Path(code.origin).parent.resolve()
         self._allowed, self._on_terminal = allowed.resolve() if allowed else None, on_terminal
         self._lines: dict[str, list[str]] = {}
+        self._files_read = profile.sources_read
 
     def line(self, place: str | None) -> str | None:
         """Of a place such as `kernel.hip:12`."""
@@ -82,7 +79,9 @@ class Sources:
         """The place's line and `reach` more on each side, by number, without the indent that they share."""
         name, number = _split(place)
         if number and name not in self._lines:
-            data = _read(self._snapshot(name) or self._users_file(name))
+            if file := self._snapshot(name) or self._users_file(name):
+                self._files_read.add(file.path)
+            data = _read(file)
             self._lines[name] = data.decode(errors="replace").split("\n") if data else []
         lines = self._lines.get(name, [])
         if not 0 < number <= len(lines):

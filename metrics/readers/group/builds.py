@@ -9,8 +9,8 @@ from wavescope.metrics.readers.identify import File
 from wavescope.metrics.readers.parsing import heads
 from wavescope.metrics.readers.scan import Scan
 
-# So many logs are searched for remarks.
-_SEARCHED_LOGS = 64
+# The search for remarks ends after so many logs in a row without any.
+_LOGS_IN_VAIN = 64
 
 
 def in_folder(root: Path, scan: Scan) -> Candidate | None:
@@ -25,8 +25,21 @@ def in_folder(root: Path, scan: Scan) -> Candidate | None:
             scan.found_profile()
     if code:
         return Candidate(root, (reader.compiled(sorted(code, key=names.natural)),))
-    logs = list(filter(remarks.has_remarks, logs[:_SEARCHED_LOGS]))
+    logs = _with_remarks(logs, scan)
     return Candidate(root, (reader.compiled(logs, are_logs=True),)) if logs else None
+
+
+def _with_remarks(logs: list[Path], scan: Scan) -> list[Path]:
+    found, in_vain = [], 0
+    for path in logs:
+        if in_vain == _LOGS_IN_VAIN:
+            scan.gaps["logs"] = f"the search stopped after {_LOGS_IN_VAIN} logs without remarks"
+            break
+        in_vain += 1
+        if remarks.has_remarks(path):
+            found.append(path)
+            in_vain = 0
+    return found
 
 
 def _is_code(path: Path) -> bool:

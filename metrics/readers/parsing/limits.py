@@ -37,7 +37,6 @@ CODE_BYTES = 256 * 2**20
 BUNDLE_BYTES = 2**30
 DISASSEMBLED_BYTES = 32 * 2**20
 DISASSEMBLY_SECONDS = 60
-FILES_DISASSEMBLED = 16
 # What is read of a thread trace's files about waves.
 WAVES_READ = 8
 WAVE_BYTES = 8 * 2**20

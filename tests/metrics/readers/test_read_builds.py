@@ -1,6 +1,7 @@
 """A build folder, a library, a Triton cache or a log as one table, and the gate on two of them."""
 
 import json
+import random
 
 import pytest
 from support import code, traces
@@ -135,6 +136,50 @@ def test_mixed_lines_are_sorted_out_and_a_cut_kernel_is_counted(tmp_path):
     assert "Left out 1 of the kernels" in warnings(log)
 
 
+def test_jobs_at_one_source_location_never_swap_figures(tmp_path):
+    a, b, c, d = (remarks(n, v, form="no source") for n, v in zip("abcd", (10, 20, 30, 40), strict=True))
+    log = write(tmp_path / "log", [a[0], b[0], *a[1:], c[0], *b[1:], *c[1:], *a[:3], *d])
+    assert rows(log, "symbol", "vgprs") == [("d", 40)]
+    assert "Left out 3 of the kernels" in warnings(log)
+
+
+def test_a_log_for_each_source_file_loses_no_kernel(tmp_path):
+    for number in range(66):
+        write(tmp_path / f"{number}.log", remarks(f"k{number}"))
+    assert len(rows(tmp_path, "symbol")) == 66
+
+
+@pytest.mark.parametrize(("device", "shares"), [("mi300x", [50, None]), ("gfx1100", [25, 75])])
+def test_remarks_give_the_share_of_a_known_chips_wave_slots(tmp_path, device, shares):
+    old = write(tmp_path / "old.log", remarks("k", waves=8))
+    new = write(tmp_path / "new.log", remarks("k", waves=4) + remarks("wide", waves=12))
+    found = cli("report", new, "--device", device, "--format", "json").json["compiled"]
+    assert [each["occupancy"] and each["occupancy"]["pct"] for each in found] == shares
+    outcome = cli("diff", old, new, "--device", device, "--fail-over", 49)
+    assert outcome.status == 1 and "loses 50.0%" in outcome.stderr
+    against_code = cli(
+        "diff", write_build(tmp_path / "b", k=(8, 0)), new, "--device", "mi300x", "--fail-over", 0
+    )
+    assert against_code.status == 0 and "is not compared" in " ".join(against_code.stdout.split())
+
+
+@pytest.mark.parametrize(("vgprs", "has_room"), [(256, True), (512, False)])
+def test_a_kernel_that_spills_gets_only_advice_that_can_help(tmp_path, vgprs, has_room):
+    said = cli("report", write_build(tmp_path, k=(vgprs, 5))).stdout
+    assert "It spills" in said and "fewer VGPRs" not in said and ("loosen" in said) == has_room
+
+
+def test_a_cut_or_damaged_binary_is_read_or_refused_in_one_line(tmp_path):
+    chance, own = random.Random(1), code.code_object()
+    for number, whole in enumerate([own, code.program(code.bundle(own)), archive(own)] * 5):
+        data = bytearray(whole[: chance.randrange(9, len(whole))] if number % 2 else whole)
+        for _ in range(8):
+            data[chance.randrange(8, len(data))] = 255
+        outcome = cli("report", write(tmp_path / f"{number}.hsaco", bytes(data)))
+        assert outcome.status == 0 or (outcome.status == 2 and f"{number}.hsaco" in outcome.stderr)
+        assert outcome.stderr.count("\n") <= 1
+
+
 @pytest.mark.parametrize(
     ("before", "after", "limit", "said"),
     [
@@ -152,6 +197,7 @@ def test_the_gate_trips_on_new_spills_and_lost_occupancy(tmp_path, before, after
     outcome = cli("diff", old, new, "--fail-over", limit)
     assert outcome.status == bool(said) == outcome.stderr.count("\n") and said in outcome.stderr
     assert outcome.stdout.index("Added") < outcome.stdout.index("come") < outcome.stdout.index("gone")
+    assert "Added, with spills: come on gfx942." in outcome.stdout
     worse = wavescope.open(new).compare(wavescope.open(old)).regressions(limit)
     assert [each.label for each in worse] == ["k"] * bool(said)
 

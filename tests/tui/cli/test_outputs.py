@@ -88,6 +88,16 @@ def test_code_and_its_sources_are_kept():
         assert cli("report", "att", "--source", ".", "-o", "report.md").status == 0
 
 
+@pytest.mark.parametrize(("name", "view"), [("k.hip", "compiled"), ("k.template", "code")])
+def test_the_sources_of_a_builds_last_file_are_kept(name, view):
+    for number in range(20):
+        put(f"build/{number}.s", code.listing(name=f"other{number}").decode())
+    put("build/last.s", code.listing().decode().replace("k.hip", name))
+    source = put(f"moved/{name}", "int x;\n" * 50)
+    outcome = cli("report", "build", "-k", "chase", "--view", view, "--source", "moved", "-o", source)
+    assert outcome.status == 2 and source.read_text() == "int x;\n" * 50
+
+
 @pytest.mark.parametrize("name", ["sysinfo.csv", "roofline.csv", "pmc_perf_9.csv", "1_kernel_trace.csv"])
 def test_a_new_file_cannot_join_the_profile(name):
     Path("a/sysinfo.csv").unlink()

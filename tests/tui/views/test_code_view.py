@@ -82,7 +82,7 @@ def test_a_snapshot_gives_the_text_and_a_pipe_is_not_opened(tmp_path):
 async def test_a_listing_opens_from_its_resources_with_spills_and_loops(tmp_path):
     (tmp_path / "k.s").write_bytes(listing())
     async with explorer(tmp_path / "k.s") as ui:
-        assert "8 fewer VGPRs gives 4 waves per SIMD" in ui.page()
+        assert "It spills at 136 VGPRs" in ui.page() and "fewer VGPRs" not in ui.page()
         await ui.press("enter")
         assert "scratch_store_dword" in cursor(ui) and "spill" in cursor(ui) and "1 loop" in ui.page()
         assert "…" not in cursor(ui)

@@ -74,9 +74,3 @@ def _skipped(errors: dict[Path, InputError]) -> list[Notice]:
     if others := list(map(str, paths[_EXPLAINED_FILES:])):
         notices.append(Notice("damaged-file", f"Also skipped, as unreadable: {first_few(others)}."))
     return notices
-
-
-def read_listings(files: Sequence[Path]) -> TableData:
-    """A kernel's view asks for its own file. Whoever asks for all gets those of the first few."""
-    tables = [compiled.read_listing([path]) for path in files[: limits.FILES_DISASSEMBLED]]
-    return TableData(pl.concat(each.frame for each in tables), [n for each in tables for n in each.notices])

@@ -39,9 +39,8 @@ def _refusing_damage(path: Path) -> Iterator[None]:
         raise
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
-    except Exception as error:
-        reason = str(error)[:100] or type(error).__name__
-        raise InputError(f"{path} is cut short or damaged ({reason}). Copy or build it again.") from None
+    except Exception:
+        raise InputError(f"{path} is cut short or damaged. Copy or build it again.") from None
 
 
 @contextmanager
@@ -108,7 +107,7 @@ def _members(data: Data) -> Iterator[tuple[int, int]]:
 
 
 def _sections(data: Data, start: int, end: int) -> list[_Section]:
-    """Those with content. pyelftools takes 0.06 ms for each, and a C++ object may have thousands."""
+    """Those with content. The pyelftools library is too slow: 0.06 ms for each, of up to thousands."""
     table, count, names_index = struct.unpack_from("<40xQ12xHH", data, start)
     if not table:
         return []

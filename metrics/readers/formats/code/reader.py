@@ -35,12 +35,12 @@ class _ReadOnce:
             from wavescope.metrics.readers.formats.code import traces, waves
 
             return waves.read_waves(files) if self._name == "waves" else traces.read_instructions(files)
-        from wavescope.metrics.readers.formats.code.builds import read_build, read_listings
+        from wavescope.metrics.readers.formats.code import builds, compiled
 
         if self._name == "listing":
-            return read_listings(files)
+            return compiled.read_listing(files)
         launches = {triton.launch_file(path) for path in files if path.suffix != ".json"}
-        return read_build([path for path in files if path not in launches], self._are_logs)
+        return builds.read_build([path for path in files if path not in launches], self._are_logs)
 
 
 def _tables(files: Sequence[Path], *names: str, are_logs: bool = False) -> dict[str, TableSource]:

@@ -44,7 +44,8 @@ def read_remarks(path: Path) -> TableData:
     has_last = pl.col("labels").list.contains("LDS Size")
     is_other = ~has_last & (pl.col("waves_per_simd").fill_null(0) == 0) & pl.col("vgpr_spills").is_not_null()
     functions = functions.filter(~is_other)
-    kernels = functions.filter(has_last, pl.col("labels").list.n_unique() == pl.col("labels").list.len())
+    is_once = pl.col("labels").list.n_unique() == pl.col("labels").list.len()
+    kernels = functions.filter(has_last, is_once, ~pl.col("overlaps"))
     why = "cut short, or mixed up by jobs that ran side by side. Build with ninja or `make -O`"
     if kernels.is_empty():
         raise InputError(f"{path} has no kernel whose remarks are whole: they may be {why}.")
@@ -66,8 +67,12 @@ def _functions(lines: pl.Series) -> pl.DataFrame:
         name: value.filter(label == key).first().cast(pl.UInt32, strict=False)
         for key, name in _FIGURES.items()
     }
-    by_function = rows.with_columns(start=start).drop_nulls("start").group_by("start", maintain_order=True)
-    return by_function.agg(symbol=value.first(), labels=label, **figures)
+    # A function that starts while another of its location is still to end may get that one's figures.
+    unended = ((label == _NAME).cast(pl.Int32) - (label == "VGPRs Spill").cast(pl.Int32)).cum_sum()
+    overlaps = (unended - unended.cum_min(reverse=True) > 1).over("place")
+    rows = rows.with_columns(start=start, overlaps=overlaps).drop_nulls("start")
+    by_function = rows.group_by("start", maintain_order=True)
+    return by_function.agg(pl.first("overlaps"), symbol=value.first(), labels=label, **figures)
 
 
 def _only_chip(lines: pl.Series) -> str | None:
