@@ -25,6 +25,8 @@ def profile_name(profile: Profile) -> str:
 
 def title_parts(profile: Profile) -> list[str]:
     device = " ".join(filter(None, [profile.device.model, profile.device.arch])) or "unknown device"
+    if not profile.ran and len(chips := profile.table("compiled").frame["arch"].drop_nulls().unique()) > 1:
+        device = numbers.counted(len(chips), "chip")
     parts = [profile_name(profile), printable(device), numbers.counted(len(profile.kernels), "kernel")]
     parts.append(numbers.counted(profile.dispatch_count, "dispatch") if profile.ran else "not run")
     several = {"rank": len(profile.ranks), "GPU": len(profile.gpus)}

@@ -157,7 +157,8 @@ def with_answer_in_view(page: Page, diff: Diff, width: int, height: int) -> Page
     """A terminal shows the end of a long page, so the answer is said again there."""
     if not diff.explained or _only_code(diff) or len(as_text(page, width)) < height:
         return page
-    return replace(page, blocks=[*page.blocks, Gap(), *_answer(diff, diff.explained[0])])
+    answer = [*_answer(diff, diff.explained[0]), *(_run_answer(diff.run) if diff.run else [])]
+    return replace(page, blocks=[*page.blocks, Gap(), *answer])
 
 
 def _answer(diff: Diff, pair: Pair) -> list[Block]:
@@ -197,6 +198,25 @@ def _kernel_table(pairs: Sequence[Pair], most: int | None) -> Table:
     return replace(changes.pair_table(pairs), most=most, rest=left_out)
 
 
+def _run_answer(run: "RunChange") -> list[Block]:
+    """A clear change of the span, with the part that moved most."""
+    from wavescope.tui.render.run import PARTS
+
+    span = run.breakdown.get("span")
+    if not (span and span.difference and span.verdict in ("better", "worse")):
+        return []
+    moved = {PARTS[part][2]: each.difference or 0 for part, each in run.breakdown.items() if part in PARTS}
+    grew = span.difference > 0
+    sentence = (
+        f"{'A step' if run.per == 'step' else 'The run'} takes {numbers.duration(abs(span.difference))}"
+    )
+    sentence += f" {'more' if grew else 'less'} ({changes.change_text(span)})"
+    if moved:
+        part = (max if grew else min)(moved, key=moved.__getitem__)
+        sentence += f": {part} {'grew' if grew else 'fell'} by {numbers.duration(abs(moved[part]))}"
+    return [changes.headline(sentence, span)]
+
+
 def run_blocks(run: "RunChange") -> list[Block]:
     from wavescope.tui.render.run import PARTS
 
@@ -209,7 +229,7 @@ def run_blocks(run: "RunChange") -> list[Block]:
         ("shape-changes", f"operator and shape, per {run.per}", moved[:PRINTED_METRICS]),
     ]
     counted = f"Compared over {numbers.counted(run.compared, 'whole step')} of each run."
-    blocks: list[Block] = [Prose(counted, FAINT)] if run.compared else []
+    blocks = [*_run_answer(run), *([Prose(counted, FAINT)] if run.compared else [])]
     for name, title, times in tables:
         if rows := [ChangeRow(label, each, "ns") for label, each in times if each.base or each.new]:
             blocks += [change_table(name, title, rows, Col("_difference", "by", numbers.duration, 2)), Gap()]

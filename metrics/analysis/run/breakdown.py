@@ -158,8 +158,8 @@ def _quiet(steps: pl.DataFrame, rank: Launches) -> pl.Series:
     long = steps.select(unexplained & (pl.col("idle") >= least_ns)).to_series()
     if not long.any() or (no_hidden_loader and rank.has_stacks):
         return long & False
-    # A range around launches, such as a whole epoch, says nothing of the time between them.
-    launched, ranges = rank.operations["at"].drop_nulls().sort(), rank.ranges
+    # A range around kernels' launches, such as a whole epoch, says nothing of the time between them.
+    launched, ranges = rank.operations.drop_nulls(["kernel", "at"])["at"].sort(), rank.ranges
     own_work = ranges.filter(launched.search_sorted(ranges["start"]) == launched.search_sorted(ranges["end"]))
     records = pl.concat(each.select("start", "end") for each in (rank.calls, rank.operators, own_work))
     closes = steps["start"] - coverage(rank).late_ns

@@ -49,13 +49,13 @@ def capture_notices(profile: Profile) -> list[Notice]:
         return []
     ranks = launches(profile)
     inside = sum(rank.from_graphs.sum() for rank in ranks)
-    if not inside and _lies_beside(profile):
+    owned = sum(rank.captured["operation"].n_unique() for rank in ranks)
+    if not owned and _lies_beside(profile) and not (inside and capture_table(profile).notices):
         return []
     table = capture_table(profile)
     # The run itself is whole, however its capture was damaged.
     notices = [notice._replace(code="unused-capture") for notice in table.notices]
     owners = [rank.operators["dims"].gather(rank.captured["record"]) for rank in ranks]
-    owned = sum(rank.captured["operation"].n_unique() for rank in ranks)
     if notices and not table.frame.height:
         return notices
     if not inside:

@@ -89,6 +89,10 @@ def test_a_pause_without_a_marker_is_not_surely_idle(tmp_path, tracer):
     assert sure(TRACERS[tracer](tmp_path / "named", events)) == {"host-bound"}
 
 
+def test_a_range_that_only_copies_says_what_fills_a_gap():
+    assert "\n! Synchronization in the loop" in cli("report", "--demo").stdout
+
+
 def test_the_pages_show_unrecorded_time(tmp_path):
     path = write_torch(tmp_path / "a.json", [event for event in loop(graph_step) if event.name != "layer"])
     assert "does not show what the GPU did for 89%" in cli("report", path, "--view", "run").stdout

@@ -113,3 +113,9 @@ def test_a_cut_capture_casts_no_doubt_on_the_run(tmp_path):
     capture.write_bytes(capture.read_bytes()[:1500])
     codes = {each["code"] for each in report(trace)["warnings"]}
     assert "unused-capture" in codes and "damaged-file" not in codes
+
+
+def test_another_models_capture_beside_a_trace_is_passed_over(tmp_path):
+    trace = write_torch(tmp_path / "job/a.json", replays(64, kernels=[("other", "", 10)] * 3))
+    write_torch(tmp_path / "job/graph_capture.json", captured())
+    assert "unused-capture" not in {each["code"] for each in report(trace)["warnings"]}

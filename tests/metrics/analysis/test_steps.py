@@ -95,6 +95,11 @@ def test_a_stall_in_every_step_trips_the_gate(tmp_path):
     assert (done.status, done.stderr) == (1, "wavescope: a step is 50.0% slower (limit 5%)\n")
 
 
+def test_a_diff_leads_with_the_part_of_a_step_that_moved(tmp_path):
+    lines = diff(tmp_path, loop([100] * 3), loop([400] * 3)).stdout.splitlines()
+    assert lines[1] == "A step takes 300 µs more (+50.0%): idle grew by 300 µs"
+
+
 def test_a_slow_first_step_neither_trips_the_gate_nor_hides_a_change(tmp_path):
     assert diff(tmp_path, loop([100] * 8), loop([5000] + [100] * 7), "--fail-over", "5").status == 0
     assert diff(tmp_path, loop([5000] + [100] * 7), loop([5000] + [300] * 7), "--fail-over", "5").status == 1

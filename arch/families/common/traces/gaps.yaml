@@ -30,7 +30,7 @@ long_call_ns: 100000
 # The clocks differ if most of at least `least_gaps` gaps end the same time after their launch, and no operation
 # starts sooner than `late_from_ns` after its own. An idle GPU really starts about `usual_delay_ns` after a launch.
 clock: {late_from_ns: 100000, usual_delay_ns: 10000, least_gaps: 5}
-# A gap from this length on is quiet, unless calls, operators or ranges that launch nothing fill half of it.
+# A gap from this length on is quiet, unless calls, operators or ranges that launch no kernel fill half of it.
 quiet_gap_ns: 1000000
 # In a server, or where the data loader is marked, only a pause is left to doubt, and a pause is longer.
 pause_ns: 20000000
