@@ -7,14 +7,15 @@ from wavescope.arch.devices.device import resolve_device
 from wavescope.arch.errors import Notice, first_few
 from wavescope.arch.families.checks import check_spec
 from wavescope.arch.families.family import possible_families, spellings
-from wavescope.metrics.checks.counts import CODE
+from wavescope.metrics.checks.counts import CODE, WRAPPED
+from wavescope.metrics.checks.times import doubt_of
 from wavescope.metrics.checks.touched import extent_of_rows
 from wavescope.metrics.model.passes import Amended
 from wavescope.metrics.model.table import RankData
 
 
 def within_totals(data: RankData) -> RankData:
-    """A total of 0 refutes nothing, since the chip may not count it."""
+    """Only the size of a wrapped count shows which side is false. A total of 0 may just not be counted."""
     if not (held := set(data.counters.names)):
         return data
     arch = resolve_device(data.system)[0].arch
@@ -40,10 +41,26 @@ def within_totals(data: RankData) -> RankData:
         for count, within in wholes.items()
         for whole in [pl.sum_horizontal(within, ignore_nulls=False)]
     )
-    if not (false := [rows for rows in beyond if rows.any()]):
+    wrapped = pl.DataFrame([rows & (values[rows.name] >= WRAPPED) for rows in beyond])
+    disputed = pl.DataFrame([rows & ~wrapped[rows.name] for rows in beyond])
+
+    def notice(found: pl.DataFrame, ending: str) -> Notice:
+        extent = extent_of_rows(data.dispatches, found.select(pl.any_horizontal("*")).to_series())
+        named = [f"{rows.name} is far above {' + '.join(wholes[rows.name])}" for rows in found if rows.any()]
+        return Notice(CODE, f"In {extent}, {first_few(named)}{ending}")
+
+    if false := [values[rows.name].set(rows, None) for rows in wrapped if rows.any()]:
+        said = notice(wrapped, ", as when a count wraps around. Those values are left out.")
+        data = replace(data, counters=Amended(data.counters, false), notices=[*data.notices, said])
+    doubts = [
+        doubt
+        for rows in disputed
+        for within in [wholes[rows.name]]
+        for doubt in doubt_of(
+            data.dispatches, rows, [rows.name, *within], f"{rows.name} is far above {' + '.join(within)}"
+        )
+    ]
+    if not doubts:
         return data
-    extent = extent_of_rows(data.dispatches, beyond.select(pl.any_horizontal("*")).to_series())
-    named = first_few([f"{rows.name} is far above {' + '.join(wholes[rows.name])}" for rows in false])
-    message = f"In {extent}, {named}, as when a count wraps around. Those values are left out."
-    counters = Amended(data.counters, [values[rows.name].set(rows, None) for rows in false])
-    return replace(data, counters=counters, notices=[*data.notices, Notice(CODE, message)])
+    said = notice(disputed, ". Either side may be false, so both are kept and doubted.")
+    return replace(data, notices=[*data.notices, said], doubts=[*data.doubts, *doubts])

@@ -29,6 +29,6 @@ waves: SQ_WAVES
 # were saved and restored, explain less.
 beyond_grid: {times: 64, more: 1000000}
 
-# A count is left out if it is this many times the sum that must hold it, and this many more. The two may be from
-# different passes, whose work differs by less. A family lists its `totals`.
+# A count contradicts the sum that must hold it if it is this many times that sum, and this many more. The two may
+# be from different passes, whose work differs by less. A family lists its `totals`.
 beyond_total: {times: 16, more: 1000000}

@@ -24,6 +24,16 @@ def test_a_count_that_its_totals_refute_is_left_out(tmp_path, wrapped):
     assert "inconsistent-counters" in found["codes"]
 
 
+def test_a_count_above_its_total_but_too_small_for_a_wrap_is_kept_and_both_are_doubted(tmp_path):
+    counts = {"TCC_MISS_sum": 10**8, "TCC_REQ_sum": 1000}
+    rocprofv3(tmp_path, counted=[(launch(1, us=9000), counts)])
+    found = report(tmp_path, *MI300X)
+    for name, count in counts.items():
+        metric = found["metrics"][f"counter.{name}"]
+        assert metric["value"] == count and "TCC_MISS_sum is far above TCC_REQ_sum" in str(metric)
+    assert "inconsistent-counters" in found["codes"]
+
+
 @pytest.mark.parametrize("requests", [0, 2 * 10**6])
 def test_a_silent_total_or_one_from_another_pass_refutes_nothing(tmp_path, requests):
     rocprofv3(tmp_path, counted=[(launch(1, us=9000), {"TCC_MISS_sum": 10**7, "TCC_REQ_sum": requests})])
