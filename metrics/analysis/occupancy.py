@@ -22,6 +22,7 @@ _QUANTITIES = (
     "next_waves_per_cu",
     "simds",
     "wgp_cus",
+    "scratch_bytes",
 )
 
 
@@ -35,6 +36,7 @@ class Occupancy(msgspec.Struct, frozen=True):
     next_step: str | None  # such as "4 fewer VGPRs gives 5 waves per SIMD"
     shared_by: int = 1  # the CUs that hold those workgroups together
     doubts: tuple[str, ...] = ()  # each says why it may be lower
+    spills: bool = False  # so it has no VGPRs to spare
 
     @property
     def limiters(self) -> list[str]:
@@ -47,10 +49,15 @@ class Occupancy(msgspec.Struct, frozen=True):
             return self
         return replace(self, next_step=None, doubts=self.doubts or (doubt,))
 
+    def given_spills(self, spills: bool) -> "Occupancy":
+        return replace(self, next_step=None, spills=True) if spills and "vgprs" in self.limiters else self
+
     def describe(self) -> str:
         if self.limiter == "none":
             return "Nothing on record limits occupancy." if self.doubts else "Nothing limits occupancy."
         limit = f"Occupancy is limited by {self.limiter_title}"
+        if self.spills:
+            return f"{limit}, but it uses scratch memory, so fewer VGPRs would likely spill more."
         if self.doubts and not self.next_step:
             return f"On record, occupancy is limited by {self.limiter_title}, but it may be lower."
         limit += ", which must change together" if self.limiters[1:] else ""

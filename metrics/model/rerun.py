@@ -86,7 +86,8 @@ def kernel_flags(kernel: "Kernel") -> list[str]:
 
 
 def launcher(profile: "Profile | None") -> tuple[str, ...]:
-    return ("mpirun", "-n", str(len(profile.ranks))) if profile and profile.ranks else ()
+    ranks = len(profile.ranks) if profile else 0
+    return ("mpirun", "-n", str(ranks)) if ranks > 1 else ()
 
 
 def program(profile: "Profile | None") -> list[str]:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from rich.text import Text
 
 from wavescope.arch.families.targets import chips_of
+from wavescope.metrics.analysis.code.resources import may_spill
 from wavescope.metrics.analysis.occupancy import Occupancy, as_recorded
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.analysis.triage.what_if import Chip, Launch
@@ -60,11 +61,14 @@ def page(subject: Subject, width: int, height: int) -> Page:
         return Page(TITLE, [Prose(_why_unknown(chip, real, subject.profile.ran))], label)
     doubts = subject.profile.notes_about(LAUNCH, subject.kernel)
     actual = as_recorded(actual, subject.profile, subject.kernel, doubts)
+    spills = may_spill(subject.profile, subject.kernel, real["scratch_bytes"])
+    actual = actual.given_spills(spills)
     changes = _changes(subject, real)
     launch = {**real, **changes}
     shown = (changes and chip.fit(launch)) or actual
     if changes and "lds_bytes" not in changes:
         shown = as_recorded(shown, subject.profile, subject.kernel, actual.doubts)
+    shown = shown.given_spills(spills)
     gauges = ([("what if", shown.pct)] if changes else []) + [("theoretical", actual.pct)]
     before = subject.baseline()
     was = _launch(before)[0] if before else None

@@ -68,7 +68,7 @@ def _faults(compiled: Compiled) -> Iterator[tuple[str, str, str]]:
         title = f"It spills at {facts['vgprs']} VGPRs" if facts["vgprs"] else "It spills VGPRs"
         yield SPILLS, title, f"Keep fewer values alive{bounds}."
         # With fewer VGPRs it would spill more.
-        if fit and "vgprs" in fit.limiters:
+        if fit and fit.spills:
             return
     elif facts["scratch_bytes"]:
         advice = "Index local arrays only with constants, and inline the functions that it calls."

@@ -72,7 +72,15 @@ def _fit(row: dict[str, Any], on_each_chip: list[Occupancy | None]) -> Occupancy
     fit = min(fits, key=lambda each: each.pct)
     if any(each.next_step != fit.next_step for each in fits):
         fit = replace(fit, next_step=None)
-    return fit.without_promise(UNSIZED_LDS) if row[DYNAMIC_LDS] is None else fit
+    fit = fit.without_promise(UNSIZED_LDS) if row[DYNAMIC_LDS] is None else fit
+    return fit.given_spills(bool(row["vgpr_spills"]))
+
+
+def may_spill(profile: Profile, kernel: int, scratch_bytes: float | None) -> bool:
+    """The compiler knows. Without its figures, scratch memory is the only sign."""
+    own = compiled_of(profile, kernel) if profile.has_table("compiled") else []
+    counted = own[0].facts["vgpr_spills"] if own else None
+    return bool(scratch_bytes if counted is None else counted)
 
 
 def with_kernels(profile: Profile, table: pl.DataFrame) -> pl.DataFrame:

@@ -101,6 +101,10 @@ class Triage:
         fit = fit and occupancy.as_recorded(
             fit, self._profile, kernel.number, doubts(["occupancy.theoretical"])
         )
+        if fit and whole["scratch_bytes"]:
+            from wavescope.metrics.analysis.code.resources import may_spill
+
+            fit = fit.given_spills(may_spill(self._profile, kernel.number, whole["scratch_bytes"]))
         cause = replace(cause, doubts=doubts(query.causes.formulas(row)) if cause.id != UNKNOWN else ())
         if row["outlier_pct"] >= self._book.thresholds.outlier_pct:
             cause = query.causes.of_outliers(cause)

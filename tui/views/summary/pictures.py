@@ -25,7 +25,9 @@ def beside_pictures(
 
     sections = {
         "Memory path": lines(memory.path_table(subject)),
-        "Launch": lines([launch, Prose(fit.describe() if fit and fit.next_step else "", FAINT)]),
+        "Launch": lines(
+            [launch, Prose(fit.describe() if fit and (fit.next_step or fit.spills) else "", FAINT)]
+        ),
     }
     room = min(height - sum(len(rows) + 2 for rows in sections.values()) - 1, TALLEST_ROOFLINE)
     if verdict.roofline and room >= LEAST_ROOFLINE:
