@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from wavescope.tui.render.layout import ACCENT, FAINT, STRONG, sides
@@ -49,6 +50,11 @@ def tab_row(tabs: Sequence[Tab], current: str, note: str, width: int) -> tuple[T
         tabs, at = tabs[1:], at - 1
     chosen = f"{STRONG} {ACCENT} reverse"
     row = Text.assemble(*((f" {tab.title} ", chosen if tab.title == current else "") for tab in tabs))
+    # The note loses its last parts first, so that a filter stays in sight.
+    while " · " in note and row.cell_len + cell_len(note) + 1 >= width:
+        note = note.rpartition(" · ")[0]
     right = Text(f"{note} ", FAINT)
+    if note.startswith("/"):
+        right.truncate(max(width - row.cell_len - 1, 2), overflow="ellipsis")
     cells = [tab for tab in tabs for _ in range(len(tab.title) + 2)]
     return sides(row, right if row.cell_len + right.cell_len < width else Text(), width), cells

@@ -65,7 +65,7 @@ def report_page(
     elif report.tables:
         blocks = [_kernels(report, limit or ABOVE_METRICS), *_metrics(report)]
     elif opening not in ("", "run"):
-        blocks = _cut(_views(report, subject, [opening], width), limit)
+        blocks = [*_launch_warnings(report), *_cut(_views(report, subject, [opening], width), limit)]
     else:
         # A bare trace has no summary to leave room for.
         usual = ON_SCREEN if opening == "run" else min(max(height // 4, ABOVE_METRICS), ON_SCREEN)
@@ -136,6 +136,19 @@ def _views(report: Report, subject: Subject, names: Sequence[str], width: int) -
     ]
 
 
+def _launch_warnings(report: Report) -> list[Block]:
+    """A page about code does not show what is wrong with its launches."""
+    found = findings(report.evaluator, report.selection) if report.profile.ran else []
+    warnings = [each for each in found if each.severity == "warn" and each.level == "kernel"]
+    return [
+        block
+        for each in once_per_rule(warnings)
+        for block in verdicts.finding_blocks(
+            replace(each, title=f"{each.title} ({each.subject.label})"), keep=FIRST_ADVICE
+        )
+    ]
+
+
 def _run(subject: Subject, width: int) -> list[Block]:
     """A trace's breakdown, what dominates it, and the findings about the whole run."""
     if not subject.profile.is_trace:
@@ -150,9 +163,9 @@ def _run(subject: Subject, width: int) -> list[Block]:
     blocks.append(Prose(run.what_dominates(runs, bool(subject.scope.within)), STRONG))
     blocks += steps.summary_blocks(subject)
     for place, finding in enumerate(once_per_rule(findings(subject.evaluator, subject.scope, []))):
-        blocks += verdicts.finding_blocks(
-            run.placed(finding, runs), keep=LATER_ADVICE if place else FIRST_ADVICE
-        )
+        # Someone who names a kernel wants its advice before the run's.
+        keep = LATER_ADVICE if place or subject.scope.kernels else FIRST_ADVICE
+        blocks += verdicts.finding_blocks(run.placed(finding, runs), keep=keep)
     return [*blocks, Gap(keep=6)]
 
 

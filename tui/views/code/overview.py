@@ -25,6 +25,8 @@ from wavescope.tui.views.code.table import address_of, awaited_text
 from wavescope.tui.views.subject import Subject
 
 POINTED, LOOPS = 3, 5
+# On a short screen, a trace that finds nothing goes before the first advice.
+QUIET_KEEP = 8
 
 
 def sample_size(code: Code) -> str:
@@ -85,8 +87,11 @@ def brief_blocks(subject: Subject, width: int) -> list[Block]:
         if width < 60:
             return [verdict(subject.profile, code)]
         way, found = hint("{open} shows them") or "--view code", judge(subject.profile, code).findings
+        lead = f"By instruction, in a thread trace ({way}):"
+        if not found:
+            return [Prose(f"{lead} {quiet_verdict(subject.profile, code)}", GOOD, keep=QUIET_KEEP)]
         return [
-            Prose(f"By instruction, in a thread trace ({way}):", FAINT),
+            Prose(lead, FAINT),
             verdict(subject.profile, code),
             *(Figure(pointer(code, row)) for first in found[:1] for row in first.rows[:1]),
         ]

@@ -6,7 +6,7 @@ names:
 
 collectives:
   # The first kind that fits counts: by PyTorch's name of the collective (`operators`), or else by the kernel's.
-  # Only kinds that end together on all members are matched. Bus bandwidth is bytes × passes × (n − 1) / n ÷ transfer.
+  # Only kinds that end together on all members are matched. Bus bandwidth is bytes × passes × (n - 1) / n / transfer.
   kinds:
     reduce-scatter: {operators: (?i)reduce_?scatter, kernels: (?i)reduce_?scatter, ends_together: true, passes: 1}
     all-reduce: {operators: (?i)all_?reduce, kernels: (?i)all_?reduce|cross_device_reduce|quickreduce, ends_together: true, passes: 2}
