@@ -70,7 +70,7 @@ def test_it_agrees_with_the_command_line():
     ours = demo.select(kernel=1, normal_unit="per_wave").metrics(10)
     assert ours["value"].to_list() == pytest.approx([metric["value"] for metric in document["metrics"]])
     expected = {(k["rank"], f["rule"]) for k in document["kernels"] for f in k["findings"]}
-    assert {(0, "lds-bank-conflicts"), (3, "memory-latency"), (3, "early-wait")} <= expected
+    assert {(0, "lds-bank-conflicts"), (3, "memory-latency"), (3, "uncoalesced-access")} <= expected
     assert set(demo.findings().select("kernel", "rule").rows()) == expected | {(None, "sync-in-loop")}
     assert {(r, f.rule) for r in demo.kernels()["rank"] for f in demo.kernel(r).findings} == expected
 

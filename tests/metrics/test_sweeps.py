@@ -45,6 +45,7 @@ def test_runs_keep_the_order_given_and_take_the_named_kernel(tiles):
     assert cli("sweep", tiles, "-k", "absent").status == 2
 
 
+@pytest.mark.slow
 def test_a_metric_that_one_run_lacks_is_an_unknown_cell(tmp_path):
     for name, counter in ("a", "TCC_MISS_sum"), ("b", "TCC_HIT_sum"):
         rocprofv3(tmp_path / name, counted=[(launch(1), {counter: 5, "SQ_INSTS": 9})])

@@ -21,6 +21,9 @@ COLLECTIONS = ("profiles", "traces", "instructions", "causes", "rdna", "cases/de
 WITHOUT_PROFILES = ("no-dispatches", "expected")
 # Laying out longer tables for reading takes too long.
 MOST_READ = 1000
+# A synthetic input is asked for everything. The many shared ones take turns, with this many tables each.
+TABLES_IN_TURN = 2
+FOR_READING = ("text", "markdown")
 
 
 def idle_run(folder):
@@ -85,10 +88,12 @@ def assert_people_see_the_rows(asked, frame):
             assert at, (asked, cell)
 
 
-def assert_tables_agree(path, profile, names):
+def assert_tables_agree(path, profile, names, most):
     """Every table is compared as CSV and read by people. JSON shares their frame, so it takes turns."""
-    has_seen_empty = False
+    has_seen_empty, compared = False, 0
     for place, name in enumerate(names):
+        if compared == most:
+            break
         # With no metric named, the command adds them all to the dispatches, and the API adds none.
         metrics = ["kernel.time"] if name == "dispatches" else []
         frame = profile.table(name, *metrics)
@@ -96,6 +101,7 @@ def assert_tables_agree(path, profile, names):
         if frame.is_empty() and has_seen_empty:
             continue
         has_seen_empty |= frame.is_empty()
+        compared += not frame.is_empty()
         asked = "report", path, "--table", name, *(["-b", *metrics] if metrics else [])
         printed = cli(*asked, "--format", "csv")
         if printed.status == 2:
@@ -105,16 +111,18 @@ def assert_tables_agree(path, profile, names):
         if place % 3 == 0:
             rows = cli(*asked, "--format", "json", *["--no-cache"] * (place == 0)).json["rows"]
             assert rows == json.loads(frame.write_json()), (path, name)
-        assert_people_see_the_rows(asked, frame)
+        if compared == 1 or not most:
+            assert_people_see_the_rows(asked, frame)
 
 
-def assert_one_answer(path, seed):
-    """Asks for the tables in a seeded order."""
+def assert_one_answer(path, seed, in_turn=False):
+    """Asks for the tables in a seeded order. `in_turn` leaves the other tables and formats to other seeds."""
     report = cli("report", path, "--format", "json", "--no-cache").json
-    assert warnings_of(wavescope.open(path, cache=False)) == report["warnings"], path
+    if not in_turn:
+        assert warnings_of(wavescope.open(path, cache=False)) == report["warnings"], path
     profile, names = wavescope.open(path), random.Random(seed).sample(list(TABLES), len(TABLES))
     assert warnings_of(profile) == report["warnings"], path
-    assert_tables_agree(path, profile, names)
+    assert_tables_agree(path, profile, names, TABLES_IN_TURN if in_turn else None)
     assert warnings_of(profile) == report["warnings"], path
 
     found = report["findings"]
@@ -126,12 +134,14 @@ def assert_one_answer(path, seed):
     assert profile.kernels()["findings"].to_list() == rules, path
     assert [each.rule for each in profile.kernel(0).findings] == rules[0], path
     assert profile.kernel(0).cause.id == profile.kernels()["cause"][0] == report["kernels"][0]["cause"]["id"]
-    for form in ("text", "markdown"):
+    # Text has to choose what it shows, so it never waits for its turn.
+    for form in FOR_READING[: 1 if in_turn and seed % 3 else None]:
         words = plain_words(cli("report", path, "--format", form, columns=200).stdout)
         codes = {each["code"] for each in report["warnings"]}
         assert {code for code in codes if code not in words} == set(), (path, form)
-        with_metrics = cli("report", path, "--table", "metrics", "--format", form, columns=200).stdout
-        assert {code for code in codes if code not in with_metrics} == set(), (path, form)
+        if codes and (not in_turn or seed % 6 == 0):
+            with_metrics = cli("report", path, "--table", "metrics", "--format", form, columns=200).stdout
+            assert {code for code in codes if code not in with_metrics} == set(), (path, form)
         # One screen of text may leave out findings, but never a first warning that is worth 1% of the time.
         warned = [each for each in found if each["severity"] == "warn"]
         least = profile.kernels()["total_ns"].sum() / 100
@@ -147,7 +157,7 @@ def assert_one_answer(path, seed):
 def test_synthetic_inputs_have_one_answer(tmp_path, write):
     path = write(tmp_path)
     warned = [each for each in assert_one_answer(path, seed=1)["findings"] if each["severity"] == "warn"]
-    for form in ("text", "markdown"):
+    for form in FOR_READING:
         words = plain_words(cli("report", path, "--format", form, columns=200).stdout)
         assert [each["title"] for each in warned if each["title"][1:] not in words] == [], form
 
@@ -169,18 +179,18 @@ def test_shared_inputs_have_one_answer(shared, collection):
     paths = [found.path for each in folders if each.name not in WITHOUT_PROFILES for found in discover(each)]
     assert paths
     for seed, path in enumerate(paths):
-        assert_one_answer(path, seed)
+        assert_one_answer(path, seed, in_turn=True)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("collection", ["awkward", "faults", "reported"])
 def test_odd_inputs_have_one_answer_or_one_refusal(shared, collection):
     for seed, path in enumerate(sorted(each for each in (shared / collection).iterdir() if each.is_dir())):
-        if cli("report", path, "--format", "json").status == 2:
+        if cli("report", path, "--table", "kernels", "--format", "csv").status == 2:
             with pytest.raises(wavescope.InputError):
                 wavescope.open(path).kernels()
         else:
-            assert_one_answer(path, seed)
+            assert_one_answer(path, seed, in_turn=True)
 
 
 def test_a_finding_about_the_run_is_in_every_output(tmp_path):

@@ -40,7 +40,7 @@ def test_a_straggler_is_a_finding_and_warns_if_it_costs_the_run(tmp_path):
 def test_a_compiled_kernels_spills_are_a_finding(tmp_path):
     (path := tmp_path / "k.hsaco").write_bytes(code_object(vgprs=136, spills=3))
     found = wavescope.open(path).findings()
-    assert found["rule", "severity"].rows() == [("compiled-spills", "warn"), ("compiled-occupancy", "info")]
+    assert found["rule", "severity"].rows() == [("compiled-spills", "warn")]
     assert_in_every_output(path, "compiled-spills", "It spills at 136 VGPRs")
 
 

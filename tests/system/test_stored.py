@@ -28,6 +28,7 @@ def test_settings_of_version_1():
     }
 
 
+@pytest.mark.slow
 def test_a_metric_file_of_version_1(tmp_path):
     shutil.copy(STORED / "metrics-1.yaml", tmp_path)
     asked = ("report", "--demo", "--config-dir", tmp_path, "-k", "triad", "--format", "json")

@@ -139,6 +139,7 @@ def test_real_runs_get_their_known_bound(shared, name, bound, pct, remedy):
     assert (got["unit"], round(got["pct"] or 0), REMEDY in str(found["warnings"])) == (bound, pct, remedy)
 
 
+@pytest.mark.slow
 def test_every_expected_value_and_derived_counter_agrees(shared):
     folder, checked = shared / "rdna/expected", 0
     for case in json.loads((folder / "cases.json").read_text()):

@@ -70,6 +70,7 @@ def test_no_gain_is_promised_while_dynamic_lds_is_unknown(tmp_path, name, facts,
     assert ("fewer VGPRs" in cli("report", path, "--view", "occupancy").stdout) == promised
 
 
+@pytest.mark.slow
 def test_a_csv_trace_promises_nothing_until_the_code_gives_its_lds(tmp_path):
     rocprofv3(tmp_path / "run", trace=[launch(1, "chase", VGPR_Count=120)])
     path, flags = build(tmp_path / "k.hsaco"), ["--device", "mi300x"]
@@ -81,6 +82,14 @@ def test_a_csv_trace_promises_nothing_until_the_code_gives_its_lds(tmp_path):
     assert occupancy() == (50, None)
     assert occupancy("--with", triton(path))[0] == 12.5
     assert occupancy("--with", triton(path, shared=0)) == (50, "24 fewer VGPRs gives 5 waves per SIMD")
+
+
+@pytest.mark.parametrize(("spills", "promised"), [(0, True), (12, False)])
+def test_a_kernel_that_spills_is_not_asked_for_fewer_vgprs(tmp_path, spills, promised):
+    path = build(tmp_path / "k.s", text="s_nop 0", vgpr_spill_count=spills, private_segment_fixed_size=48)
+    assert bool(fit(path)[2]) == promised
+    page = " ".join(cli("report", path, "--view", "occupancy").stdout.split())
+    assert ("VGPRs gives" in page, "spill more" in page) == (promised, not promised)
 
 
 def test_a_launch_with_more_lds_than_its_code_declares_voids_the_promise(tmp_path):

@@ -95,6 +95,7 @@ def scoped(ui):
     return ui.state.profile.dispatches(ui.state.scope)["id"].to_list()
 
 
+@pytest.mark.slow
 async def test_enter_scopes_and_the_list_stays(small):
     async with explorer(*small) as ui:
         await ui.press("d", "v", "j", "enter", "d")

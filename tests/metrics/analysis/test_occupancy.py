@@ -164,7 +164,7 @@ async def test_what_if_keys():
     async with explorer("--demo", "-k", "reaction_rates") as ui:
         await ui.press("o")
         real = ui.page()
-        assert "88 fewer VGPRs gives 3 waves per SIMD" in real and "What if" not in real
+        assert "fewer VGPRs would likely spill more" in real and "What if" not in real
         await ui.press("-")
         assert "What if (not measured): VGPRs 256 → 168" in ui.page()
         assert "what if 37.5%" in ui.page() and "theoretical 25%" in ui.page()

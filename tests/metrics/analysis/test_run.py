@@ -75,6 +75,21 @@ def test_a_step_or_range_scopes_kernels_and_run(trace):
     assert "forward" in refusal(trace, "--range", "forwrd")
 
 
+def test_a_name_in_brackets_is_the_users_own(trace):
+    trace.write_text(trace.read_text().replace("forward", "(1) forward").replace("aten::mm", "(2) product"))
+    for name in ("(1) forward", "(2) product"):
+        kernels = wavescope.open(trace).select(range=name).kernels()
+        assert kernels.select("name", "dispatches").rows() == [("gemm", 4)]
+    assert "(2) product" in cli("report", trace).stdout
+    assert "No range" in refusal(trace, "--range", "(no range)")
+
+
+def test_a_finding_with_a_ceiling_gives_its_stake_as_the_most_to_save():
+    rows = wavescope.demo().findings().select("max_speedup", "max_saving_ns", "stake_ns").rows()
+    assert {ceiling is None for ceiling, _, _ in rows} == {True, False}
+    assert all(saving == (stake if ceiling else None) for ceiling, saving, stake in rows)
+
+
 def test_a_gemms_rate_follows_from_its_shape(trace):
     (gemm,) = wavescope.open(trace).trace("gemms").to_dicts()
     assert gemm["tflops"] == pytest.approx(2 * 1024 * 512 * 2048 / 300e-6 / 1e12)

@@ -61,6 +61,7 @@ def test_a_step_without_some_of_its_kernels_is_not_whole(tmp_path):
     assert steps(write_torch(tmp_path / "a.json", events))["whole"].to_list() == [True, False, True, True]
 
 
+@pytest.mark.slow
 def test_a_server_has_phases_and_its_steps_can_be_selected(tmp_path):
     path = write_torch(tmp_path / "a.json", serving())
     (run,) = cli("report", path, "--format", "json").json["run"]
@@ -100,11 +101,13 @@ def test_a_diff_leads_with_the_part_of_a_step_that_moved(tmp_path):
     assert lines[1] == "A step takes 300 µs more (+50.0%): idle grew by 300 µs"
 
 
+@pytest.mark.slow
 def test_a_slow_first_step_neither_trips_the_gate_nor_hides_a_change(tmp_path):
     assert diff(tmp_path, loop([100] * 8), loop([5000] + [100] * 7), "--fail-over", "5").status == 0
     assert diff(tmp_path, loop([5000] + [100] * 7), loop([5000] + [300] * 7), "--fail-over", "5").status == 1
 
 
+@pytest.mark.slow
 def test_phases_are_gated_apart_and_unlike_steps_not_at_all(tmp_path):
     assert (
         "a decode step is 12.5% slower"

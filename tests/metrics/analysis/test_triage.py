@@ -209,6 +209,7 @@ def test_a_matrix_type_that_was_not_collected_is_not_taken_for_unused(untyped, k
         assert roofline.intensity["hbm"] == approx(512e6 / (0.1 * 5324.8 * NS))
 
 
+@pytest.mark.slow
 def test_the_default_report_fits_one_screen():
     lines = cli("report", "--demo", columns=80).stdout.splitlines()
     assert len(lines) < 24 and max(map(len, lines)) <= 80
@@ -225,6 +226,7 @@ async def test_enter_on_evidence_jumps_to_the_metric_and_escape_returns():
         assert "LDS bank conflicts" in ui.page()
 
 
+@pytest.mark.slow
 async def test_enter_in_the_whole_run_list_goes_to_the_kernel():
     async with explorer("--demo", "--view", "findings") as ui:
         await ui.press("j", "j", "enter")

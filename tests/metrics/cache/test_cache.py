@@ -81,6 +81,7 @@ def test_a_second_opening_reads_no_table_and_gives_the_same(run, reads, flags):
     assert report(run, *flags, "--no-cache") == first and len(reads) == 2
 
 
+@pytest.mark.slow
 def test_columns_that_were_not_stored_are_added(run, reads):
     report(run)
     assert report(run, "--all") == report(run, "--all") == report(run, "--all", "--no-cache")
@@ -167,6 +168,7 @@ def test_clear_removes_only_what_was_written(run):
     assert sorted(path for path in Folder().path.parent.rglob("*") if path.is_file()) == sorted(theirs)
 
 
+@pytest.mark.slow
 def test_the_longest_unused_entry_is_evicted(tmp_path, reads, monkeypatch):
     first, second, third = (write(tmp_path / name) for name in ("a", "b", "c"))
     report(first)
@@ -186,6 +188,7 @@ def test_processes_that_build_at_once_agree(ranks, reads):
     assert not reads and cached == report(ranks, "--all", "--no-cache")
 
 
+@pytest.mark.slow
 def test_tasks_share_the_ranks_and_a_lost_share_is_read_on_opening(ranks, reads, monkeypatch):
     monkeypatch.setenv("SLURM_NTASKS", "3")
     for task, built in ((0, 2), (2, 1)):

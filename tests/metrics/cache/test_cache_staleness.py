@@ -43,6 +43,7 @@ def is_fresh(*arguments):
     return report(*arguments) == report(*arguments, "--no-cache")
 
 
+@pytest.mark.slow
 def test_passes_joined_by_a_flag_are_not_those_of_their_folder(tmp_path):
     one = long(tmp_path / "run/pmc_1/1_counter_collection.csv", {"TCC_HIT_sum": 9})
     two = long(tmp_path / "run/pmc_2/2_counter_collection.csv", {"TCC_MISS_sum": 1}, end=20_000)
@@ -75,6 +76,7 @@ def test_a_bad_cell_costs_only_the_reports_that_read_it(tmp_path, order):
     assert "left out 3 of its cells" in cli("report", run, "--device", "mi300x", "-b", "18").stdout
 
 
+@pytest.mark.slow
 def test_a_renamed_link_holds_another_counter(tmp_path):
     run = wide(tmp_path / "run/pmc_perf.csv", {"SQ_INSTS_VMEM": 2, "SQ_INSTS_SMEM": 4}).parent
     (link := run / "SQ_INST_LEVEL_SMEM.csv").symlink_to(wide(tmp_path / "kept", {"SQ_ACCUM_PREV_HIRES": 80}))
@@ -83,6 +85,7 @@ def test_a_renamed_link_holds_another_counter(tmp_path):
     assert is_fresh(run) and report(run) != before
 
 
+@pytest.mark.slow
 def test_warnings_name_files_as_they_are_reached_now(tmp_path, monkeypatch):
     run = wide(tmp_path / "run/pmc_perf.csv", {"SQ_WAVES": 1}).parent
     write(run / "SQ_LEVEL_WAVES.csv", "junk\n")
@@ -92,6 +95,7 @@ def test_warnings_name_files_as_they_are_reached_now(tmp_path, monkeypatch):
     assert is_fresh(".")
 
 
+@pytest.mark.slow
 def test_samples_that_stand_in_for_an_empty_trace_are_read_again(tmp_path):
     trace = write(tmp_path / "run/r_kernel_trace.csv", f"{FIELDS}\n")
     header = "Sample_Timestamp,Exec_Mask,Dispatch_Id,Instruction,Instruction_Comment,Correlation_Id\n"
@@ -119,6 +123,7 @@ def test_a_new_run_in_the_same_place_is_not_mixed_with_the_open_one(
         profile.metric("=TCC_HIT[0]")
 
 
+@pytest.mark.slow
 def test_means_agree_to_the_last_digit(shared):
     run = shared / "profiles/mixbench-mi200"
     assert cli("cache", "build", run).status == 0

@@ -221,6 +221,7 @@ def test_a_lone_launch_that_comes_again_much_later_is_a_replay_only_with_other_c
     assert (times(found), found["codes"]) == ([("axpy", calls, calls * 100_000)], codes)
 
 
+@pytest.mark.slow
 def test_waves_that_a_database_added_up_are_set_aside(tmp_path):
     run = make_run()
     for dispatch in run.dispatches:
@@ -248,6 +249,7 @@ def test_there_is_no_rate_if_no_launch_has_both_bytes_and_a_time(tmp_path):
     assert (found["fabric.read_bandwidth"]["value"], found["counter.FETCH_SIZE"]["value"]) == (None, 156_250)
 
 
+@pytest.mark.slow
 def test_a_rate_takes_its_time_from_the_launches_that_have_its_counters(tmp_path):
     large, small = launch(1, us=400), [launch(n, us=50) for n in (2, 3, 4)]
     bytes_moved = {"FETCH_SIZE": 156_250, "WRITE_SIZE": 0}

@@ -40,6 +40,7 @@ def test_a_silent_total_or_one_from_another_pass_refutes_nothing(tmp_path, reque
     assert report(tmp_path, *MI300X)["metrics"]["counter.TCC_MISS_sum"]["value"] == 10**7
 
 
+@pytest.mark.slow
 def test_a_disputed_time_is_marked_in_every_format(tmp_path):
     for name, us, counter in (("pmc_1", 3000, "TCC_HIT_sum"), ("pmc_2", 300, "TCC_MISS_sum")):
         (tmp_path / name).mkdir()

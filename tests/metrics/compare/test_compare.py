@@ -151,6 +151,7 @@ def test_the_stencil_got_faster(shared):
     assert round(stencil["change_pct"], 1) == -27.0
 
 
+@pytest.mark.slow
 def test_metrics_match_by_key_across_chips(shared):
     paths = [shared / "profiles" / name for name in ("vcopy-mi200", "vcopy-mi300x")]
     flags = ["-b", "fabric.read_bandwidth", "--format", "json"]
@@ -160,6 +161,7 @@ def test_metrics_match_by_key_across_chips(shared):
     ]
 
 
+@pytest.mark.slow
 async def test_a_baseline_profile_shows_in_every_pane(runs):
     base, new, *device = runs
     async with explorer(new, "--baseline", base, *device, "-b", "l2.hit_rate", size=(160, 40)) as ui:
@@ -178,6 +180,7 @@ async def test_a_baseline_profile_shows_in_every_pane(runs):
         assert "+50.0% ✗" in ui.text("kernels")
 
 
+@pytest.mark.slow
 async def test_b_on_a_kernel_a_gpu_and_a_dispatch(tmp_path):
     path = write(tmp_path / "run", ("a", 100, 50, 0), ("a", 300, 50, 1), ("b", 50, 25, 0), ("b", 50, 25, 1))
     async with explorer(path, "--device", "mi300x") as ui:

@@ -69,6 +69,7 @@ def test_a_clock_that_varies_between_calls_is_still_the_clock():
         running(ns=1.04 * NS),
     ],
 )
+@pytest.mark.slow
 def test_an_unchanged_kernel_needs_equal_work_and_a_change_of_time(new):
     for sides in ([running()], [new]), ([new], [running()]):
         comparison, pair, said = compare(*sides)
@@ -138,6 +139,7 @@ def test_renamed_hottest_kernels_are_paired_and_outliers_left_out():
 @pytest.mark.parametrize(
     ("us", "verdict", "words"), [(50, "better", "2.0× faster"), (200, "noise", "with them")]
 )
+@pytest.mark.slow
 def test_the_row_and_the_headline_agree_despite_an_outlier(tmp_path, us, verdict, words):
     rocprofv3(tmp_path, trace=[launch(1, us=900), launch(2, "once", us), launch(3), launch(4)])
     command = "diff", tmp_path, tmp_path, "--pair", "axpy", "once"

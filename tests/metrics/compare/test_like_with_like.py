@@ -22,6 +22,7 @@ def diff(*arguments):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_a_cut_recording_of_a_run_has_not_changed(tmp_path, seed):
     chance = random.Random(seed)
     calls = [(name, chance.randint(10, 500)) for name in ("gemm", "norm", "add")] * (seed + 1)
@@ -53,6 +54,7 @@ def renamed(tmp_path):
     return old, recorded(tmp_path / "new", [("gemm", 300), ("axpy", 80)])
 
 
+@pytest.mark.slow
 def test_the_named_pair_is_the_one_explained(renamed):
     heading, headline = cli("diff", *renamed, "--pair", 1, 1).stdout.partition("── ")[2].splitlines()[:2]
     assert "scale → axpy" in heading and headline == "20% faster"
@@ -60,6 +62,7 @@ def test_the_named_pair_is_the_one_explained(renamed):
         assert [each["label"] for each in diff(*renamed, *flags)["kernels"] if each["explained"]] == [label]
 
 
+@pytest.mark.slow
 async def test_the_explorer_starts_on_the_named_pair(renamed):
     async with explorer(renamed[1], "--baseline", renamed[0], "--pair", "1", "1") as ui:
         await ui.press("enter", "C")
@@ -79,6 +82,7 @@ def test_the_headline_is_on_a_small_terminal_after_a_long_diff(tmp_path, monkeyp
 
 
 @pytest.mark.parametrize("flags", [(), ("-k", "gemm"), ("-k", "kernel"), ("-k", "0")])
+@pytest.mark.slow
 def test_a_sweep_gives_no_ratio_for_a_run_without_the_kernel(tmp_path, flags):
     recorded(tmp_path / "tile_1", [("gemm_kernel", 400), ("add_kernel", 20)])
     recorded(tmp_path / "tile_2", [("add_kernel", 20)])
@@ -87,6 +91,7 @@ def test_a_sweep_gives_no_ratio_for_a_run_without_the_kernel(tmp_path, flags):
     assert [run["ratio"] for run in runs] == [1, None, 0.25] and "gemm_kernel" in runs[1]["error"]
 
 
+@pytest.mark.slow
 def test_a_sweep_says_when_it_guesses_and_never_guesses_against_a_name(tmp_path):
     recorded(tmp_path / "tile_1", [("gemm", 400)])
     recorded(tmp_path / "tile_2", [("matmul", 100)])

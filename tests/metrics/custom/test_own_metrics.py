@@ -51,6 +51,7 @@ def by_key(outcome):
     return {metric["key"]: metric for metric in outcome.json["metrics"]}
 
 
+@pytest.mark.slow
 def test_metrics_without_a_table_get_one(report):
     found = by_key(report(SHARE + "  my.absent: {formula: SQ_WAVES}\n", "-k", "stream"))
     assert (found["my.share"]["id"], found["my.share"]["value"]) == ("99.1.0", 75)
@@ -141,6 +142,7 @@ def metric(text, key="my.x"):
     ],
     ids=lambda value: str(value)[:30],
 )
+@pytest.mark.slow
 def test_a_mistake_is_refused_with_its_line(report, text, line, words):
     outcome = report(text)
     assert outcome.status == 2
@@ -185,6 +187,7 @@ def test_a_missing_or_empty_folder_is_an_error(report, tmp_path):
     assert "no *.yaml" in report(None, "--config-dir", tmp_path).stderr
 
 
+@pytest.mark.slow
 def test_the_metrics_command_needs_no_polars(config):
     script = (
         "import sys; from wavescope.tui.cli import run; run(sys.argv[1:]); assert 'polars' not in sys.modules"
@@ -193,6 +196,7 @@ def test_the_metrics_command_needs_no_polars(config):
     assert "id 99.1.0" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
+@pytest.mark.slow
 def test_the_manuals_examples_load(profile, config):
     manual = (ROOT / "docs/use/customize.md").read_text().partition("## Settings")[0]
     for number, text in enumerate(re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)):

@@ -101,6 +101,7 @@ def test_aggregates_keep_their_meaning(setup):
         assert dict(zip(FORMULAS, grouped.row(0), strict=True)) == pytest.approx(FORMULAS)
 
 
+@pytest.mark.slow
 def test_the_other_columns_are_the_files_own(setup):
     cells = {"avg": "AVG(SQ_WAVES)", "min": "MIN(SQ_WAVES) - 1", "max": "None", "peak": "$cu_per_gpu / 38"}
     found = row(setup, **cells, pop="10 * MAX(SQ_WAVES)")
@@ -169,6 +170,7 @@ def test_bad_rows_are_unknown_with_one_warning(setup):
     assert "panel.yaml, line 17" in warning and "4 more" in warning
 
 
+@pytest.mark.slow
 def test_their_table_replaces_ours_and_our_keys_still_work(setup):
     arguments = setup(panel({"Waves": {"value": "SUM(SQ_WAVES)"}}, table=201))
     document = report(arguments, "-b", "2.1", "l2.hit_rate", "salu.utilization", "--set", "mem_thruput")
@@ -206,6 +208,7 @@ def test_a_broken_structure_is_an_error(setup, old, new, words):
     assert outcome.status == 2 and words in outcome.stderr
 
 
+@pytest.mark.slow
 async def test_the_explorer_explains_a_row(setup):
     rows = {"Zebra": {"avg": f"AVG({RATIO}) * $num_gl1c", "pop": "50", "min": "None"}}
     async with explorer(

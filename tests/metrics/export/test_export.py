@@ -33,6 +33,7 @@ def process(*arguments, **more):
     return subprocess.run(command, capture_output=True, check=False, **more)
 
 
+@pytest.mark.slow
 def test_csv_holds_the_metrics_of_the_json_and_warns_on_stderr():
     outcome, document = (cli("report", "--demo", "-k", 0, "--format", form) for form in ("csv", "json"))
     found = [(row["key"], float(row["value"]) if row["value"] else None) for row in rows(outcome)]
@@ -73,6 +74,7 @@ def test_names_stay_text(profile, tmp_path):
     assert [line.replace("\\|", "").count("|") for line in table] == [8] * (len(NAMES) + 2)
 
 
+@pytest.mark.slow
 def test_markdown_is_a_report():
     text = cli("report", "--demo", "-b", "2.1", "--format", "markdown").stdout
     headings = [line for line in text.splitlines() if line.startswith("## ")]
@@ -89,6 +91,7 @@ def test_a_given_format_wins_over_the_ending(profile, tmp_path):
     assert (tmp_path / "r.csv").read_text() == cli("report", profile).stdout
 
 
+@pytest.mark.slow
 def test_stdout_is_utf_8_in_any_locale(profile):
     done = process(
         profile, "--list-stats", "--format", "csv", env=os.environ | {"PYTHONIOENCODING": "latin-1"}
@@ -142,6 +145,7 @@ def test_flags_that_do_not_go_together(flags):
 
 
 @pytest.mark.parametrize("name", ["chart.svg", "table.XLSX"])
+@pytest.mark.slow
 def test_text_is_not_passed_off_as_another_format(name, tmp_path):
     outcome = cli("report", "--demo", "-o", tmp_path / name)
     assert outcome.status == 2 and "cannot write" in outcome.stderr and not (tmp_path / name).exists()

@@ -69,6 +69,7 @@ def test_a_single_table_is_valid(table):
     validator("table").validate(cli("report", "partial", "--table", table, "--format", "json").json)
 
 
+@pytest.mark.slow
 def test_a_comparison_with_findings_is_valid():
     validator("diff").validate(cli("report", "--demo", "--baseline", "partial", "--format", "json").json)
 

@@ -1,6 +1,7 @@
 import gc
 import weakref
 
+import pytest
 from support.cli import cli
 from support.runs import make_run, write_wide
 
@@ -11,6 +12,7 @@ from wavescope.metrics.model.selection import Selection
 from wavescope.metrics.opening import locate, open_profile
 
 
+@pytest.mark.slow
 def test_a_profile_that_is_let_go_frees_its_results():
     evaluator = Evaluator(open_profile(locate(None)))
     assert triage(evaluator, Selection())[0].findings is not None
@@ -22,6 +24,7 @@ def test_a_profile_that_is_let_go_frees_its_results():
     assert profile() is None
 
 
+@pytest.mark.slow
 def test_entries_of_another_release_are_never_read(tmp_path, private_home, monkeypatch):
     run = write_wide(make_run(), tmp_path / "run")
     with monkeypatch.context() as other:

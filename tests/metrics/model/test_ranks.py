@@ -104,6 +104,7 @@ def test_the_report_names_the_straggler(tmp_path):
     assert text.count("◀ straggler") == 1
 
 
+@pytest.mark.slow
 async def test_enter_on_the_straggler_scopes_every_pane_to_it(tmp_path):
     async with explorer(write(tmp_path), "--device", "mi300x", "-b", "l2.hit_rate") as ui:
         await ui.press("R")

@@ -113,6 +113,7 @@ def old(tmp_path):
     return runs.write_wide(rocprofv3.only(runs.make_run(), runs.PASSES[0]), tmp_path / "it's old")
 
 
+@pytest.mark.slow
 def test_the_missing_passes_complete_a_profile_of_another_layout(old, tmp_path):
     planned = passes("--missing-from", old, "-b", "90.1", "l2.hit_rate")
     names = {name for counters in planned for name in counters}
@@ -176,6 +177,7 @@ def test_another_run_is_refused(other, reason):
         with_passes(candidate({"Y": [1]}), [other]).sources[0].read(lambda name: True)
 
 
+@pytest.mark.slow
 def test_the_explorer_plans_for_an_unknown_cause_with_commands_that_paste(old):
     async def shown():
         async with explorer(old) as app:

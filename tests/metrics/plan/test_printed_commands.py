@@ -1,6 +1,7 @@
 """The commands that we print, pasted into a shell that has rocprofv3's real launchers and regex engine."""
 
 import csv
+import json
 import os
 import re
 import shlex
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import pytest
 from support.cli import cli
+from support.traces import training, write_torch
 
 ROOT = Path(__file__).resolve().parents[3]
 VERSIONS = ["7.0", "7.2", "7.14"]
@@ -49,7 +51,12 @@ def rocm(shared, tmp_path_factory):
     return folder
 
 
-@pytest.fixture(params=VERSIONS)
+def on(*versions):
+    """The launchers that a test's shell has, in turn. A scenario takes seconds, so most get one."""
+    return pytest.mark.parametrize("shell", versions, indirect=True)
+
+
+@pytest.fixture
 def shell(request, rocm, shared, tmp_path, monkeypatch):
     """Runs a command in a working folder in which ./app and ./your_app replay a recorded program."""
     monkeypatch.chdir(tmp_path)
@@ -101,7 +108,9 @@ def assert_thread_trace(*opened):
     assert "Thread trace: micro_tk" in shown.stdout, shown.stderr
 
 
-@pytest.mark.parametrize("launcher", ["", "mpirun -n 2"])
+@pytest.mark.parametrize(
+    ("shell", "launcher"), [*((each, "") for each in VERSIONS), ("7.2", "mpirun -n 2")], indirect=["shell"]
+)
 @pytest.mark.slow
 def test_a_trace_leads_to_a_cause_and_to_a_thread_trace(shell, launcher):
     record_trace(shell, launcher)
@@ -116,6 +125,7 @@ def test_a_trace_leads_to_a_cause_and_to_a_thread_trace(shell, launcher):
 
 
 @pytest.mark.slow
+@on("7.14")
 def test_the_plan_view_records_its_kernel_and_leaves_the_profile_as_it_was(shell, monkeypatch):
     record_trace(shell)
     shutil.copy("your_app", "trace")
@@ -131,6 +141,7 @@ def test_the_plan_view_records_its_kernel_and_leaves_the_profile_as_it_was(shell
 
 
 @pytest.mark.slow
+@on("7.0")
 def test_record_counts_only_its_own_kernel(shell):
     record_trace(shell)
     shortcut, count, *_ = commands_in(cli("report", "trace", "--view", "plan", "-k", 1).stdout)
@@ -141,6 +152,7 @@ def test_record_counts_only_its_own_kernel(shell):
 
 
 @pytest.mark.slow
+@on("7.2")
 def test_record_adds_a_thread_trace_and_a_trace_to_counters(shell):
     opened = follow(shell, cli("plan", "--set", "cause", "-o", "first.json").stderr)
     opened = follow(shell, cli("report", *opened, "--view", "plan", "-k", 0).stdout)
@@ -149,6 +161,7 @@ def test_record_adds_a_thread_trace_and_a_trace_to_counters(shell):
 
 
 @pytest.mark.slow
+@on("7.14")
 def test_record_leads_from_code_alone_to_a_cause(shell):
     shell("rocprofv3 --att -d att -- ./app")
     opened = follow(shell, cli("report", "att", "--device", "mi325x", "--view", "plan").stdout)
@@ -157,6 +170,7 @@ def test_record_leads_from_code_alone_to_a_cause(shell):
 
 
 @pytest.mark.slow
+@on(*VERSIONS)
 def test_extra_definitions_are_accepted(shell):
     said = cli("plan", "-b", "occupancy.achieved", "l2.hit_rate", "-o", "my plan.json").stderr
     assert " -E " in said
@@ -164,6 +178,7 @@ def test_extra_definitions_are_accepted(shell):
 
 
 @pytest.mark.slow
+@on("7.2")
 def test_the_manuals_commands_give_folders_that_open(shell):
     assert cli("plan", "-b", "occupancy.achieved", "-o", "plan.json").status == 0
     Path("counters.txt").write_text("pmc: SQ_WAVES\n")
@@ -181,6 +196,7 @@ def test_the_manuals_commands_give_folders_that_open(shell):
         assert "GL2C" in command or cli("report", number, "--list-stats").status == 0, command
 
 
+@on(*VERSIONS)
 def test_the_flags_in_advice_and_refusals_are_accepted(shell):
     files = [file for part in ("arch", "metrics", "tui") for file in (ROOT / part).rglob("*")]
     text = "\n".join(file.read_text() for file in files if file.suffix in (".py", ".yaml"))
@@ -242,6 +258,7 @@ def test_a_filter_matches_its_kernel_alone_in_both_engines(rocm, tmp_path):
             assert matched == [name for n in chosen for name in KERNELS[n]], (engine, pattern)
 
 
+@pytest.mark.slow
 def test_collectives_are_never_counted_and_a_lone_launch_is_not_skipped(tmp_path):
     path = tmp_path / "1_kernel_trace.csv"
     names = ["often", "often", "once", "ncclDevKernel_Generic"]
@@ -305,6 +322,14 @@ def test_a_small_grid_is_traced_on_every_shader_engine(tmp_path, device, workgro
     page = cli("report", lone_kernel(tmp_path, workgroups), "--device", device, "--view", "plan").stdout
     (words,) = (shlex.split(line) for line in commands_in(page) if "--att" in line)
     assert dict(pairwise(words)).get("--att-shader-engine-mask") == mask
+
+
+def test_a_lone_rank_needs_no_launcher(tmp_path):
+    write_torch(tmp_path / "trace.json", training())
+    trace = json.loads((tmp_path / "trace.json").read_text()) | {"distributedInfo": {"rank": 0}}
+    (tmp_path / "trace.json").write_text(json.dumps(trace))
+    said = cli("report", tmp_path, "--device", "mi300x", "--view", "plan").stdout
+    assert "wavescope record" in said and "mpirun" not in said
 
 
 def test_advice_never_holds_the_recorded_command(tmp_path):

@@ -151,6 +151,7 @@ def spelled(content):
 
 
 @pytest.mark.parametrize("make", FILES)
+@pytest.mark.slow
 def test_an_odd_record_costs_only_itself(make, tmp_path):
     whole, remarks = make()[2](write(tmp_path, make()[0]))
     assert len(whole) == len(make()[1]) and not remarks

@@ -57,6 +57,7 @@ def test_a_gpu_whose_name_lacks_its_maker_is_known_by_its_calls(tmp_path):
 
 
 @pytest.mark.parametrize("calls", [4, 1000])
+@pytest.mark.slow
 def test_each_rank_of_a_merged_file_has_its_operators_under_any_name(tmp_path, calls):
     events = [
         event

@@ -51,6 +51,7 @@ def archive(*members):
     )
 
 
+@pytest.mark.slow
 def test_a_build_is_a_row_per_kernel_and_chip_with_the_worst_first(tmp_path):
     build = write_build(tmp_path, light=(24, 0), heavy=(200, 0), spiller=(64, 9))
     objects = [path.read_bytes() for path in sorted(build.rglob("*.o"))]

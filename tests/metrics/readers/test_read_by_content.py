@@ -137,6 +137,7 @@ def test_a_utf16_file_is_named(tmp_path):
     assert warning["code"] == "damaged-file" and "counters.csv" in warning["message"]
 
 
+@pytest.mark.slow
 def test_merged_processes_are_ranks_in_the_files_order(tmp_path):
     rows = [
         launch(n, us=us) | {"Guid": guid}

@@ -93,11 +93,8 @@ def test_compiled_kernels_give_their_resources_and_occupancy(tmp_path, form):
         3,
         12,
     ]
-    # 136 of 512 registers leave three waves to a SIMD.
-    assert (row["occupancy"]["pct"], row["occupancy"]["next_step"]) == (
-        37.5,
-        "8 fewer VGPRs gives 4 waves per SIMD",
-    )
+    # 136 of 512 registers leave three waves to a SIMD. It spills, so it has none to give up.
+    assert [row["occupancy"][key] for key in ("pct", "limiter", "next_step")] == [37.5, "vgprs", None]
 
 
 def test_compiled_code_corrects_a_profiles_registers(tmp_path):
@@ -202,6 +199,7 @@ def test_real_code_gives_the_reference_values(shared):
 
 @pytest.mark.parametrize("form", ["json", "markdown", "text"])
 @pytest.mark.parametrize("kind", ["trace", "counted"])
+@pytest.mark.slow
 def test_code_joins_a_kernel_trace_as_it_does_counters(tmp_path, kind, form):
     records = {"trace": [launch(1, "chase")], "counted": [(launch(1, "chase"), {"SQ_WAVES": 4})]}
     profile = rocprofv3(tmp_path / "job", **{kind: records[kind]})

@@ -90,6 +90,7 @@ def test_an_optional_table_may_be_absent(tmp_path, tracer, name):
     assert calls(report(path)) == whole
 
 
+@pytest.mark.slow
 def test_rpd_on_rocm_7_has_its_copies_on_the_gpu_of_the_kernels(tmp_path):
     path = database_of("rpd", tmp_path / "trace")
     change(path, "UPDATE rocpd_string SET string = 'MEMORY_COPY_HOST_TO_DEVICE' WHERE string LIKE 'Copy%'")

@@ -170,6 +170,7 @@ def test_rocpd_sums_across_batches(tmp_path, monkeypatch):
     assert_holds(read(v3.write_rocpd(run, tmp_path / "out", random.Random(0))), run)
 
 
+@pytest.mark.slow
 def test_a_merged_database_holds_passes_or_processes(tmp_path):
     run = make_run(noise=0.2)
     for number, counters in enumerate(PASSES):

@@ -39,6 +39,7 @@ def assert_ranks(candidate, runs):
 
 
 @each_format
+@pytest.mark.slow
 def test_processes_on_several_hosts_are_ranks_over_all_passes(tmp_path, write):
     runs = ranks(4)
     v3.write_passes(runs, tmp_path, write, hosts=("alpha", "beta"))
@@ -49,6 +50,7 @@ def test_processes_on_several_hosts_are_ranks_over_all_passes(tmp_path, write):
     )
 
 
+@pytest.mark.slow
 def test_hosts_without_pass_folders(tmp_path):
     runs = ranks(4)
     v3.write_passes(runs, tmp_path, passes=[runs[0].counter_names], hosts=("nid001", "nid002"))
@@ -93,6 +95,7 @@ def test_names_may_state_ranks(tmp_path):
 
 
 @each_format
+@pytest.mark.slow
 def test_the_same_command_run_again_is_another_profile(tmp_path, write):
     runs = [v3.moved(make_run(seed=n, noise=0.2), n * HOUR) for n in range(2)]
     for pid, run in zip((900, 30), runs, strict=True):

@@ -132,6 +132,7 @@ def test_a_broken_link_is_named(tmp_path):
         assert notice.code == "damaged-file" and link.name in notice.message
 
 
+@pytest.mark.slow
 def test_a_rank_that_lacks_a_pass_is_named(tmp_path):
     for rank in range(3):
         v3.write_passes([RUN], tmp_path / f"raw/rank_{rank}")

@@ -20,6 +20,7 @@ def with_cells(tables, **cells):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.slow
 def test_a_workload_keeps_those_of_its_first_pass(tmp_path, layout):
     tables = with_cells(LAYOUTS[layout](RUN), Queue_ID=3, Wave_Size=32)
     dispatches = read(write(tables, tmp_path)).dispatches

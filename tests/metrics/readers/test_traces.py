@@ -45,6 +45,7 @@ def test_environment_and_metadata_are_never_shown_cached_or_exported(tmp_path, t
     )
 
 
+@pytest.mark.slow
 def test_a_folder_of_ranks_is_numbered_by_their_own_word(tmp_path):
     for name, rank in (("a", 1), ("b", 0)):
         write_torch(tmp_path / "job" / f"{name}.json", training(gemm_us=100 + 50 * rank), rank)
@@ -67,6 +68,7 @@ def test_a_trace_without_gpu_records_is_refused(tmp_path):
     assert "GPU" in refusal(write_torch(tmp_path / "cpu.json", host))
 
 
+@pytest.mark.slow
 def test_a_bare_list_of_events_is_read(tmp_path):
     path = write_torch(tmp_path / "job" / "trace.json", training())
     events = json.loads(path.read_text())["traceEvents"]
@@ -75,6 +77,7 @@ def test_a_bare_list_of_events_is_read(tmp_path):
         assert report(given)["run"][0]["compute_ns"] == 1_200_000
 
 
+@pytest.mark.slow
 def test_another_vendors_trace_has_times_but_no_peaks(tmp_path):
     found = report(write_torch(tmp_path / "a.json", training(), gpu="NVIDIA H100", version=(9, 0)))
     assert "other-vendor" in found["codes"]

@@ -68,6 +68,7 @@ def test_each_capture_has_a_path_that_opens_all_its_ranks(tmp_path, names):
     assert sorted(report(path, "--rank", "2")["run"][0]["compute_ns"] for path in paths) == [600_000, 900_000]
 
 
+@pytest.mark.slow
 def test_a_front_end_and_an_empty_rank_are_named(tmp_path):
     for rank in (0, 1):
         write_torch(tmp_path / f"rank{rank}.json", training(), rank)

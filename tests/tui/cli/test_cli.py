@@ -43,6 +43,7 @@ def test_the_text_report_fits(flags, columns):
     assert "synthetic" in outcome.stdout
 
 
+@pytest.mark.slow
 def test_every_flag_at_once():
     flags = "-k 0 -d 0-99 --gpu-id 0 --all -n per_cycle --device mi300x --specs-correction max_sclk:1000"
     outcome = cli("report", "--demo", "--no-cache", *flags.split(), columns=80)

@@ -35,6 +35,7 @@ async def test_opens_on_the_hottest_kernel(small):
         assert "2 calls of 100 µs" in ui.page()
 
 
+@pytest.mark.slow
 async def test_moving_down_the_kernels_keeps_the_metric(small):
     async with explorer(*small) as ui:
         await ui.press("2", "/")
@@ -189,6 +190,7 @@ async def test_bad_input_ends_the_app_with_its_message(tmp_path):
     assert "does not exist" in str(ui.app.return_value)
 
 
+@pytest.mark.slow
 async def test_mouse_selects_a_kernel(small):
     async with explorer(*small) as ui:
         await ui.pilot.click("#kernels", offset=(10, 2))
@@ -196,6 +198,7 @@ async def test_mouse_selects_a_kernel(small):
         assert ui.app.preview.page.title == "reuse"
 
 
+@pytest.mark.slow
 async def test_the_wheel_moves_the_pane_under_it_and_a_second_click_opens_the_row():
     async with explorer("--demo") as ui:
         for event, kernel in ((events.MouseScrollDown, 3), (events.MouseScrollUp, 0)):

@@ -125,7 +125,8 @@ async def test_one_verdict_on_every_page_and_in_the_export(shared):
         assert "bound" not in ui.page("detail").lower()
         await ui.press("escape", "3", "e")
         await ui.type("k.md")
-        sentence = ui.page("detail").partition(" (")[0]
+        sentence = ui.page("detail").partition(". ")[0]
+    assert "L1" in sentence
     assert all(each in Path("k.md").read_text() for each in (sentence, "L1", "workgroups of", " call"))
     assert not re.search(r"\| *latency *\|", cli("report", path, "--format", "markdown").stdout)
 

@@ -46,6 +46,7 @@ async def test_a_prompt_has_a_cursor_and_takes_a_paste():
         assert painted(ui.app).endswith(" filter stencil27\n")
 
 
+@pytest.mark.slow
 async def test_a_prompt_shows_text_as_text_and_the_end_of_a_long_one():
     async with explorer("--demo", "--ascii") as ui:
         await ui.burst("A", *"[bold]é[/]")

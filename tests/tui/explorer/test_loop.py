@@ -42,6 +42,7 @@ async def test_a_thread_trace_is_offered_the_one_beside_it(tmp_path):
 
 
 @pytest.mark.parametrize("flags", [(), ("--no-cache",)])
+@pytest.mark.slow
 async def test_rereading_compares_with_the_data_that_was_overwritten(tmp_path, flags):
     async with explorer(record(tmp_path / "run", 1000, 50), *GPU, *flags) as ui:
         await ui.press("2")

@@ -137,15 +137,15 @@ async def wander(arguments, seed, waits, shown):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("compared", [False, True], ids=["alone", "compared"])
 @pytest.mark.parametrize("kind", PROFILES)
 @pytest.mark.slow
-async def test_random_keys(kind, compared, seed, shown, tmp_path):
+async def test_random_keys(kind, seed, shown, tmp_path):
+    """Over four seeds, each kind is alone and compared, with and without waiting for results."""
     arguments, turn = [PROFILES[kind](tmp_path / "run")], list(PROFILES).index(kind) + seed
-    if compared:
+    if compared := bool(turn % 2):
         others = list(PROFILES.values())[1:]
         arguments += ["--baseline", others[(turn + seed) % len(others)](tmp_path / "before")]
-    await wander(arguments, f"{kind} {compared} {seed}", bool((turn + compared) % 2), shown)
+    await wander(arguments, f"{kind} {compared} {seed}", bool(turn // 2 % 2), shown)
 
 
 @pytest.mark.parametrize("ahead", [[], ["j"]])

@@ -1,6 +1,7 @@
 """The shared table and page, which every view is made of."""
 
 import polars as pl
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -76,6 +77,7 @@ WORDS = st.lists(st.sampled_from(["gemm_", "kernel", "<", "64", "128", ", ", "::
 
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.sets(WORDS.map("".join), max_size=12), st.integers(8, 40))
+@pytest.mark.slow
 def test_no_two_names_look_alike(names, width):
     short = shortened(tuple(sorted(names)), width)
     assert len(set(short.values())) == len(names) and all(len(each) <= width for each in short.values())

@@ -52,6 +52,7 @@ async def test_lines_are_innermost_or_outermost_and_a_finding_leads_to_its_instr
         assert "s_waitcnt vmcnt(0)" in cursor(ui)
 
 
+@pytest.mark.slow
 async def test_source_text_is_on_screen_and_in_no_export(trace, tmp_path):
     arguments = trace, "--source", tmp_path / "moved"
     assert PRIVATE in cli("report", *arguments).stdout

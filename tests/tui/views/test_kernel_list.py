@@ -68,7 +68,7 @@ async def test_similar_names_keep_what_differs_and_a_change_keeps_its_time(varia
 def test_advice_leads_with_the_finding_and_says_unknown_once(tmp_path):
     calls = [launch(id, f"step_{id % 14}", 200) for id in range(1, 43)]
     text = cli("report", rocprofv3(tmp_path / "idle", trace=calls), "--view", "findings", columns=80).stdout
-    assert "The GPU is idle" in text.splitlines()[3]
+    assert "Likely: the GPU is idle" in text.splitlines()[3]
     assert text.count("unknown") == 1 and "14 kernels" in text
 
 

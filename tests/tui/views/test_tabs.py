@@ -82,6 +82,7 @@ def test_shapes_and_idle_time_share_one_ranking_and_the_details_stay(shared):
     assert all(title in details for title in ("idle by cause", "longest", "operators", "TFLOP/s"))
 
 
+@pytest.mark.slow
 def test_record_names_its_kernel_and_writes_below_the_working_folder(shared, monkeypatch):
     monkeypatch.chdir(shared / QWEN)
     text = cli("report", "qwen.pt.trace.json.gz", "--view", "plan", "-k", 2, columns=200).stdout

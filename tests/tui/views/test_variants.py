@@ -46,6 +46,7 @@ def test_a_comparison_is_a_table_under_its_answer(tiles):
     assert {"VGPR 32 96", "LDS 2 KiB 16 KiB", "occupancy 100% 50%"} <= set(shown)
 
 
+@pytest.mark.slow
 def test_enter_folds_a_section_and_opens_it_again(tiles):
     choices = ()
     for is_shown in (False, True):
