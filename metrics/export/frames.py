@@ -69,11 +69,13 @@ def finding_frame(evaluator: Evaluator, selection: Selection) -> pl.DataFrame:
     records = (
         finding.record()
         | {"label": finding.subject.label, "doubts": list(finding.doubts)}
+        | {"max_saving_ns": finding.stake_ns if finding.max_speedup else None}
         | {"evidence": [f"{each.metric.key}={each.value:.6g}" for each in finding.evidence]}
         for finding in findings(evaluator, selection)
     )
     names = dict.fromkeys(("label", "rule", "title", "severity"), str)
-    details = {"max_speedup": float, "evidence": pl.List(str), "advice": str, "stake_ns": float}
+    gains = dict.fromkeys(("max_speedup", "max_saving_ns"), float)
+    details = {**gains, "evidence": pl.List(str), "advice": str, "stake_ns": float}
     return typed(records, kernel=int, **names, **details, level=str, rank=int, gpu=int, doubts=pl.List(str))
 
 

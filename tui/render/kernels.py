@@ -116,13 +116,10 @@ def with_gains(table: Table, evaluator: Evaluator, scope: Selection) -> Table:
 
 def with_operators(table: Table, profile: Profile, scope: Selection) -> Table:
     """For a trace: the operator for which each kernel ran longest. This reads the trace's calls."""
-    from wavescope.metrics.analysis.run.groups import group_table
+    from wavescope.metrics.analysis.run.groups import IS_PLACEHOLDER, group_table
 
     named = group_table(profile, scope.of_kernels(), "operators", ["kernel"])
-    # A name in brackets says why there is no operator.
-    named = named.filter(~pl.col("name").str.starts_with("(")).unique(
-        "kernel", keep="first", maintain_order=True
-    )
+    named = named.filter(~IS_PLACEHOLDER).unique("kernel", keep="first", maintain_order=True)
     found = table.frame.select(kernel="rank").join(named, "kernel", "left", maintain_order="left")
     values = found["name"].str.strip_prefix("aten::").alias("_operator")
     # Busy shares say more than the operator, so with counters it goes before them.

@@ -27,6 +27,9 @@ _OUTSIDE = {
     "steps": "(no step)",
 }
 _NO_RANGE = (GRAPH, EARLY, UNLINKED, _OUTSIDE["ranges"])
+# The groups that stand for the lack of one. A user's own names may have brackets too.
+IS_PLACEHOLDER = pl.col("name").is_in([GRAPH, EARLY, UNLINKED, *_OUTSIDE.values()])
+IS_PLACEHOLDER |= pl.col("name").str.starts_with("(graph launches: ")
 IS_KERNEL = pl.col("kernel").is_not_null()
 
 
@@ -191,11 +194,7 @@ def within_groups(
 
 def recorded_names(profile: Profile, grouping: str, scope: Selection = EVERYTHING) -> list[str]:
     """Without the groups that stand for the lack of one."""
-    return [
-        name
-        for name in group_table(profile, scope.of_kernels(), grouping)["name"]
-        if not name.startswith("(")
-    ]
+    return group_table(profile, scope.of_kernels(), grouping).filter(~IS_PLACEHOLDER)["name"].to_list()
 
 
 def step_names(profile: Profile) -> dict[int, str]:
