@@ -1,5 +1,6 @@
 """One GPU's span, divided into compute, exposed communication, exposed copies, idle and unrecorded time."""
 
+from functools import partial
 from typing import NamedTuple
 
 import polars as pl
@@ -46,20 +47,27 @@ def stretch_of(rank: Launches, gpu: int | None, within: Within | None) -> Stretc
     if within:
         operations = _clipped(operations, windows_of(within, rank, gpu))
         free_from = pl.max_horizontal(free_from, "opens")
-    role = pl.col("role")
-    compute, with_communication = newly_covered(role == "compute"), newly_covered(role != "copy")
+    covered = partial(_covered_by, set(operations["role"].unique()))
+    compute, with_communication = covered("compute"), covered("compute", "communication")
     steps = operations.with_columns(
         compute=compute,
         exposed_communication=with_communication - compute,
-        exposed_copy=newly_covered() - with_communication,
+        exposed_copy=covered("compute", "communication", "copy") - with_communication,
         gap=(START - free_from).clip(lower_bound=0).fill_null(0),
     )
     holes = coverage(rank).unrecorded
     unrecorded = _covered(holes, steps["start"] - steps["gap"], steps["start"])
     steps = steps.with_columns(unrecorded=unrecorded, idle=pl.col("gap") - unrecorded)
-    communication = operations.select(newly_covered(role == "communication").sum()).item()
+    communication = operations.select(covered("communication").sum()).item()
     steps = steps.with_columns(cause=_causes(steps, rank))
     return Stretch(steps.with_columns(quiet=_quiet(steps, rank)), communication)
+
+
+def _covered_by(present: set[str], *roles: str) -> pl.Expr:
+    """Roles that do not occur are left out, so that polars works out equal columns once."""
+    if not (own := sorted(present.intersection(roles))):
+        return pl.lit(0, pl.Int64)
+    return newly_covered(pl.col("role").is_in(own))
 
 
 def windows_of(within: Within, rank: Launches, gpu: int | None) -> pl.DataFrame:

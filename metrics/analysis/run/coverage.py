@@ -59,6 +59,9 @@ def blocking_calls(rank: Launches) -> pl.DataFrame:
 
 
 def _coverage(rank: Launches) -> Coverage:
+    if rank.host.is_empty():
+        none = rank.calls.select(_OF_A_CALL)
+        return Coverage(none, none, _NO_TIME, 0, _NO_TIME)
     pauses = _between(rank.host, "pause", "resume")
     timed = rank.operations.select("at", "start", "end").drop_nulls("start")
     linked, lost = timed.drop_nulls("at").sort("at"), _without_work(rank)

@@ -59,12 +59,17 @@ def _members(profile: Profile, rank: Launches, grouping: str) -> pl.DataFrame:
     records = rank.ranges if grouping == "ranges" else rank.operators
     if grouping == "steps":
         records, name = steps_of(profile, rank), pl.col("label")
+    elif grouping == "modules":
+        records = stacks.modules(profile, rank)
+    by_kind = grouping in ("operators", "shapes") and rank.from_graphs.any()
+    if records.is_empty() and not by_kind:
+        return pl.DataFrame(schema={"operation": pl.UInt32, "instance": pl.UInt32, "name": pl.Categorical})
+    if grouping == "steps":
         step = step_at(records, launch_times(rank)).cast(pl.UInt32)
         pairs = operations.select("operation", record=step).drop_nulls()
     elif grouping == "ranges":
         pairs = _range_spans(rank).held().with_columns(record=pl.lit(None, pl.UInt32))
     elif grouping == "modules":
-        records = stacks.modules(profile, rank)
         pairs = operations.select(
             "operation", record=stacks.module_of(rank, records).cast(pl.UInt32)
         ).drop_nulls()
@@ -86,9 +91,6 @@ def _members(profile: Profile, rank: Launches, grouping: str) -> pl.DataFrame:
         )
         name = pl.concat_str(name, shape, separator=" ", ignore_nulls=True).str.strip_chars()
     owned = _named(records.select(name).to_series(), pairs)
-    by_kind = grouping in ("operators", "shapes") and rank.from_graphs.any()
-    if records.is_empty() and not by_kind:
-        return owned
     graph = pl.format("(graph launches: {})", kinds_of(profile, rank)) if by_kind else pl.lit(GRAPH)
     first_linked = pl.col("start").filter(pl.col("at").is_not_null()).min().over("gpu", "stream")
     why = pl.when(pl.col("at").is_null(), pl.col("start") < first_linked).then(pl.lit(EARLY))

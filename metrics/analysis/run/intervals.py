@@ -59,6 +59,8 @@ def _on_one_axis(records: pl.DataFrame, points: pl.DataFrame) -> tuple[pl.DataFr
 
 def innermost(records: pl.DataFrame, points: pl.DataFrame) -> pl.Series:
     """For each point, the row of the record that started last of those that are open on its thread."""
+    if records.is_empty():
+        return pl.Series("record", [None], pl.UInt32).new_from_index(0, points.height)
     placed, times = _on_one_axis(records, points)
     found = _climb(placed["end"], last_at_or_before(placed["start"], times), times, _parents(placed["end"]))
     return placed["record"].gather(found)

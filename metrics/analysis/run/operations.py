@@ -96,7 +96,7 @@ class Launches:
 
     def launched_in(self, records: pl.DataFrame) -> pl.DataFrame:
         """Every pair of a `record` and an `operation` that was launched while it was open, by their rows."""
-        pairs = [enclosed(records, self.operations)]
+        pairs = [enclosed(records, self.operations)] if records.height else []
         if (records["thread"] == 0).any():
             pairs.append(enclosed(records, self.operations.select("at", thread=pl.col("at") * 0)))
         empty = pl.DataFrame(schema={"record": pl.UInt32, "point": pl.UInt32})

@@ -22,6 +22,8 @@ from wavescope.metrics.readers.parsing.blocks import Batch
 from wavescope.metrics.readers.parsing.header import Column, TableFile
 from wavescope.metrics.readers.parsing.losses import lost_records
 from wavescope.metrics.support import watch
+from wavescope.metrics.support.threads import in_threads
+from wavescope.metrics.support.wide_frames import frame_of
 
 _SEPARATORS = ",\t;|"
 _LINE_NUMBER = re.compile(r"^ *\d+[:|]?([ \t]+|$)")
@@ -98,14 +100,17 @@ def stacked(parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
         return first.rechunk()
     # Timestamps may be numbers in one part and text in another.
     whole = pl.concat([_narrowed(first), *others], how="vertical_relaxed", rechunk=True)
-    narrow = [column for column in whole.get_columns() if column.dtype in (pl.Int8, pl.Int16, pl.Int32)]
-    return whole.with_columns(column.cast(pl.Int64) for column in narrow) if narrow else whole
+    return whole if whole.width > _MANY_COLUMNS else frame_of(in_threads(_widened, whole.get_columns()))
 
 
 def _narrowed(part: pl.DataFrame) -> pl.DataFrame:
-    if part.width > _MANY_COLUMNS:  # Its few integers are not worth a query over all of them.
+    if part.width > _MANY_COLUMNS:  # Its few integers are not worth a look at all of them.
         return part
-    return part.with_columns(c.shrink_dtype() for c in part.get_columns() if c.dtype == pl.Int64)
+    return frame_of(c.shrink_dtype() if c.dtype == pl.Int64 else c for c in part.get_columns())
+
+
+def _widened(column: pl.Series) -> pl.Series:
+    return column.cast(pl.Int64) if column.dtype in (pl.Int8, pl.Int16, pl.Int32) else column
 
 
 def batches(
