@@ -99,6 +99,7 @@ def pick_tables(
 
 def _unlisted_row(catalogue: Catalogue, key: str) -> Row | None:
     """One of our metrics whose table a user's file has replaced."""
+
     metric = catalogue.metrics.get(key)
     if metric and metric.formula and not Inspector(catalogue).formula(metric.formula).per_channel:
         return Row(None, metric)

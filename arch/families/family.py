@@ -66,6 +66,7 @@ def families() -> Iterator[Family]:
     return map(named_family, family_names())
 
 
+@cache
 def family_of(arch: str | None) -> Family:
     return (
         next((each for each in families() if arch in each.architectures), named_family(COMMON))

@@ -49,7 +49,7 @@ class FloorQuery:
     def __init__(self, sheet: Sheet) -> None:
         self._book = book = gainbook(sheet.catalogue.arch)
         for name, rule in sheet.catalogue.rules.items():
-            holds = graph.surely(sheet.text(rule.when).node.ne(0))
+            holds = graph.surely(graph.holds(sheet.text(rule.when).node))
             sheet.define({f"finding.{name.replace('-', '_')}": holds})
         constants = ("efficiency", "launch_ns", "least_speedup")
         sheet.define({f"gain.{name}": graph.as_node(float(getattr(book, name))) for name in constants})
@@ -59,7 +59,8 @@ class FloorQuery:
             sheet.define({name: nodes[name]})
         self.columns = frozenset().union(*(sheet.text(text).columns for text in book.formulas.values()))
         declined = graph.coalesce(
-            graph.when(sheet.text(each.when).node.ne(0), float(at)) for at, each in enumerate(book.declines)
+            graph.when(graph.holds(sheet.text(each.when).node), float(at))
+            for at, each in enumerate(book.declines)
         )
         ns, floor = sheet.text("ns").node, nodes.get("gain.floor", graph.NULL)
         self.share = graph.when(~graph.known(declined), graph.quotient(floor, ns))

@@ -90,7 +90,7 @@ class Walk:
             term = self._sheet.text(condition)
             # No recording could bring what the chip cannot count.
             never = any(gap.kind == "chip" for gap in term.gaps)
-            self.outputs[key] = graph.as_node(False) if never else term.node.ne(0)
+            self.outputs[key] = graph.as_node(False) if never else graph.holds(term.node)
             self._columns |= term.columns
         return self.outputs[key]
 

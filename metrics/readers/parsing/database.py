@@ -1,6 +1,5 @@
 """Reading a SQLite database without touching its folder."""
 
-import os
 import shutil
 import sqlite3
 import tempfile
@@ -12,23 +11,8 @@ import polars as pl
 
 from wavescope.arch.errors import InputError
 from wavescope.metrics.readers.parsing import streams
+from wavescope.metrics.readers.parsing.journals import behind_link, journals
 from wavescope.metrics.support import watch
-
-
-def journals(path: Path) -> list[Path]:
-    """The files in which a writer that was stopped, or still runs, has left part of the database."""
-    real = _behind_link(path)
-    found = []
-    for file in (real.with_name(real.name + ending) for ending in ("-wal", "-journal")):
-        # A writer may remove its journal at any moment.
-        with suppress(OSError):
-            found += [file] if file.is_file() and file.stat().st_size else []
-    return found
-
-
-def _behind_link(path: Path) -> Path:
-    """SQLite keeps its journals beside the real file, under that file's name."""
-    return Path(os.path.realpath(path)) if path.is_symlink() else path
 
 
 class Database(sqlite3.Connection):
@@ -50,7 +34,7 @@ def connect(path: Path) -> Iterator[Database]:
             address = f"{path.absolute().as_uri()}?mode=ro&immutable=1"
             if unfinished := journals(path):
                 folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-                real = _behind_link(path)
+                real = behind_link(path)
                 for file in (real, *unfinished):
                     shutil.copyfile(file, folder / file.name)
                 address = (folder / real.name).as_uri()
