@@ -57,7 +57,7 @@ def help_page(keys: list[Key], width: int) -> Drawn:
         lines[0].stylize(f"{STRONG} {ACCENT}", 0, len(first[name]) + 1)
         rows += lines
     marks = [
-        Text.assemble((f" {mark:<{6 if n % 2 else 4}}", ALERT), words)
+        Text.assemble((f" {mark:<{5 if n % 2 else 3}} ", ALERT), words)
         for n, (mark, words) in enumerate(MARKS)
     ]
     if width >= 72:
