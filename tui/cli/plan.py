@@ -122,7 +122,7 @@ def _instructions(
     extra = bool(rocprofv3.definitions(plan))
     if saved and extra:
         lines.append(f"Extra counter definitions (ROCm 7.0 or later): {rocprofv3.definitions_path(file)}")
-    if profile and profile.ranks:
+    if rerun.launcher(profile):
         lines.append(f"The profile has ranks, so each pass is a launch of its own. {rerun.OWN_LAUNCHER}")
     if profile:
         lines.append(rerun.program_remark(profile))
@@ -139,7 +139,7 @@ def _instructions(
         renamed = file.with_name(f"{file.stem}.json")
         lines.append(f"rocprofv3 reads a file by its extension: rename {saved} to {renamed}.")
         file = renamed
-    if plan.passes[1:] and not (profile and profile.ranks):
+    if plan.passes[1:] and not rerun.launcher(profile):
         flags = rerun.command("-i", file, *(("-E", definitions) if extra else ()), "-d", results)
         lines.append(f"Without MPI, one launch can make every pass instead: rocprofv3 {flags} -- PROGRAM")
     return [*lines, rocprofv3.UNTRIED]

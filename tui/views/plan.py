@@ -64,7 +64,7 @@ def _leading(profile: Profile, recording: Recording, kernels: Sequence[int], wid
 
 
 def _remarks(profile: Profile) -> list[Block]:
-    remarks = [*([rerun.OWN_LAUNCHER] if profile.ranks else []), rerun.program_remark(profile)]
+    remarks = [*([rerun.OWN_LAUNCHER] if rerun.launcher(profile) else []), rerun.program_remark(profile)]
     return [Prose(remark, FAINT) for remark in remarks]
 
 
