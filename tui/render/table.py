@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import repeat
 from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
@@ -184,26 +185,23 @@ class FittedTable:
     def _names(self, column: Col, width: int) -> dict[str, str]:
         names = self._frame[column.name]
         is_plain = names.dtype.to_python() is str and not (column.draw or column.show)
-        return shortened(tuple(names.drop_nulls().unique().sort()), width) if is_plain else {}
+        return shortened(tuple(sorted(names.unique().drop_nulls().to_list())), width) if is_plain else {}
 
     def _target(self, index: int) -> Any:
         return self._table.target(self._frame.row(index, named=True)) if self._table.target else None
 
     def _line(self, index: int) -> Text:
         row = self._frame.row(index, named=True)
-        cells = (
-            self._cell(column, slot, row) for column, slot in zip(self._columns, self._slots, strict=True)
-        )
-        return line(self._slots, cells, self._gap)
+        styles = [column.style(row) if column.style else "" for column in self._columns]
+        cells = map(self._cell, self._columns, self._slots, styles, repeat(row))
+        return line(self._slots, cells, self._gap, styles)
 
-    def _cell(self, column: Col, slot: Slot, row: Row) -> Cell:
-        style = column.style(row) if column.style else ""
+    def _cell(self, column: Col, slot: Slot, style: str, row: Row) -> Cell:
         if column.kind == "bar":
             value, largest = row[column.name], 100 if "pct" in column.name else self._largest[column.name]
-            return bar(value and 100 * value / largest, slot.width, style or ACCENT)
+            return "" if value is None else bar(value and 100 * value / largest, slot.width, style or ACCENT)
         short = self._short.get(column.name)
-        drawn = short.get(row[column.name], "") if short else cell(column, row)
-        return Text(printable(drawn), style) if style and isinstance(drawn, str) else drawn
+        return short.get(row[column.name], "") if short else cell(column, row)
 
 
 def _title(column: Col, sort: Sort | None) -> str:
