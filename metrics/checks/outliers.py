@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from wavescope.arch.families.checks import check_spec
 from wavescope.metrics.model.table import RankData
+from wavescope.metrics.support.threads import collected
 
 ALIKE = ("gpu", "name", "grid_size", "workgroup_size")
 
@@ -18,9 +19,7 @@ def mark_outliers(data: RankData) -> RankData:
     """Fills `excess_ns` with what each outlier took beyond the usual."""
     limits, table, ns = check_spec(None).outliers, data.dispatches, pl.col("ns")
     # Most profiles have no suspect, and then no counter need be read.
-    extremes = (
-        table.lazy().group_by(ALIKE).agg(longest=ns.max(), shortest=ns.min()).collect(engine="streaming")
-    )
+    extremes = collected(table.lazy().group_by(ALIKE).agg(longest=ns.max(), shortest=ns.min()), table.height)
     suspects = extremes.filter(stands_out(pl.col("longest"), pl.col("shortest")))
     if suspects.is_empty():
         return data

@@ -1,5 +1,8 @@
 """Counts that are far above the totals that must hold them."""
 
+import operator
+from functools import reduce
+
 import polars as pl
 from msgspec.structs import replace
 
@@ -36,11 +39,13 @@ def within_totals(data: RankData) -> RankData:
     if not wholes:
         return data
     values = data.counters.fetch(sorted(set(wholes).union(*wholes.values())))
-    beyond = values.select(
-        ((whole > 0) & (pl.col(count) > margin.times * whole + margin.more)).fill_null(False).alias(count)
-        for count, within in wholes.items()
-        for whole in [pl.sum_horizontal(within, ignore_nulls=False)]
-    )
+    beyond = []
+    for count, within in wholes.items():
+        whole = reduce(operator.add, map(values.get_column, within))
+        if (rows := values[count] > whole * margin.times + margin.more).any():
+            beyond.append((rows & (whole > 0)).fill_null(False))
+    if not beyond:
+        return data
     wrapped = pl.DataFrame([rows & (values[rows.name] >= WRAPPED) for rows in beyond])
     disputed = pl.DataFrame([rows & ~wrapped[rows.name] for rows in beyond])
 

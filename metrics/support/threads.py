@@ -13,7 +13,13 @@ Result = TypeVar("Result")
 # Each piece in hand takes memory, so there are few.
 MOST_THREADS = 4
 _WAKE_SECONDS = 0.1
+_FEW_ROWS = 20_000
 _in_worker = ContextVar("in_worker", default=False)
+
+
+def collected(query: pl.LazyFrame, rows: int) -> pl.DataFrame:
+    """The streaming engine saves memory on many rows, but takes longer to start than a few take in all."""
+    return query.collect(engine="streaming" if rows > _FEW_ROWS else "in-memory")
 
 
 def in_threads(

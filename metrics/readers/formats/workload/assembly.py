@@ -40,7 +40,7 @@ def _read_single(
 ) -> RankData:
     main = _read_file(path, wanted, stacked=True)
     jobs = {side.name: partial(_read_file, side, wanted, main=main[0][0]) for side in sides}
-    outcomes = {path.name: main} | {label: _attempt(job) for label, job in jobs.items()}
+    outcomes = {path.name: main} | dict(zip(jobs, in_threads(_attempt, jobs.values()), strict=True))
     clock = timestamps and _attempt(partial(_read_file, timestamps, wanted))
     if main[0][0].dispatches["ns"].count():
         # The times were copied from that file, which now serves only to check them.
