@@ -58,11 +58,15 @@ class Trace(Generic[Event]):
                 if len(text) < PIECE_BYTES + _TAIL_BYTES:
                     continue
                 if cut := _BETWEEN.search(text, len(text) - _TAIL_BYTES):
-                    piece = text[: cut.start() + 1] + b"]"
+                    # The piece is not copied, since that would take a third as long as decoding it.
+                    piece, rest = text, text[cut.start() + 1 :]
+                    piece[cut.start() + 1 :] = b"]"
                     self.saw_sought = self.saw_sought or sought in piece
                     events = self._piece(piece) if not signs or any(s in piece for s in signs) else []
-                    if events is not None:
-                        text[: cut.end() - 1] = b"["
+                    if events is None:
+                        text = piece[:-1] + rest
+                    else:
+                        text = bytearray(b"[") + rest[cut.end() - cut.start() - 2 :]
                         yield events
                 if len(text) > limits.TRACE_RECORD_BYTES:
                     break
