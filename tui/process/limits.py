@@ -121,7 +121,9 @@ def set_threads(threads: int | None, reads_profiles: bool) -> None:
             raise InputError(out_of_memory().replace(", try --threads 1,", " to 2 GB,"))
         _cap_arenas()
         # Polars' allocator would keep freed pages for 1.5 s, which adds a fifth to a long trace's peak.
-        os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:200,muzzy_decay_ms:0")
+        # With few arenas, a thread reuses the pages that another has freed.
+        arenas = (workers + 1) // 2
+        os.environ.setdefault("_RJEM_MALLOC_CONF", f"dirty_decay_ms:200,muzzy_decay_ms:0,narenas:{arenas}")
         if _threads_are_scarce(workers):
             workers = (_count_startable(_threads_needed(workers)) - OTHER_THREADS) // THREADS_PER_WORKER
             if workers < (asked or 1):
