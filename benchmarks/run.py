@@ -1,6 +1,6 @@
 """Measures wavescope against its baselines on large synthetic profiles, and prints a Markdown table.
 
-Needs Linux, uv, strace and about 3 GB for the profiles and their cache. A full wide profile has about 2,650
+Needs Linux, uv, strace and about 4 GB for the profiles and their cache. A full wide profile has about 2,650
 counters. The gzip, rocpd and rank profiles have about 740: every total, and four per L2 channel.
 """
 
