@@ -61,14 +61,19 @@ def _groupings(subject: Subject) -> list[str]:
 
 
 def _recorded_groupings(subject: Subject) -> list[str]:
-    ranks = launches(subject.profile)
-    has = {
-        name: any(getattr(rank, name).height for rank in ranks) for name in ("operators", "ranges", "steps")
-    }
-    has["operators"] |= any(rank.from_graphs.any() for rank in ranks)
-    has["shapes"] = any(rank.operators["dims"].count() for rank in ranks)
-    has["modules"] = any(rank.has_stacks for rank in ranks)
-    return [name for name in GROUPINGS if has[name]]
+    found: set[str] = set()
+    for rank in launches(subject.profile):
+        has = {
+            "operators": rank.operators.height or rank.from_graphs.any(),
+            "shapes": rank.operators["dims"].count(),
+            "modules": rank.has_stacks,
+            "ranges": rank.ranges.height,
+            "steps": rank.steps.height,
+        }
+        found.update(name for name in GROUPINGS if has[name])
+        if len(found) == len(GROUPINGS):
+            break
+    return [name for name in GROUPINGS if name in found]
 
 
 def _grouping(subject: Subject) -> str:

@@ -27,10 +27,13 @@ def kinds_of(profile: Profile, rank: Launches) -> pl.Expr:
 
 def graph_advice(profile: Profile) -> str:
     """How to see inside the graphs, if that is unknown and matters."""
-    ranks = launches(profile)
-    inside = sum(rank.operations["ns"].filter(rank.from_graphs).sum() for rank in ranks)
-    whole = sum(int(rank.operations["ns"].sum()) for rank in ranks)
-    if inside <= _WORTH_A_CAPTURE * whole or any(rank.captured.height for rank in ranks):
+    inside = whole = 0
+    for rank in launches(profile):
+        if rank.captured.height:
+            return ""
+        inside += int(rank.operations["ns"].filter(rank.from_graphs).sum())
+        whole += int(rank.operations["ns"].sum())
+    if inside <= _WORTH_A_CAPTURE * whole:
         return ""
     return (
         "A graph's kernels are grouped by their names. For their operators and rates, run "
@@ -47,15 +50,17 @@ def _lies_beside(profile: Profile) -> bool:
 def capture_notices(profile: Profile) -> list[Notice]:
     if not profile.has_table("captures"):
         return []
-    ranks = launches(profile)
-    inside = sum(rank.from_graphs.sum() for rank in ranks)
-    owned = sum(rank.captured["operation"].n_unique() for rank in ranks)
+    inside, owned, lacks_shapes = 0, 0, False
+    for rank in launches(profile):
+        inside += int(rank.from_graphs.sum())
+        owned += rank.captured["operation"].n_unique()
+        dims = rank.operators["dims"].gather(rank.captured["record"])
+        lacks_shapes |= 2 * dims.null_count() > len(dims)
     if not owned and _lies_beside(profile) and not (inside and capture_table(profile).notices):
         return []
     table = capture_table(profile)
     # The run itself is whole, however its capture was damaged.
     notices = [notice._replace(code="unused-capture") for notice in table.notices]
-    owners = [rank.operators["dims"].gather(rank.captured["record"]) for rank in ranks]
     if notices and not table.frame.height:
         return notices
     if not inside:
@@ -65,7 +70,7 @@ def capture_notices(profile: Profile) -> list[Notice]:
             f"The capture has operators for {owned:,} of the {inside:,} operations of graphs. Record the "
             "capture of the same model, settings and batch sizes."
         )
-    elif any(2 * dims.null_count() > len(dims) for dims in owners):
+    elif lacks_shapes:
         said = (
             "Most of the graphs' operators have no shapes: the capture has none, or none that are surely of "
             "the batch size that ran. Record the capture of every size, with record_shapes=True."

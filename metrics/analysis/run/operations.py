@@ -221,7 +221,10 @@ class _Ranks(Sequence[Launches]):
 
 
 def launches(profile: Profile, selection: Selection = EVERYTHING) -> Sequence[Launches]:
-    """Of each selected rank. Keep only small results of each, or put them in its own `results`."""
+    """Of each selected rank. Keep only small results of each, or put them in its own `results`.
+
+    Every loop links anew the ranks that do not stay in memory, so gather all that is needed in one.
+    """
     numbers = profile.groups["rank"].unique(maintain_order=True)
     return _Ranks(profile, [n for n in numbers if not selection.ranks or n in selection.ranks])
 
