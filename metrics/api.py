@@ -317,15 +317,7 @@ class Comparison:
         _expect("over_pct", over_pct, Real, "a number")
         steps, pairs = self._diff.regressions(over_pct)
         records = [
-            {
-                "base": None,
-                "new": None,
-                "label": name,
-                "base_ns": time.base,
-                "new_ns": time.new,
-                **time.record(),
-            }
-            for name, time in steps.items()
+            {"base": None, "new": None, "label": name, **time.time_record()} for name, time in steps.items()
         ]
         records += map(self._diff.comparison.pair_record, pairs)
         return tuple(_record(KernelChange, record) for record in records)

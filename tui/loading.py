@@ -15,6 +15,7 @@ from wavescope.metrics.analysis.selecting import select
 from wavescope.metrics.custom import config_folders
 from wavescope.metrics.evaluate.evaluation import Evaluator
 from wavescope.metrics.model.profile import Profile
+from wavescope.metrics.model.rerun import flag_words
 from wavescope.metrics.model.selection import Selection
 from wavescope.metrics.model.table import Candidate, every_counter, summary_counters
 from wavescope.metrics.opening import ShowPartial, locate
@@ -84,7 +85,7 @@ def _opening_flags(request: Request) -> list[str]:
         "--config-dir": inputs.config_dir and inputs.config_dir.absolute(),
         "--tuning": tuning and tuning.absolute(),
     }
-    return [word for flag, value in given.items() if value for word in (flag, str(value))]
+    return flag_words(given)
 
 
 def other_inputs(request: Request) -> list[Path]:

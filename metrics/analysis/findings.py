@@ -66,6 +66,11 @@ class Finding(msgspec.Struct, frozen=True):
         """Of the whole run."""
         return self.stake * self.subject.pct if self.stake and self.subject.pct else None
 
+    def likely(self, doubts: tuple[str, ...]) -> "Finding":
+        """With these doubts. If there are any, its title says so."""
+        title = f"Likely: {self.title[:1].lower()}{self.title[1:]}" if doubts else self.title
+        return msgspec.structs.replace(self, title=title, doubts=doubts)
+
     def record(self) -> dict[str, Any]:
         fields = msgspec.structs.asdict(self) | {"evidence": [each.record() for each in self.evidence]}
         del fields["subject"]

@@ -95,5 +95,4 @@ def _beside_the_run(profile: Profile, found: Finding) -> Finding:
         doubts = ("a file of this run is cut short or damaged",) * bool(cut_ranks(profile))
         title, advice = found.title.replace("Straggler: r", "R"), f"{HOLDS_UP_NOBODY} {ADVICE}"
         found = replace(found, title=title, severity="info", advice=advice)
-    title = f"Likely: {found.title[:1].lower()}{found.title[1:]}" if doubts else found.title
-    return replace(found, title=title, doubts=doubts)
+    return found.likely(doubts)

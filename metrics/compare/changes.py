@@ -84,6 +84,10 @@ class Change(msgspec.Struct, frozen=True):
     def record(self) -> dict[str, Any]:
         return {"change_pct": self.pct, "spread_pct": self.spread_pct, "verdict": self.verdict}
 
+    def time_record(self) -> dict[str, Any]:
+        """For a change of nanoseconds: with both of its ends."""
+        return {"base_ns": self.base, "new_ns": self.new, **self.record()}
+
 
 class MetricChange(msgspec.Struct, frozen=True):
     metric: Metric

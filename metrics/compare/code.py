@@ -11,6 +11,7 @@ from wavescope.metrics.analysis.code.resources import RESOURCES, Compiled, compi
 from wavescope.metrics.compare.changes import Change
 from wavescope.metrics.compare.comparison import Comparison, Pair
 from wavescope.metrics.model.profile import Profile
+from wavescope.metrics.support.grouping import group_by
 
 LOOPS = 3
 
@@ -177,9 +178,8 @@ def build_faults(
             "--pair BASE NEW pairs kernels whose names differ."
         )
     found = [(change.new, fault) for change in changes for fault in change.faults(over_pct)]
-    namesakes: dict[tuple[str, str], list[Compiled]] = {}
-    for old in compiled_kernels(comparison.base.profile):
-        namesakes.setdefault((old.facts["symbol"], old.facts["arch"]), []).append(old)
+    olds = compiled_kernels(comparison.base.profile)
+    namesakes = group_by(olds, lambda old: (old.facts["symbol"], old.facts["arch"]))
     # A cache keeps a kernel's earlier code, so there the code that spills arrives as one more variant.
     for new in unpaired(comparison, pairs, changes)[0]:
         if spills := _new_spills(namesakes.get((new.facts["symbol"], new.facts["arch"]), []), new):

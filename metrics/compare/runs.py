@@ -33,7 +33,7 @@ class RunChange(NamedTuple):
 
     def record(self) -> dict[str, Any]:
         def rows(changes: Changes) -> list[dict[str, Any]]:
-            return [{"name": n, "base_ns": c.base, "new_ns": c.new, **c.record()} for n, c in changes.items()]
+            return [{"name": name, **change.time_record()} for name, change in changes.items()]
 
         lists = {name: rows(getattr(self, name)) for name in ("steps", "breakdown", "operators", "shapes")}
         return {"per": self.per, "compared_steps": self.compared, **lists}

@@ -14,11 +14,8 @@ class Total(NamedTuple):
     matched: Change  # of the kernels on both sides, each with the calls that both have
 
     def record(self) -> dict[str, Any]:
-        def times(change: Change) -> dict[str, Any]:
-            return {"base_ns": change.base, "new_ns": change.new, **change.record()}
-
         calls = {"base_calls": self.calls[0], "new_calls": self.calls[1], "same_calls": self.alike}
-        return times(self.time) | calls | {"matched": times(self.matched)}
+        return self.time.time_record() | calls | {"matched": self.matched.time_record()}
 
 
 def total_change(comparison: Comparison) -> Total:

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -56,6 +56,17 @@ def path_argument(path: Path) -> str:
 def command(*words: str | Path) -> str:
     """For a shell."""
     return shlex.join(path_argument(word) if isinstance(word, Path) else word for word in words)
+
+
+def flag_words(given: Mapping[str, object]) -> list[str]:
+    """A flag without a value is left out, and one whose value is True stands alone."""
+    words = []
+    for flag, value in given.items():
+        if isinstance(value, tuple | list):
+            words += [flag, *map(str, value)] if value else []
+        elif value:
+            words += [flag] if value is True else [flag, str(value)]
+    return words
 
 
 def record_command(profile: "Profile | None", *flags: str) -> str:

@@ -1,11 +1,6 @@
 """What the names of profilers' files and folders say. Every stage of the way in may use these."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable
-from typing import TypeVar
-
-T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
 
 _PACKED = r"(?:\.gz|\.zstd?|\.xz)?"
 TABLE = re.compile(rf"(?i).*\.[ct]sv{_PACKED}")
@@ -68,10 +63,3 @@ def stated_rank(name: str) -> int | None:
     """The number in a name such as rank_3."""
     found = _RANK.findall(name)
     return int(found[-1]) if found else None
-
-
-def group_by(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
-    found: dict[K, list[T]] = {}
-    for item in items:
-        found.setdefault(key(item), []).append(item)
-    return found

@@ -312,19 +312,9 @@ def _script(request: RecordRequest, setup: Setup, folder: Folder, device: Device
     return [*lines, "# Open the results", _opening(request, folder.path)]
 
 
-def _flags(given: dict[str, object]) -> list[str]:
-    words = []
-    for flag, value in given.items():
-        if isinstance(value, tuple):
-            words += [flag, *value] if value else []
-        elif value:
-            words += [flag] if value is True else [flag, str(value)]
-    return words
-
-
 def _opening_flags(request: RecordRequest) -> list[str]:
     inputs = request.inputs
-    return _flags(
+    return rerun.flag_words(
         {
             "--device": inputs.device,
             "--specs-correction": inputs.specs_correction,
@@ -340,7 +330,9 @@ def _opening(request: RecordRequest, path: Path) -> str:
 def _resuming(request: RecordRequest, path: Path) -> str:
     subset = request.subset
     given = {"--launcher": request.launcher, "-k": subset.kernel, "-b": subset.block, "--set": subset.set}
-    flags = _flags({**given, "--all": subset.all, "--code": request.code, "--timeout": request.timeout})
+    flags = rerun.flag_words(
+        {**given, "--all": subset.all, "--code": request.code, "--timeout": request.timeout}
+    )
     return rerun.command(
         "wavescope",
         "record",

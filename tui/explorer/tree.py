@@ -142,7 +142,7 @@ class Remark(Node):
     def findings(self, verdict: Verdict) -> list[Finding]:
         if self.rule:
             return [finding for finding in verdict.findings if finding.rule == self.rule]
-        return [finding for finding in verdict.findings[:1] if finding.explains]
+        return verdict.explaining
 
 
 class Group(Node):

@@ -71,7 +71,7 @@ def pair_table(pairs: Sequence[Pair]) -> Table:
     shared = bases.pop() if len(bases) == 1 and len({pair.kernel.label for pair in pairs}) > 1 else None
     records = (
         {"number": pair.new and pair.new.number, "pct": pair.kernel.pct, "kernel": pair_label(pair)}
-        | {"base_ns": pair.time.base, "new_ns": pair.time.new, **pair.time.record()}
+        | pair.time.time_record()
         | {"verdict": pair.status, "_at": at, "_label": pair.kernel.label}
         for at, pair in enumerate(pairs)
     )

@@ -1,12 +1,13 @@
 """Shortens the names in a column so that no two of them look alike."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
 
 from rich.cells import cell_len
 
+from wavescope.metrics.support.grouping import group_by
 from wavescope.tui.render.layout import first_cells, squeeze
 
 # A number stays with the word that says what it counts, as in tile_64.
@@ -19,19 +20,12 @@ def shortened(names: tuple[str, ...], width: int) -> dict[str, str]:
     distinct = list(dict.fromkeys(names))
     short = {name: name for name in distinct}
     too_long = (name for name in distinct if cell_len(name) > width)
-    for similar in _grouped(too_long, lambda name: name[: width // 3]):
+    for similar in group_by(too_long, lambda name: name[: width // 3]).values():
         short |= _told_apart(similar, width)
-    for alike in _grouped(distinct, short.__getitem__):
+    for alike in group_by(distinct, short.__getitem__).values():
         for number, name in enumerate(alike[1:], 2):
             short[name] = f"{first_cells(short[name], width - len(str(number)) - 1)}~{number}"
     return short
-
-
-def _grouped(names: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
-    groups: dict[str, list[str]] = {}
-    for name in names:
-        groups.setdefault(key(name), []).append(name)
-    return list(groups.values())
 
 
 def _told_apart(names: Sequence[str], width: int) -> dict[str, str]:
@@ -48,7 +42,7 @@ def _told_apart(names: Sequence[str], width: int) -> dict[str, str]:
         for name, own, is_shared in zip(names, words, shared, strict=True)
     }
     # Names that still look alike share more with each other than with the rest.
-    for alike in _grouped(names, short.__getitem__):
+    for alike in group_by(names, short.__getitem__).values():
         if 1 < len(alike) < len(names):
             short |= _told_apart(alike, width)
     return short

@@ -5,10 +5,11 @@ import shlex
 from msgspec.structs import replace
 from rich.text import Text
 
+from wavescope.metrics.analysis.notices import report_notices
 from wavescope.metrics.analysis.triage.gain import gains
 from wavescope.metrics.analysis.triage.judge import triage
 from wavescope.metrics.analysis.triage.verdict import Verdict
-from wavescope.metrics.export.report import Report
+from wavescope.metrics.model.rerun import flag_words
 from wavescope.metrics.model.selection import LARGEST_ID
 from wavescope.metrics.names.symbols import printable
 from wavescope.tui.render import numbers, verdicts
@@ -76,7 +77,7 @@ def _body(subject: Subject) -> list[Block]:
         f"{numbers.percent(100 * kernel.total_ns / whole)} of the kernels' time" if kernel.total_ns else ""
     )
     rate = numbers.amount(verdict.roofline.gflops, "GFLOP/s") if verdict.roofline else ""
-    notices = Report(subject.evaluator, subject.selection, [], {}).notices()
+    notices = report_notices(subject.evaluator, subject.selection)
     return [
         Figure("GPU", title_parts(profile)[1]),
         Figure("Time", ", ".join(filter(None, [time, share, rate, subject.scope.describe()]))),
@@ -124,7 +125,7 @@ def _fixes(subject: Subject, verdict: Verdict) -> list[Block]:
     if cause.command:
         script = shlex.join(["wavescope", "report", *_arguments(subject), "--view", "plan"])
         blocks += [Prose(f"{cause.advice}. This prints the script:"), Command(script)]
-    elif not (verdict.findings and verdict.findings[0].explains):
+    elif not verdict.explaining:
         blocks.append(Prose(cause.advice))
     blocks += deciding_blocks(cause)
     for place, finding in enumerate(verdict.findings):
@@ -159,14 +160,13 @@ def _arguments(subject: Subject) -> list[str]:
     words = [str(profile.path.absolute()) if profile.files else "--demo", *profile.flags]
     words += [word for path in profile.added for word in ("--with", str(path.absolute()))]
     chosen = {
-        "-k": [str(subject.kernel)],
+        "-k": [subject.kernel],
         "-d": [f">={low}" if high == LARGEST_ID else f"{low}-{high}" for low, high in scope.dispatches],
-        "--gpu-id": list(map(str, scope.gpus)),
-        "--rank": list(map(str, scope.ranks)),
-        "--skip-first": [str(scope.skip_first)] if scope.skip_first else [],
+        "--gpu-id": scope.gpus,
+        "--rank": scope.ranks,
+        "--skip-first": scope.skip_first,
     }
-    words += [word for flag, values in chosen.items() if values for word in (flag, *values)]
-    return [*words, *(scope.within.flags if scope.within else ())]
+    return [*words, *flag_words(chosen), *(scope.within.flags if scope.within else ())]
 
 
 def _baseline_flags(subject: Subject) -> list[str]:

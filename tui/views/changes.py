@@ -203,7 +203,7 @@ def _run_answer(run: "RunChange") -> list[Block]:
     from wavescope.tui.render.run import PARTS
 
     span = run.breakdown.get("span")
-    if not (span and span.difference and span.verdict in ("better", "worse")):
+    if not (span and span.difference and span.is_clear):
         return []
     moved = {PARTS[part][2]: each.difference or 0 for part, each in run.breakdown.items() if part in PARTS}
     grew = span.difference > 0

@@ -16,6 +16,7 @@ from wavescope.metrics.model.profile import EVERYTHING, Profile
 from wavescope.metrics.model.table import DYNAMIC_LDS, UNSIZED_LDS
 from wavescope.metrics.model.variants import variant_names
 from wavescope.metrics.names.demangling import demangle
+from wavescope.metrics.support.grouping import group_by
 
 RESOURCES = ("vgprs", "agprs", "sgprs", "vgpr_spills", "sgpr_spills", "lds_bytes", "scratch_bytes")
 
@@ -102,10 +103,8 @@ def compiled_of(profile: Profile, kernel: int) -> list[Compiled]:
 
     def group() -> dict[int | None, list[Compiled]]:
         chip = profile.device.arch if profile.ran or profile.device.model else ""
-        found: dict[int | None, list[Compiled]] = {}
-        for each in sorted(compiled_kernels(profile), key=lambda each: each.facts["arch"] != chip):
-            found.setdefault(each.kernel, []).append(each)
-        return found
+        ordered = sorted(compiled_kernels(profile), key=lambda each: each.facts["arch"] != chip)
+        return group_by(ordered, lambda each: each.kernel)
 
     return profile.results.get("compiled by kernel", None, group).get(kernel, [])
 

@@ -101,8 +101,7 @@ def _clipped(operations: pl.DataFrame, windows: pl.DataFrame) -> pl.DataFrame:
 def _covered(records: pl.DataFrame, opens: pl.Series, closes: pl.Series) -> pl.Series:
     if records.is_empty():
         return pl.zeros(len(opens), pl.Int64, eager=True)
-    cover = Cover(records)
-    return cover.until(closes) - cover.until(opens)
+    return Cover(records).between(opens, closes)
 
 
 def _covered_on(threads: pl.Series, records: pl.DataFrame, opens: pl.Series, closes: pl.Series) -> pl.Series:

@@ -52,7 +52,7 @@ def collective_calls(profile: Profile, scope: Selection = EVERYTHING) -> pl.Data
 
 
 def _all_calls(profile: Profile) -> pl.DataFrame:
-    kinds = _kinds(pl.Series([kernel.name for kernel in profile.kernels], dtype=pl.String), "kernels")
+    kinds = _kinds(profile.kernel_names(), "kernels")
     ranks = launches(profile) if has_collectives(profile) else ()
     empty = pl.DataFrame(schema={**_CALLS, "kernel": pl.Int64})
     calls = _split(_matched(pl.concat([empty, *(_calls_of(profile, rank, kinds) for rank in ranks)])))
@@ -105,7 +105,7 @@ def _exposed(rank: Launches, calls: pl.DataFrame, until: pl.Series) -> pl.Series
     )
     for gpu in calls["gpu"].unique():
         cover = Cover(computing.filter(pl.col("gpu").eq_missing(gpu)))
-        outside = closes - opens - cover.until(closes) + cover.until(opens)
+        outside = closes - opens - cover.between(opens, closes)
         exposed = outside.zip_with(calls["gpu"].eq_missing(gpu), exposed)
     return exposed
 

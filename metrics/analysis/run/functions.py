@@ -53,7 +53,7 @@ def idle_in_frames(profile: Profile, rank: Launches, gaps: pl.DataFrame) -> pl.D
     totals = (
         pieces.with_columns(
             frame=frames["name"].gather(innermost(frames, pieces)),
-            idle_ns=closes - opens - (unrecorded.until(closes) - unrecorded.until(opens)),
+            idle_ns=closes - opens - unrecorded.between(opens, closes),
         )
         .filter(pl.col("idle_ns") > 0)
         .group_by("gap", "frame")

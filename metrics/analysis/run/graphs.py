@@ -14,7 +14,7 @@ _WORTH_A_CAPTURE = 0.1
 def kinds_of(profile: Profile, rank: Launches) -> pl.Expr:
     """The kind of each of the rank's operations."""
     # Template arguments name types and epilogues, so the name before them is asked first.
-    names = pl.Series([kernel.name for kernel in profile.kernels], dtype=pl.String)
+    names = profile.kernel_names()
     fits = (
         pl.when(text.str.contains(f"(?i){pattern}")).then(pl.lit(kind))
         for text in (names.str.replace(r"<.*", ""), names)

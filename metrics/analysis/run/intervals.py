@@ -31,6 +31,9 @@ class Cover:
         beyond = (self._ends.gather(last) - times).clip(lower_bound=0)
         return (self._before.gather(last) - beyond).fill_null(0)
 
+    def between(self, opens: pl.Series, closes: pl.Series) -> pl.Series:
+        return self.until(closes) - self.until(opens)
+
     def holds(self, times: pl.Series) -> pl.Series:
         return (self._ends.gather(self._last(times)) >= times).fill_null(False)
 

@@ -82,7 +82,7 @@ class Launches:
         own = self.operations.with_row_index("operation").filter(self.from_graphs)
         steps = self.steps.with_columns(**served(), thread=pl.lit(0, pl.Int64))
         step = innermost(steps, own.with_columns(thread=pl.lit(0, pl.Int64)))
-        name = pl.Series([kernel.name for kernel in profile.kernels]).gather(own["kernel"])
+        name = profile.kernel_names().gather(own["kernel"])
         tokens = steps["tokens"].gather(step)
         found = replayed(capture, own.select("operation", "call", name=name, step=step, tokens=tokens))
         if not found:
@@ -160,11 +160,7 @@ def kernel_roles(profile: Profile) -> pl.Series:
     patterns, name = trace_spec().names, pl.col("name")
     talks = pl.when(name.str.contains(patterns["communication"])).then(pl.lit("communication"))
     role = talks.when(name.str.contains(patterns["copy"])).then(pl.lit("copy")).otherwise(pl.lit("compute"))
-    return (
-        pl.DataFrame({"name": [kernel.name for kernel in profile.kernels]})
-        .select(role.cast(ROLES))
-        .to_series()
-    )
+    return profile.kernel_names().to_frame().select(role.cast(ROLES)).to_series()
 
 
 def _operations(profile: Profile, kernels: pl.DataFrame, events: pl.DataFrame) -> pl.DataFrame:

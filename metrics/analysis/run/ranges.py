@@ -33,8 +33,7 @@ class RangeSpans:
     def held(self) -> pl.DataFrame:
         """Each `operation` that is in any range."""
         places = pl.int_range(len(self._order), eager=True)
-        cover = Cover(self._spans)
-        return self._order.filter(cover.until(places + 1) > cover.until(places)).to_frame("operation")
+        return self._order.filter(Cover(self._spans).between(places, places + 1) > 0).to_frame("operation")
 
     def totals(self, operations: pl.DataFrame) -> pl.DataFrame:
         """By name, of some `operation`s with their `kernel` and `ns`: as in a table of groups."""

@@ -81,7 +81,7 @@ def _with_math_peak(profile: Profile, rows: pl.DataFrame) -> pl.DataFrame:
     for name in rows["pipe"].unique():
         if ceiling := ceilings.get(f"{name} matrix") or ceilings.get(f"{name} vector"):
             known[name] = f"{ceiling.name}, {ceiling.source}", ceiling.value
-    kernels = pl.Series([kernel.name for kernel in profile.kernels], dtype=pl.String).gather(rows["kernel"])
+    kernels = profile.kernel_names().gather(rows["kernel"])
     compiler = Compiler(profile.catalogue, profile.device.facts(), profile.columns)
     for wide, narrow in trace_spec().narrower.items():
         peak = compiler.name(narrow.peak).constant if profile.catalogue.defines(narrow.peak) else None

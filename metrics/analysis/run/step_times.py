@@ -61,8 +61,7 @@ def _divided(steps: pl.DataFrame, rank: Launches, gpu: int | None) -> pl.DataFra
     opens, closes = on_the_gpu(steps, rank, gpu)
 
     def covered(*frames: pl.DataFrame) -> pl.Series:
-        cover = Cover(pl.concat(frame.select("start", "end") for frame in frames))
-        return cover.until(closes) - cover.until(opens)
+        return Cover(pl.concat(frame.select("start", "end") for frame in frames)).between(opens, closes)
 
     compute, busy = covered(operations.filter(role="compute")), covered(operations)
     no_copies = covered(operations.filter(pl.col("role") != "copy"))

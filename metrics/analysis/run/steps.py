@@ -91,11 +91,10 @@ def _whole(steps: pl.DataFrame, rank: Launches, is_cut: bool) -> pl.Series:
         return times.search_sorted(steps["until"]) - times.search_sorted(steps["start"])
 
     covered, work = coverage(rank), pl.col("work")
-    paused = Cover(covered.pauses)
     facts = steps.with_columns(
         work=within(launch_times(rank)),
         lost=within(pl.concat([covered.lost["start"], covered.lost_outside["start"]])),
-        paused=paused.until(steps["until"]) - paused.until(steps["start"]),
+        paused=Cover(covered.pauses).between(steps["start"], steps["until"]),
     ).with_columns(
         remaining=work.cum_sum(reverse=True),
         # A recording that was stopped inside a step leaves it less work than any like it.

@@ -71,6 +71,11 @@ class Verdict(msgspec.Struct, frozen=True):
         """The unit that the cause names, if it names one."""
         return self.book.units.get(self.cause.steady.id)
 
+    @property
+    def explaining(self) -> list[Finding]:
+        """The first finding, if it explains the cause."""
+        return [finding for finding in self.findings[:1] if finding.explains]
+
     def gauges_of(self, alu: bool) -> list[str]:
         """The keys of the units that compute, or of those that move data."""
         titled = self.book.gauges.items()

@@ -21,6 +21,7 @@ from wavescope.metrics.readers import names
 from wavescope.metrics.readers.formats.traces import torch
 from wavescope.metrics.readers.formats.traces.chrome import search
 from wavescope.metrics.readers.identify import Folder
+from wavescope.metrics.support.grouping import group_by
 
 _FORMAT = "graph-capture"
 _BEGINS, _REPLAYS = (
@@ -59,7 +60,7 @@ def with_captures(candidate: Candidate, files: Sequence[Path]) -> Candidate:
     """A rank takes its own files. Without any, it takes the lowest rank's."""
     if not files or not candidate.sources[0].may_be_trace:
         return candidate
-    by_rank = names.group_by(dict.fromkeys(files), lambda path: torch.stated(path, False).rank or 0)
+    by_rank = group_by(dict.fromkeys(files), lambda path: torch.stated(path, False).rank or 0)
 
     def joined(source: RankSource) -> RankSource:
         own = by_rank.get(source.rank or 0) or by_rank[min(by_rank)]

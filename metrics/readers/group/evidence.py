@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import polars as pl
 
 from wavescope.arch.errors import InputError
 from wavescope.metrics.model.table import LAUNCH, RankSource
-from wavescope.metrics.readers.names import T
 
+T = TypeVar("T")
 # Evidence is taken from this many processes, however many there are.
 SAMPLE = 6
 # The share of their launches that separately named files must have in common to be passes.

@@ -15,9 +15,10 @@ from wavescope.metrics.readers.formats.rocprofv3 import assembly
 from wavescope.metrics.readers.group import evidence
 from wavescope.metrics.readers.group.evidence import SAMPLE, Contents
 from wavescope.metrics.readers.identify import CODE_KINDS, PROCESS_KINDS, File, Folder, Tree
-from wavescope.metrics.readers.names import group_by, natural
+from wavescope.metrics.readers.names import natural
 from wavescope.metrics.readers.parsing import limits
 from wavescope.metrics.readers.recording import Recording
+from wavescope.metrics.support.grouping import group_by
 
 # The longest pause between two processes' kernels within one launch. Starting the profiler again
 # takes longer than the first; ranks, which have a GPU each, can be as far apart as the second.

@@ -12,6 +12,7 @@ from wavescope.metrics.readers import names
 from wavescope.metrics.readers.formats.code import reader
 from wavescope.metrics.readers.group import evidence
 from wavescope.metrics.readers.identify import DISPATCH_KINDS, Tree
+from wavescope.metrics.support.grouping import group_by
 
 # The folders that the manual's recipe records into.
 _TRACE, _COUNTERS, _THREAD_TRACES = "trace", "counters", "att"
@@ -35,13 +36,13 @@ def thread_traces(root: Path, tree: Tree) -> list[Candidate]:
         is_rank = named and (folder / named[1] in tree or folder.parent.name == _THREAD_TRACES)
         return folder.parent if is_rank and folder != root else folder
 
-    homes = names.group_by(sorted(files, key=names.natural), home)
+    homes = group_by(sorted(files, key=names.natural), home)
     return [Candidate(folder, (reader.thread_traces(own),)) for folder, own in homes.items()]
 
 
 def join(folder: Path, found: Sequence[Candidate]) -> list[Candidate]:
     """These profiles, all in or below the folder, with the parts of each program as one."""
-    branches = names.group_by(found, lambda each: each.path.parts[len(folder.parts) :][:1])
+    branches = group_by(found, lambda each: each.path.parts[len(folder.parts) :][:1])
     parts: list[Candidate] = []
     for name, branch in branches.items():
         parts += join(folder.joinpath(*name), branch) if name and branch[1:] else branch

@@ -15,8 +15,9 @@ from wavescope.metrics.model.table import Candidate
 from wavescope.metrics.readers import names
 from wavescope.metrics.readers.group import evidence
 from wavescope.metrics.readers.identify import Tree
-from wavescope.metrics.readers.names import group_by, stated_rank, without_numbers
+from wavescope.metrics.readers.names import stated_rank, without_numbers
 from wavescope.metrics.readers.parsing import columns, delimited, sysinfo
+from wavescope.metrics.support.grouping import group_by
 
 _PASS = re.compile(rf"(?i){names.PASS_FOLDER.pattern[4:]}|(results_)?(pmc_perf|sqc?)_\w+")
 _TIME_OF_DAY = re.compile(r"(\d\d?):(\d\d):(\d\d)")

@@ -13,6 +13,7 @@ from wavescope.metrics.readers.group.evidence import Contents
 from wavescope.metrics.readers.identify import File, Tree
 from wavescope.metrics.readers.parsing import columns, streams
 from wavescope.metrics.readers.parsing.header import TableFile
+from wavescope.metrics.support.grouping import group_by
 
 
 def in_tree(root: Path, tree: Tree, taken: Container[Path] = ()) -> list[Candidate]:
@@ -48,7 +49,7 @@ def _is_pass(folder: Path) -> bool:
 
 def _runs(tables: dict[Path, TableFile | None]) -> Iterator[list[Part]]:
     """Groups one folder's files, and those of its pass folders, into runs."""
-    named = names.group_by(sorted(tables, key=names.natural), lambda p: (p.parent, _run_name(p, tables[p])))
+    named = group_by(sorted(tables, key=names.natural), lambda p: (p.parent, _run_name(p, tables[p])))
     replayed: dict[str, list[Part]] = {}
     loose: dict[int | None, list[Part]] = {}
     for (folder, name), paths in named.items():

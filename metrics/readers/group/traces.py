@@ -11,6 +11,7 @@ from wavescope.metrics.readers.group import captures
 from wavescope.metrics.readers.group.ranks import missing_ranks
 from wavescope.metrics.readers.identify import DISPATCH_KINDS, TRACE_KINDS, File, Folder, Tree
 from wavescope.metrics.readers.parsing import columns
+from wavescope.metrics.support.grouping import group_by
 
 # The ranks of one recording start within this of the others' end.
 _TOGETHER_NS = 60 * 10**9
@@ -71,7 +72,7 @@ def _recordings_in(folder: Folder) -> list[Candidate]:
     idle = [file for file in unsure if not torch.has_kernels(file.path)]
     idle = idle if len(idle) < len(files) else []
     ranked = {f: rank for f, (rank, _) in stated.items() if rank is not None and f not in idle}
-    jobs = names.group_by(ranked, lambda file: stated[file].world_size).values()
+    jobs = group_by(ranked, lambda file: stated[file].world_size).values()
     recordings = [each for job in jobs for each in _recordings(job, ranked)]
     recordings += [[file] for file in files if file not in ranked and file not in idle]
     found = []
@@ -93,7 +94,7 @@ def _recordings(files: list[File], ranks: dict[File, int]) -> list[list[File]]:
         return [files]
     if len({ranks[file] for file in files}) == 1:
         return [[file] for file in files]
-    families = list(names.group_by(files, lambda file: names.without_numbers(file.name)).values())
+    families = list(group_by(files, lambda file: names.without_numbers(file.name)).values())
     if families[1:] and set.intersection(*({ranks[file] for file in family} for family in families)):
         return [each for family in families for each in _recordings(family, ranks)]
     spans = {file: torch.survey(file.path).span or (0, 0) for file in files}

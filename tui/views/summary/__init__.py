@@ -78,7 +78,7 @@ def key_table(subject: Subject) -> list[Block]:
 def summary_blocks(subject: Subject, width: int) -> list[Block]:
     """For the printed report. The explorer spreads the same over the rows of its tree."""
     verdict = triage(subject.evaluator, subject.scope)[subject.kernel]
-    cause, first = verdict.cause, [finding for finding in verdict.findings[:1] if finding.explains]
+    cause, first = verdict.cause, verdict.explaining
     blocks: list[Block] = [Prose(cause.sentence, STRONG), Prose(caveats(cause))]
     blocks.append(verdicts.evidence_facts(cause.steady.evidence))
     if verdict.account:
@@ -109,8 +109,8 @@ def gain_block(subject: Subject, keep: int = FIRST_ADVICE) -> Prose:
 def fix_blocks(verdict: Verdict, mark: str = "→ ") -> list[Block]:
     """What to do about the cause. A finding that explains it knows best."""
     cause = verdict.cause
-    if verdict.findings and verdict.findings[0].explains:
-        return [Prose(verdicts.advice(verdict.findings[0]), mark=mark)]
+    if verdict.explaining:
+        return [Prose(verdicts.advice(verdict.explaining[0]), mark=mark)]
     return [Prose(cause.advice, mark=mark), *([Command(cause.command)] if cause.command else [])]
 
 

@@ -75,7 +75,7 @@ def headline(verdict: Verdict) -> list[Block]:
 
 def cause_evidence(verdict: Verdict) -> list[Evidence]:
     """The cause's own, then what the finding that explains it adds."""
-    more = (each for finding in verdict.findings[:1] if finding.explains for each in finding.evidence)
+    more = (each for finding in verdict.explaining for each in finding.evidence)
     return list({each.metric.key: each for each in (*verdict.cause.steady.evidence, *more)}.values())
 
 
@@ -159,7 +159,7 @@ def _cause_blocks(subject: Subject, verdict: Verdict, width: int) -> list[Block]
 
 
 def _explaining_title(verdict: Verdict, keep: int) -> list[Block]:
-    titles = [finding.title for finding in verdict.findings[:1] if finding.explains]
+    titles = [finding.title for finding in verdict.explaining]
     return [Prose(title, mark="! ", keep=keep) for title in titles if title not in verdict.cause.says]
 
 

@@ -15,10 +15,10 @@ from wavescope.metrics.readers.formats.rocprofv3 import records
 from wavescope.metrics.readers.formats.samples import reader as samples
 from wavescope.metrics.readers.formats.samples.files import sampled_by
 from wavescope.metrics.readers.formats.sdk import agents
-from wavescope.metrics.readers.names import group_by
 from wavescope.metrics.readers.parsing.columns import first_dispatches
 from wavescope.metrics.readers.parsing.journals import journals
 from wavescope.metrics.readers.recording import Recording, Unshared
+from wavescope.metrics.support.grouping import group_by
 
 _FORMATS = {"counters": "rocprofv3-csv", "trace": "rocprofv3-csv", "json": "rocprofv3-json", "rocpd": "rocpd"}
 
