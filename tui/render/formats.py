@@ -35,14 +35,14 @@ class Rows(NamedTuple):
 
 
 def content(result: "Page | Table | Rows", form: str, width: int = UNLIMITED) -> Content:
-    """People get what a page or a table shows. Programs get the frame, which for a page is its first."""
+    """People get what a page or a table shows. Programs get the frame, which for a page is its first.
+
+    As text, it takes only `Rows`, since a page's text depends on the screen.
+    """
     if not isinstance(result, Rows):
-        from wavescope.tui.render.layout import plain_line
-        from wavescope.tui.render.page import Page, as_markdown, as_text
+        from wavescope.tui.render.page import Page, as_markdown
 
         page = result if isinstance(result, Page) else Page("", [result])
-        if form == "text":
-            return (f"{plain_line(line)}\n" for line in as_text(page, width))
         if form == "markdown":
             return [as_markdown(page)]
         result = Rows([page.tables[0].data()])

@@ -9,7 +9,6 @@ from wavescope.arch.devices.sysinfo import canonical_record
 from wavescope.arch.errors import InputError, Notice
 from wavescope.metrics.readers.parsing import streams
 
-ENDING = "sysinfo.txt"
 # A node of 64 partitions prints 7,000 lines.
 _MOST_LINES = 50_000
 _TEXT = {"name": "gpu_arch", "marketing name": "gpu_model"}
